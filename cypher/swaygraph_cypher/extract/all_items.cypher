@@ -1,0 +1,2 @@
+MATCH (item:Item)
+RETURN collect(id(item)) AS node

@@ -1,0 +1,2 @@
+MATCH (user:User)
+RETURN collect(id(user)) AS node

@@ -1,0 +1,3 @@
+UNWIND $edges AS edge
+MATCH ()-[stale]->() WHERE id(stale) = edge
+DELETE stale

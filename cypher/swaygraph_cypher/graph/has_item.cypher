@@ -1,0 +1,1 @@
+RETURN EXISTS { (:Item {id: $id}) } AS known

@@ -1,0 +1,2 @@
+MATCH (community:Community) WHERE NOT (community)<-[:MEMBER_OF]-()
+DETACH DELETE community

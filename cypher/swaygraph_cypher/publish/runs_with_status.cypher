@@ -1,0 +1,2 @@
+MATCH (run:Run {status: $status})
+RETURN run.id AS id ORDER BY id DESC

@@ -1,0 +1,1 @@
+CREATE CONSTRAINT IF NOT EXISTS FOR (community:Community) REQUIRE community.id IS UNIQUE

@@ -1,0 +1,1 @@
+CREATE CONSTRAINT IF NOT EXISTS FOR (swaygraph:Swaygraph) REQUIRE swaygraph.name IS UNIQUE

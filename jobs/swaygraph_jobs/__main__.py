@@ -1,0 +1,3 @@
+from swaygraph_jobs.cli import main
+
+main()

@@ -1,0 +1,44 @@
+"""Reading the published answers."""
+
+from typing import Any
+
+import pandas as pd
+
+from swaygraph.progress import log
+from swaygraph.store.extract import published_influences
+from swaygraph.store.queries import Answer, ask, ask_cypher, catalogue
+from swaygraph.workspace import Workspace
+
+
+def queries() -> pd.DataFrame:
+    """The named queries, with their parameters and what they answer."""
+    rows = [
+        (name, " ".join(f"{p.name}={p.default or '...'}" for p in parameters), summary)
+        for name, summary, parameters in catalogue().values()
+    ]
+    return pd.DataFrame(rows, columns=["query", "parameters", "answers"])
+
+
+def query(workspace: Workspace, name: str, /, **parameters: object) -> pd.DataFrame:
+    """Run a named query, such as query("influencers", user="ada", limit=5)."""
+    return _frame(ask(workspace.connection, name, parameters))
+
+
+def cypher(workspace: Workspace, text: str, /, **parameters: Any) -> pd.DataFrame:
+    """Run your own read-only Cypher."""
+    return _frame(ask_cypher(workspace.connection, text, parameters))
+
+
+def export_influence(workspace: Workspace) -> pd.DataFrame:
+    """Every published INFLUENCES edge, by source and target."""
+    edges = published_influences(workspace.connection)
+    if edges.empty:
+        log.warning("No influence is published. Load some ties, then run `swaygraph refresh`.")
+    return edges
+
+
+def _frame(answer: Answer) -> pd.DataFrame:
+    # Column by column, so that integers beside a null do not turn into floats.
+    cells = pd.DataFrame(answer.rows, columns=answer.columns, dtype=object)
+    whole = [n for n, column in cells.items() if pd.api.types.infer_dtype(column) == "integer"]
+    return cells.astype({n: "Int64" for n in whole if cells[n].hasnans}).infer_objects()

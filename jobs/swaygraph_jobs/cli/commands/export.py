@@ -1,0 +1,16 @@
+import typer
+
+from swaygraph_jobs.cli.app import Home, Out, app, open_workspace
+
+export = typer.Typer(no_args_is_help=True, help="Write published answers to a file.")
+app.add_typer(export, name="export")
+
+
+@export.command()
+def influence(out: Out, home: Home = None) -> None:
+    """Every INFLUENCES edge: source, target, probability and the evidence."""
+    from swaygraph_jobs.answers import export_influence
+    from swaygraph_jobs.exporting import write_table
+
+    with open_workspace(home) as workspace:
+        write_table(export_influence(workspace), out)

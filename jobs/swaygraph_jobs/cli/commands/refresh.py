@@ -1,0 +1,44 @@
+from typing import Annotated
+
+import typer
+
+from swaygraph_jobs.cli.app import (
+    Assignments,
+    Home,
+    Horizon,
+    app,
+    open_workspace,
+    parse_assignments,
+)
+
+
+@app.command()
+def refresh(
+    model: Annotated[str | None, typer.Option(help="The model to train.")] = None,
+    settings: Assignments = None,
+    preset: Annotated[str | None, typer.Option(help="A named set of model settings.")] = None,
+    as_of: Annotated[
+        str | None, typer.Option(help="See nothing from this time on [default: all actions].")
+    ] = None,
+    horizon: Horizon = None,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same answers.")] = 0,
+    force: Annotated[bool, typer.Option("--force", help="Publish past the quality gate.")] = False,
+    home: Home = None,
+) -> None:
+    """Find communities, train a model and publish its answers."""
+    from swaygraph_jobs.cli.printing import print_record
+    from swaygraph_jobs.refresh import refresh
+
+    with open_workspace(home) as workspace:
+        print_record(
+            refresh(
+                workspace,
+                model,
+                parse_assignments(settings),
+                preset=preset,
+                as_of=as_of,
+                horizon=horizon,
+                seed=seed,
+                force=force,
+            )
+        )

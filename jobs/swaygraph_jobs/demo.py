@@ -1,0 +1,50 @@
+"""The whole job, on a small simulated town."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from swaygraph.errors import InputError
+from swaygraph.progress import log
+from swaygraph.server.private import make_home
+from swaygraph.simulation import simulate_town
+from swaygraph_jobs.api import Swaygraph
+
+DEMO_HOME = Path(".swaygraph-demo")
+_MARK = "this-is-a-demo"
+
+
+def demo(home: Path = DEMO_HOME) -> dict[str, pd.DataFrame]:
+    """Simulate, load and refresh, on a private server of the demo's own. Returns titled answers.
+
+    The server is stopped afterwards; any command with the same home starts it again.
+    """
+    if home.exists() and any(home.iterdir()) and not (home / _MARK).exists():
+        raise InputError(f"{home} is not the demo's own. Give the demo a new or empty folder.")
+    with Swaygraph(home, neo4j_uri="") as graph:
+        make_home(graph.settings.home)
+        (graph.settings.home / _MARK).touch()
+        try:
+            log.info("Simulating a town")
+            town = simulate_town()
+            graph.load(**town.tables)
+            run = graph.refresh()
+            return _answers(graph, town.truth, run)
+        finally:
+            graph.db_stop()
+
+
+def _answers(graph: Swaygraph, truth: pd.DataFrame, run: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    edges = graph.export_influence().merge(truth, on=["source", "target"], suffixes=("", "_true"))
+    agreement = edges["probability"].corr(edges["probability_true"], method="spearman")
+    top = graph.query("top-influencers", limit=5)
+    user, name = top.loc[0, ["user", "name"]]
+    forecasts = graph.query("forecasts", user=user, limit=5)
+    item, title = forecasts.loc[0, ["item", "name"]]
+    return {
+        "The run": run.assign(rank_agreement_with_truth=agreement),
+        "Top influencers": top,
+        f"Who influences {name}": graph.query("influencers", user=user, limit=5),
+        f"What {name} may do next": forecasts,
+        f"Who is likely to go to {title}": graph.query("audience", item=item, limit=5),
+    }

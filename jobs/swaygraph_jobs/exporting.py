@@ -1,0 +1,32 @@
+"""Tables as files."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from swaygraph.errors import InputError
+from swaygraph.files import atomically
+
+_FORMULA = r"(?s)[=+\-@\t\r].*"
+_NUMBER = r"[+-]?\d+(?:\.\d+)?"
+
+
+def write_table(rows: pd.DataFrame, path: Path) -> None:
+    """Parquet if the name ends in .parquet, and otherwise CSV, compressed if the name says so."""
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not a plain file. Give a file's name to --out.")
+    with atomically(path.resolve()) as draft:
+        if path.suffix == ".parquet":
+            rows.to_parquet(draft, index=False)
+        else:
+            for_spreadsheets(rows).to_csv(draft, index=False)
+
+
+def for_spreadsheets(rows: pd.DataFrame) -> pd.DataFrame:
+    """Put an apostrophe before any text that a spreadsheet would run as a formula."""
+    safe = rows.copy()
+    for name in rows.select_dtypes(include=["object", "string"]):
+        text = rows[name].astype("str")
+        risky = text.str.fullmatch(_FORMULA) & ~text.str.fullmatch(_NUMBER)
+        safe[name] = text.mask(risky, "'" + text)
+    return safe

@@ -1,0 +1,51 @@
+"""Forecasts for any pairs, from the published run."""
+
+import pandas as pd
+
+from swaygraph import times
+from swaygraph.history import History
+from swaygraph.models.base import Forecaster
+from swaygraph.models.saving import load_model
+from swaygraph.progress import log
+from swaygraph.runs import Run
+from swaygraph.snapshot import Snapshot
+from swaygraph.store.extract import GraphSource
+from swaygraph.tables import Table, positions
+from swaygraph.workspace import Workspace
+from swaygraph_loaders.checking import parse
+from swaygraph_loaders.reading import Input, read
+
+_PAIRS = Table(users=("user",), items=("item",))
+
+
+def predict(
+    workspace: Workspace, pairs: Input, horizon: times.Duration | None = None
+) -> pd.DataFrame:
+    """The chance that each user first does each item within the horizon, row for row."""
+    asked = parse(read(pairs, "pairs"), _PAIRS)
+    run = workspace.published_run()
+    length = run.horizon if horizon is None else times.parse_duration(horizon)
+    forecaster = forecaster_of(workspace, run)
+    _note_special_pairs(forecaster.history, asked, length)
+    return asked.assign(probability=forecaster.predict(asked, length))
+
+
+def forecaster_of(workspace: Workspace, run: Run) -> Forecaster:
+    """The run's model, looking at the graph as of the run."""
+    _, model = load_model(run.folder)
+    snapshot = Snapshot(GraphSource(workspace.connection), run.as_of, run.communities())
+    return model.forecaster(snapshot)
+
+
+def _note_special_pairs(history: History, asked: pd.DataFrame, horizon: int) -> None:
+    user = positions(history.users.index, asked["user"]).to_numpy()
+    item = positions(history.items.index, asked["item"]).to_numpy()
+    start, end = history.open_window(item, horizon)
+    for rows, note in (
+        (user < 0, "name a user of whom nothing is known, and get a newcomer's forecast"),
+        (item < 0, "name an item of which nothing is known, and get a new item's forecast"),
+        (history.settled(user, item), "are already done or declined, and get 0"),
+        (start == end, "name an item that is closed throughout the horizon, and get 0"),
+    ):
+        if rows.any():
+            log.warning("%s of %s pairs %s.", f"{rows.sum():,}", f"{len(rows):,}", note)

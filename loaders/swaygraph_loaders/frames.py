@@ -1,0 +1,31 @@
+"""A snapshot straight from files or DataFrames, for notebooks and model tests."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from swaygraph.errors import InputError
+from swaygraph.records import Records
+from swaygraph.snapshot import InMemory, Louvain, Snapshot
+from swaygraph.tables import TABLES
+from swaygraph.times import Time, parse_time
+from swaygraph_loaders.checking import check_tables
+from swaygraph_loaders.reading import Input
+
+
+def snapshot_of(
+    *,
+    as_of: Time | None = None,
+    communities: Mapping[str, int] | pd.Series | None = None,
+    louvain: Louvain | None = None,
+    **inputs: Input | None,
+) -> Snapshot:
+    """Takes the same tables as `load`. Models that use communities need them, or `louvain`."""
+    if unknown := inputs.keys() - TABLES.keys():
+        raise InputError(f"There is no table {min(unknown)!r}. There are: {', '.join(TABLES)}.")
+    tables = {name: checked.rows for name, checked in check_tables(inputs).items()}
+    if communities is not None:
+        labels = pd.Series(communities, dtype="int64")
+        communities = labels.set_axis(labels.index.astype("str"))
+    source = InMemory(Records.from_tables(tables), louvain)
+    return Snapshot(source, None if as_of is None else parse_time(as_of), communities)

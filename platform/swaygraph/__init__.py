@@ -1,0 +1,1 @@
+"""The core of swaygraph: histories, the graph store, models and their evaluation."""

@@ -1,0 +1,23 @@
+"""Failures that a user can act on. The command line prints them without a traceback."""
+
+
+class SwaygraphError(Exception):
+    exit_code = 1
+
+
+class InputError(SwaygraphError):
+    """A file, an id or a setting is wrong. Trying again unchanged will not help."""
+
+    exit_code = 2
+
+
+class ServerError(SwaygraphError):
+    """The database could not be started or reached, or it failed a request."""
+
+    exit_code = 4
+
+
+class BusyError(SwaygraphError):
+    """Another job holds the lease."""
+
+    exit_code = 75  # EX_TEMPFAIL

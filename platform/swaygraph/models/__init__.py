@@ -1,0 +1,1 @@
+"""The models, behind one interface. Importing this package does not import torch."""

@@ -1,0 +1,116 @@
+"""The one interface that every model has."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, ConfigDict
+
+from swaygraph import exposures
+from swaygraph.arrays import Array, Floats, cut
+from swaygraph.exposures import Pairs
+from swaygraph.models.calibration import Calibration
+from swaygraph.outcomes import Outcomes
+from swaygraph.snapshot import Snapshot
+from swaygraph.tables import positions
+from swaygraph.times import DAY
+
+
+class Config(BaseModel):
+    """A model's settings: what `--set KEY=VALUE` can change."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+C = TypeVar("C", bound=Config)
+
+
+class Model(ABC, Generic[C]):
+    """All that a fitted model knows is in `state` and `calibration`, and is saved from there.
+
+    `state` names users and items by their keys, so that it applies to any snapshot.
+    """
+
+    config_type: ClassVar[type[Config]] = Config
+    presets: ClassVar[dict[str, dict[str, Any]]] = {}
+
+    def __init__(self, config: C, seed: int = 0) -> None:
+        self.config = config
+        self.seed = seed
+        self.state: dict[str, Array] = {}
+        self.calibration = Calibration()
+
+    @abstractmethod
+    def fit(self, snapshot: Snapshot, horizon: int) -> None:
+        """Learn from the snapshot. `horizon` is the one that it will mostly be asked about."""
+
+    @abstractmethod
+    def forecaster(self, snapshot: Snapshot) -> "Forecaster":
+        """Apply the fitted model to a snapshot, which may be later than the one that it saw."""
+
+
+class Forecaster(ABC):
+    """A fitted model, looking at one snapshot."""
+
+    def __init__(self, model: Model[Any], snapshot: Snapshot) -> None:
+        self.model = model
+        self.history = snapshot.history()
+
+    @abstractmethod
+    def score(self, pairs: Pairs, horizon: int) -> Floats:
+        """The log of each pair's mean daily rate while the item is open, before calibration."""
+
+    def rate(self, pairs: Pairs, horizon: int) -> Floats:
+        return self.model.calibration.rate(self.score(pairs, horizon), pairs.count > 0)
+
+    def open_days(self, pairs: Pairs, horizon: int) -> Floats:
+        start, end = self.history.open_window(pairs.item, horizon)
+        return (end - start) / DAY
+
+    def probability(self, pairs: Pairs, horizon: int) -> Floats:
+        """The chance of a first action within the horizon, for pairs that are not settled."""
+        return np.asarray(-np.expm1(-self.rate(pairs, horizon) * self.open_days(pairs, horizon)))
+
+    def predict(self, asked: pd.DataFrame, horizon: int) -> Floats:
+        """A probability for each row of user and item ids. It is 0 if done, declined or closed."""
+        history = self.history
+        user = positions(history.users.index, asked["user"]).to_numpy()
+        item = positions(history.items.index, asked["item"]).to_numpy()
+        chance = np.zeros(len(asked))
+        undecided = np.flatnonzero(~history.settled(user, item))
+        for block in cut(np.ones(len(undecided)), exposures.BLOCK / 4):
+            rows = undecided[block]
+            pairs = exposures.of_pairs(history, user[rows], item[rows])
+            chance[rows] = self.probability(pairs, horizon)
+        return chance
+
+    def calibrate(self, outcomes: Outcomes, horizon: int) -> Calibration:
+        """The calibration under which this model would have foreseen the outcomes best."""
+        score, days = self.score(outcomes.pairs, horizon), self.open_days(outcomes.pairs, horizon)
+        return Calibration.fit(score, outcomes.exposed, outcomes.label, outcomes.weight, days)
+
+    def effects(self, pairs: Pairs, horizon: int) -> Floats:
+        """For each exposure, the chance that it brings on an action that would not have come.
+
+        That is 1 - (1 - p(with the friend)) / (1 - p(without)); it can be negative.
+        """
+        gain = self.rate(pairs, horizon)[pairs.pair]
+        # Leaving out each of k friends in turn takes k * k exposures.
+        for rows in cut(pairs.count**2, 4 * exposures.BLOCK):
+            without = self.rate(pairs.take(rows).without_each(), horizon)
+            gain[pairs.start[rows.start] : pairs.start[rows.stop]] -= without
+        return np.asarray(-np.expm1(-np.maximum(gain * horizon / DAY, -1)))
+
+    def edges(self, horizon: int) -> pd.DataFrame:
+        """A `probability` for each row of History.ties, and `low`, `high` and `delay` if known.
+
+        A model with no estimate of its own gives each tie the mean effect of its exposures.
+        """
+        total, count = np.zeros((2, len(self.history.ties.source)))
+        for pairs in exposures.in_blocks(self.history):
+            np.add.at(total, pairs.tie, self.effects(pairs, horizon))
+            np.add.at(count, pairs.tie, 1.0)
+        mean = np.maximum(total, 0) / np.maximum(count, 1)
+        population = mean[count > 0].mean() if count.any() else 0.0
+        return pd.DataFrame({"probability": np.where(count > 0, mean, population)})

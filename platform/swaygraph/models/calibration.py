@@ -1,0 +1,56 @@
+"""From a model's scores to daily rates that match how often people really act."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from swaygraph.arrays import Bools, Floats
+
+Line = tuple[float, float]
+_MAX_LOG_RATE = 20
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """log(daily rate) = intercept + slope * score, apart for pairs with no active friend."""
+
+    unexposed: Line = (0.0, 1.0)
+    exposed: Line = (0.0, 1.0)
+
+    def rate(self, score: Floats, exposed: Bools) -> Floats:
+        intercept, slope = np.array([self.unexposed, self.exposed])[exposed.astype(int)].T
+        return np.asarray(np.exp(np.minimum(intercept + slope * score, _MAX_LOG_RATE)))
+
+    @classmethod
+    def fit(cls, score: Floats, exposed: Bools, label: Bools, weight: Floats, days: Floats) -> Self:
+        """`days` is how long each pair had the chance to act."""
+        return cls(
+            *(_fit_line(score[g], label[g], weight[g], days[g]) for g in (~exposed, exposed))
+        )
+
+
+def _fit_line(score: Floats, label: Bools, weight: Floats, days: Floats) -> Line:
+    """Maximum likelihood, pulled gently toward no change so that a few adopters cannot wreck it."""
+    from scipy.optimize import minimize
+
+    if not len(score):
+        return 0.0, 1.0
+    centre = float(np.average(score, weights=weight))
+    score, adopters = score - centre, float(weight[label].sum())
+    pull = np.array([0.1, 2.0])
+
+    def loss(line: Floats) -> tuple[float, Floats]:
+        hazard = days * np.exp(np.clip(line[0] + line[1] * score, -60, _MAX_LOG_RATE))
+        chance = -np.expm1(-hazard)
+        terms = np.where(label, -np.log(chance), hazard)
+        slopes = weight * np.where(label, -hazard * (1 - chance) / chance, hazard)
+        moved = line - [centre, 1]
+        total = (weight * terms).sum() + pull @ moved**2 / 2
+        gradient = np.array([slopes.sum(), (slopes * score).sum()]) + pull * moved
+        return total / (adopters + 1), gradient / (adopters + 1)
+
+    start = [np.log((adopters + 0.5) / (weight * days).sum()), 0.1]
+    # A positive slope keeps the model's ranking.
+    level, slope = minimize(loss, start, jac=True, bounds=[(-60, 5), (0.05, 10)]).x
+    return float(level - slope * centre), float(slope)

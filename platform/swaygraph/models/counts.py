@@ -1,0 +1,53 @@
+"""The two cheap baselines that any model should beat. They count; calibration does the rest."""
+
+import numpy as np
+
+from swaygraph.arrays import Floats, lookup
+from swaygraph.exposures import Pairs
+from swaygraph.history import History
+from swaygraph.models.base import Config, Forecaster, Model
+from swaygraph.snapshot import Snapshot
+from swaygraph.times import DAY
+from swaygraph.trends import recent_activity
+
+
+def base_rate(history: History) -> float:
+    """First actions per user, item and day."""
+    days = max(history.as_of - history.began, DAY) / DAY
+    return (len(history.actions.user) + 1) / ((history.n_users * history.n_items + 100) * days)
+
+
+class FriendCount(Model[Config]):
+    """The more of a user's friends have done an item, the likelier the user is to."""
+
+    def fit(self, snapshot: Snapshot, horizon: int) -> None:
+        self.state = {"base_rate": np.array(base_rate(snapshot.history()))}
+
+    def forecaster(self, snapshot: Snapshot) -> Forecaster:
+        return _FriendCounter(self, snapshot)
+
+
+class _FriendCounter(Forecaster):
+    def score(self, pairs: Pairs, horizon: int) -> Floats:
+        return np.asarray(np.log(self.model.state["base_rate"] * (1 + pairs.count)))
+
+
+class Popularity(Model[Config]):
+    """The more people have done an item within the last horizon or so, the likelier anyone is."""
+
+    def fit(self, snapshot: Snapshot, horizon: int) -> None:
+        self.state = {"scale": np.array(horizon)}
+
+    def forecaster(self, snapshot: Snapshot) -> Forecaster:
+        return _TrendCounter(self, snapshot)
+
+
+class _TrendCounter(Forecaster):
+    def __init__(self, model: Popularity, snapshot: Snapshot) -> None:
+        super().__init__(model, snapshot)
+        scale = float(model.state["scale"])
+        self._trend = recent_activity(self.history, scale)[1]
+        self._user_days = (self.history.n_users + 100) * scale / DAY
+
+    def score(self, pairs: Pairs, horizon: int) -> Floats:
+        return np.asarray(np.log((lookup(self._trend, pairs.item, 0) + 0.05) / self._user_days))

@@ -1,0 +1,31 @@
+"""A model on disk: model.json beside model.npz. Nothing is pickled."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from swaygraph.manifests import read_manifest, write_manifest
+from swaygraph.models.base import Model
+from swaygraph.models.calibration import Calibration
+from swaygraph.models.registry import Recipe
+
+FORMAT = 1
+
+
+def save_model(recipe: Recipe, model: Model[Any], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    np.savez(folder / "model.npz", allow_pickle=False, **model.state)
+    fields = {"recipe": asdict(recipe), "calibration": asdict(model.calibration)}
+    write_manifest(folder / "model.json", FORMAT, fields)
+
+
+def load_model(folder: Path) -> tuple[Recipe, Model[Any]]:
+    fields = read_manifest(folder / "model.json", FORMAT)
+    recipe = Recipe(**fields["recipe"])
+    model = recipe.build()
+    model.calibration = Calibration(**{k: tuple(v) for k, v in fields["calibration"].items()})
+    with np.load(folder / "model.npz") as arrays:
+        model.state = dict(arrays)
+    return recipe, model

@@ -1,0 +1,1 @@
+"""Social Influence Deep Learning (Luceri, Braun and Giordano 2019)."""

@@ -1,0 +1,80 @@
+"""A run on disk: run.json, the model, and the predictions as numbered Parquet parts."""
+
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import pandas as pd
+
+from swaygraph.arrays import cut, offsets
+from swaygraph.errors import InputError
+from swaygraph.manifests import read_manifest, write_manifest
+
+FORMAT = 1
+_ROWS_PER_PART = 20_000
+
+
+class Part(NamedTuple):
+    """Some users, the influences on them and their forecasts, all in the order of those users."""
+
+    users: pd.DataFrame  # user, community, influence, susceptibility
+    influences: pd.DataFrame  # source, target, probability, low, high, delay, exposures, adoptions
+    forecasts: pd.DataFrame  # user, item, probability, until
+
+    def split(self) -> list["Part"]:
+        """Parts small enough for one transaction each. No user is divided between two."""
+        owners = (self.users["user"], self.influences["target"], self.forecasts["user"])
+        sizes = [ids.value_counts().reindex(owners[0], fill_value=0).to_numpy() for ids in owners]
+        bounds = [offsets(size) for size in sizes]
+        return [
+            Part(*(t[at[users.start] : at[users.stop]] for t, at in zip(self, bounds, strict=True)))
+            for users in cut(sizes[0] + sizes[1] + sizes[2], _ROWS_PER_PART)
+        ]
+
+
+@dataclass(frozen=True)
+class Run:
+    """Times and the horizon are in milliseconds."""
+
+    folder: Path
+    id: int
+    model: str
+    as_of: int
+    horizon: int
+    started_at: int
+    metrics: dict[str, float]
+    parts: int = 0
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        if not folder.is_dir():
+            raise InputError(
+                f"The files of run {folder.name} are not in {folder.parent}. "
+                "Use the --home that made it, or run `swaygraph refresh`."
+            )
+        return cls(folder, **read_manifest(folder / "run.json", FORMAT))
+
+    def write(self, predictions: Part, draft: Path) -> None:
+        """Write the manifest and predictions into a folder that is about to become this run's."""
+        parts = predictions.split()
+        for table in Part._fields:
+            (draft / table).mkdir(parents=True)
+            for number, part in enumerate(parts):
+                getattr(part, table).to_parquet(_part_file(draft, table, number), index=False)
+        fields = asdict(replace(self, parts=len(parts)))
+        del fields["folder"]
+        write_manifest(draft / "run.json", FORMAT, fields)
+
+    def part(self, number: int) -> Part:
+        return Part(*(pd.read_parquet(_part_file(self.folder, t, number)) for t in Part._fields))
+
+    def table(self, name: str) -> pd.DataFrame:
+        """All parts of "users", "influences" or "forecasts"."""
+        return pd.read_parquet(self.folder / name)
+
+    def communities(self) -> pd.Series:
+        return self.table("users").set_index("user")["community"].dropna().astype("int64")
+
+
+def _part_file(folder: Path, table: str, number: int) -> Path:
+    return folder / table / f"{number:06}.parquet"

@@ -1,0 +1,1 @@
+"""The private Neo4j server: one per home, started on demand."""

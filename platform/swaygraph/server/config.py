@@ -1,0 +1,51 @@
+"""What the private server is started with."""
+
+import psutil
+
+from swaygraph.settings import Settings
+
+JAVA_OPTIONS = [
+    "-XX:+UseParallelGC",  # batch jobs want throughput, not short pauses
+    "-XX:+ExitOnOutOfMemoryError",
+    "-Dfile.encoding=UTF-8",
+    "-Djava.awt.headless=true",
+    "-Dlog4j2.disable.jmx=true",
+    "-Dio.netty.tryReflectionSetAccessible=true",
+    "--enable-native-access=ALL-UNNAMED",
+    *(
+        f"--add-opens=java.base/{package}=ALL-UNNAMED"
+        for package in ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
+    ),
+]
+
+
+def heap(settings: Settings) -> str:
+    return settings.heap or _share_of_memory()
+
+
+def neo4j_conf(settings: Settings, port: int) -> str:
+    options = {
+        "server.default_listen_address": "127.0.0.1",
+        "server.bolt.listen_address": f"127.0.0.1:{port}",
+        "server.bolt.advertised_address": f"127.0.0.1:{port}",
+        "server.http.enabled": "false",
+        "dbms.security.procedures.unrestricted": "gds.*",
+        # Without these two, even a read-only query can read local files and fetch URLs.
+        "dbms.security.allow_csv_import_from_file_urls": "false",
+        "internal.dbms.cypher_ip_blocklist": "0.0.0.0/0,::/0",
+        "dbms.usage_report.enabled": "false",
+        "client.allow_telemetry": "false",
+        "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
+        "server.memory.pagecache.size": settings.page_cache or _share_of_memory(),
+        # Without these, transaction logs grow to many times the size of the data.
+        "db.tx_log.rotation.retention_policy": "keep_none",
+        "db.tx_log.preallocate": "false",
+        "db.checkpoint": "VOLUME",
+        "db.checkpoint.interval.volume": "500m",
+    }
+    return "".join(f"{name}={value}\n" for name, value in options.items())
+
+
+def _share_of_memory() -> str:
+    """An eighth each for heap and page cache leaves most of the machine to the models."""
+    return f"{max(psutil.virtual_memory().total // 8 // 2**20, 512)}m"

@@ -1,0 +1,72 @@
+"""Settings: from arguments, then the environment, then ./swaygraph.toml."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, SecretStr, ValidationError
+from pydantic_settings import (
+    BaseSettings,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    TomlConfigSettingsSource,
+)
+
+from swaygraph.errors import InputError
+
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Size = Annotated[str, Field(pattern=r"^\d+[mg]$")]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="SWAYGRAPH_",
+        env_ignore_empty=True,
+        toml_file="swaygraph.toml",
+        hide_input_in_errors=True,
+    )
+
+    home: Folder = Path(".swaygraph")
+    model: str = "ifc-sidl"
+    horizon: str = "30d"
+    model_settings: dict[str, dict[str, Any]] = Field(default_factory=dict)
+
+    # An alias spares these the SWAYGRAPH_ prefix: they are the names that Neo4j's own tools use.
+    neo4j_uri: str | None = Field(default=None, alias="neo4j_uri")
+    neo4j_username: str = Field(default="neo4j", alias="neo4j_username")
+    neo4j_password: SecretStr = Field(default=SecretStr(""), alias="neo4j_password")
+    neo4j_database: str | None = Field(default=None, alias="neo4j_database")
+
+    cache: Folder | None = None
+    maven_mirror: str | None = None
+    heap: Size | None = None
+    page_cache: Size | None = None
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls)
+
+
+def read_settings(**given: Any) -> Settings:
+    """A None in `given` means "not given"."""
+    try:
+        return Settings(**{name: value for name, value in given.items() if value is not None})
+    except ValidationError as error:
+        raise InputError(f"Bad setting: {describe(error)}") from None
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"swaygraph.toml: {error}") from None
+
+
+def describe(error: ValidationError) -> str:
+    return "; ".join(
+        f"{'.'.join(map(str, problem['loc']))}: "
+        + ("no such setting" if problem["type"] == "extra_forbidden" else problem["msg"])
+        for problem in error.errors()
+    )

@@ -1,0 +1,188 @@
+"""A simulated town in which the influence on every tie is known.
+
+People go to venues and dated events of their own accord, by taste and neighbourhood, so friends
+are alike even with no influence at all. Each visit then brings each friend along with that tie's
+probability, after a delay. A few people know very many others.
+"""
+
+import heapq
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from swaygraph.arrays import Array, Floats, Ints, offsets
+
+_NEIGHBOURHOOD = 60
+_GIVEN = """Ada Amir Bea Carlos Chen Dara Elif Farah Gus Hana Imani Ivo Jun Kofi Lena Mateo Mei Nia
+    Noor Omar Priya Rosa Sam Tariq Uma Vera Wen Yara Yusuf Zoe"""
+_FAMILY = """Abe Bauer Costa Diaz Eze Fox Gill Haddad Ito Jensen Khan Lund Moreau Novak Okafor Park
+    Quinn Rossi Silva Tan"""
+_STREETS = """Amber Birch Canal Copper Harbour Juniper Lantern Maple Meadow Mill Orchard Quarry
+    River Station Tower Willow"""
+_VENUES = ["Cafe", "Jazz Club", "Climbing Gym", "Gallery", "Cinema", "Bookshop"]
+_EVENTS = ["Tasting", "Concert", "Fun Run", "Vernissage", "Film Night", "Reading"]
+_CATEGORIES = ["food", "music", "sport", "art", "film", "books"]
+
+
+@dataclass(frozen=True, eq=False)
+class Town:
+    """Tables that `load` takes, and `truth`: the source, target and probability of each tie."""
+
+    users: pd.DataFrame
+    items: pd.DataFrame
+    friends: pd.DataFrame
+    actions: pd.DataFrame
+    truth: pd.DataFrame
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {name: rows for name, rows in vars(self).items() if name != "truth"}
+
+
+def simulate_town(
+    users: int = 400,
+    actions_per_user: int = 40,
+    influence: float = 1.0,
+    days: int = 360,
+    end: str = "2025-06-01",
+    seed: int = 0,
+) -> Town:
+    """The `days` before `end`. With `influence=0`, friends only share tastes."""
+    rng = np.random.default_rng(seed)
+    home = np.arange(users) // _NEIGHBOURHOOD
+    centres = rng.normal([45.0, 7.0], 0.03, (home[-1] + 1, 2))
+    ties = _draw_ties(rng, home)
+    source, target = np.unique(np.vstack([ties, ties[:, ::-1]]), axis=0).T
+    reach = np.sqrt(np.maximum(np.bincount(source, minlength=users) / 12, 1))
+    sway, heed = rng.lognormal(0, 0.8, users) / reach, rng.lognormal(0, 0.4, users)
+    chance = 0.035 * influence * sway[source] * heed[target] * rng.lognormal(0, 0.5, len(source))
+    chance = np.minimum(chance, 0.7)
+
+    items = _draw_items(rng, 2 * users, len(centres), days)
+    own = _draw_own_actions(rng, home, items, int(0.7 * users * actions_per_user))
+    closes = np.minimum(items["starts"].fillna(days), days).to_numpy()
+    log = _spread(rng, own, offsets(np.bincount(source, minlength=users)), target, chance, closes)
+
+    def dated(day: pd.Series) -> pd.Series:
+        since_end = pd.to_timedelta(day - days, unit="D").dt.floor("s")
+        return pd.Timestamp(end, tz="UTC") + since_end
+
+    people = _names(rng, [f"{a} {b}" for a, b in product(_GIVEN.split(), _FAMILY.split())], users)
+    user_ids = _slugs(people).to_numpy()
+    event = items["starts"].notna().to_numpy()
+    sort = np.where(event, np.take(_EVENTS, items["taste"]), np.take(_VENUES, items["taste"]))
+    titles = _numbered(pd.Series(rng.choice(_STREETS.split(), len(items))) + " " + sort)
+    item_ids = _slugs(titles).to_numpy()
+    return Town(
+        users=pd.DataFrame({"user": user_ids, "name": people, **_near(rng, centres[home])}),
+        items=pd.DataFrame(
+            {
+                "item": item_ids,
+                "name": titles,
+                "kind": np.where(event, "event", "venue"),
+                "category": np.take(_CATEGORIES, items["taste"]),
+                **_near(rng, centres[items["place"]]),
+                "opens_at": dated(items["opens"].where(event)),
+                "starts_at": dated(items["starts"]),
+            }
+        ),
+        friends=pd.DataFrame(user_ids[ties], columns=["user", "friend"]),
+        actions=pd.DataFrame(
+            {
+                "user": user_ids[log["user"]],
+                "item": item_ids[log["item"]],
+                "time": dated(log["day"]),
+            }
+        ),
+        truth=pd.DataFrame(
+            {"source": user_ids[source], "target": user_ids[target], "probability": chance}
+        ),
+    )
+
+
+def _draw_ties(rng: np.random.Generator, home: Ints) -> Ints:
+    users = len(home)
+    first = rng.integers(0, users, 4 * users)
+    neighbour = home[first] * _NEIGHBOURHOOD + rng.integers(0, _NEIGHBOURHOOD, len(first))
+    fame = np.minimum(rng.pareto(1.2, users) + 0.2, users / 8)
+    anyone = rng.choice(users, len(first), p=fame / fame.sum())
+    second = np.where((rng.random(len(first)) < 0.8) & (neighbour < users), neighbour, anyone)
+    return np.unique(np.sort(np.column_stack([first, second])[first != second]), axis=0)
+
+
+def _draw_items(rng: np.random.Generator, count: int, places: int, days: int) -> pd.DataFrame:
+    opens = rng.uniform(-30, days, count)
+    return pd.DataFrame(
+        {
+            "place": np.arange(count) % places,
+            "taste": rng.integers(0, len(_CATEGORIES), count),
+            "appeal": rng.lognormal(0, 0.9, count),
+            "opens": opens,
+            "starts": np.where(rng.random(count) < 0.3, opens + rng.uniform(20, 50, count), np.nan),
+        }
+    )
+
+
+def _draw_own_actions(
+    rng: np.random.Generator, home: Ints, items: pd.DataFrame, count: int
+) -> pd.DataFrame:
+    """What people would do with no friends: things nearby, things to their taste, or anything."""
+    activity = rng.lognormal(0, 0.6, len(home))
+    user = rng.choice(len(home), count, p=activity / activity.sum())
+    taste = (home + rng.geometric(0.55, len(home))) % len(_CATEGORIES)
+    appeal = items["appeal"].to_numpy()
+    item = rng.choice(len(items), count, p=appeal / appeal.sum())
+    reason = rng.choice(["place", "taste", "whim"], count, p=[0.45, 0.4, 0.15])
+    for column, of_user in (("place", home), ("taste", taste)):
+        choosers = np.flatnonzero(reason == column)
+        wants = pd.Series(choosers).groupby(of_user[user[choosers]]).indices
+        for value, options in items.groupby(column).indices.items():
+            rows, shares = choosers[wants.get(value, [])], appeal[options] / appeal[options].sum()
+            item[rows] = rng.choice(options, len(rows), p=shares)
+    opens, starts = items["opens"].to_numpy()[item], items["starts"].to_numpy()[item]
+    wait = np.where(
+        np.isnan(starts), rng.gamma(1.5, 40, count), rng.random(count) * (starts - opens)
+    )
+    return pd.DataFrame({"day": opens + wait, "user": user, "item": item}).query("day >= 0")
+
+
+def _spread(
+    rng: np.random.Generator,
+    own: pd.DataFrame,
+    tie_start: Ints,
+    target: Ints,
+    chance: Floats,
+    closes: Array,
+) -> pd.DataFrame:
+    """Independent cascades: each first action has one try at each friend."""
+    due = sorted(own.itertuples(index=False, name=None))
+    first: dict[tuple[int, int], float] = {}
+    while due:
+        day, user, item = heapq.heappop(due)
+        if day < closes[item] and (user, item) not in first:
+            first[user, item] = day
+            ties = slice(tie_start[user], tie_start[user + 1])
+            for friend in target[ties][rng.random(ties.stop - ties.start) < chance[ties]].tolist():
+                heapq.heappush(due, (day + rng.gamma(1.5, 3), friend, item))
+    return pd.DataFrame(list(first), columns=["user", "item"]).assign(day=list(first.values()))
+
+
+def _names(rng: np.random.Generator, choices: list[str], count: int) -> pd.Series:
+    return _numbered(pd.Series(np.resize(rng.permutation(choices), count)))
+
+
+def _numbered(names: pd.Series) -> pd.Series:
+    """The second "Mill Cafe" becomes "Mill Cafe 2"."""
+    repeat = names.groupby(names).cumcount() + 1
+    return names.where(repeat == 1, names + " " + repeat.astype("str"))
+
+
+def _slugs(names: pd.Series) -> pd.Series:
+    return names.str.lower().str.replace(" ", "-")
+
+
+def _near(rng: np.random.Generator, centres: Floats) -> dict[str, Floats]:
+    latitude, longitude = rng.normal(centres, 0.004).round(5).T
+    return {"latitude": latitude, "longitude": longitude}

@@ -1,0 +1,138 @@
+"""The world as of one time: all that a model may see."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from swaygraph.arrays import Ints, take
+from swaygraph.errors import InputError
+from swaygraph.history import History, pair_codes
+from swaygraph.records import Records
+from swaygraph.times import format_time
+
+# Takes the two ends of each undirected tie, and gives a label for each node, indexed by node.
+Louvain = Callable[[Ints, Ints], pd.Series]
+
+
+@dataclass(frozen=True)
+class Ego:
+    """A user and those who can influence them."""
+
+    user: str
+
+
+@dataclass(frozen=True)
+class Community:
+    """A community's members and their friends in other communities."""
+
+    id: int
+
+
+@dataclass(frozen=True)
+class Circle:
+    """Any users, and those who can influence them."""
+
+    users: tuple[str, ...]
+
+
+Scope = Ego | Community | Circle | None
+
+
+class Source(ABC):
+    """Where snapshots get their records. One source serves a snapshot and all earlier ones."""
+
+    def __init__(self, louvain: Louvain | None) -> None:
+        self._louvain = louvain
+        self._labels: dict[bytes, pd.Series] = {}
+
+    @cached_property
+    def whole(self) -> Records:
+        return self.read_all()
+
+    @abstractmethod
+    def read_all(self) -> Records: ...
+
+    def read_around(self, users: list[str]) -> Records:
+        """Records that cover at least these users and those who can influence them."""
+        return self.whole
+
+    def communities(self, history: History) -> pd.Series:
+        ties = take(history.ties, history.live)
+        # Numbering only the tied users keeps the result independent of everyone else.
+        tied, ends = np.unique(np.stack([ties.source, ties.target]), return_inverse=True)
+        codes = np.unique(pair_codes(ends.min(axis=0), ends.max(axis=0)))
+        graph = hashlib.sha256(codes.tobytes()).digest()
+        if len(codes) and graph not in self._labels:
+            if self._louvain is None:
+                raise InputError("Pass communities=, or a server that can find them.")
+            self._labels[graph] = self._louvain(codes >> 32, codes & 0xFFFFFFFF).sort_index()
+        labels = pd.factorize(self._labels[graph])[0] if len(codes) else []
+        return pd.Series(labels, index=history.users.index[tied], dtype=np.int64)
+
+
+class InMemory(Source):
+    def __init__(self, records: Records, louvain: Louvain | None = None) -> None:
+        super().__init__(louvain)
+        self._records = records
+
+    def read_all(self) -> Records:
+        return self._records
+
+
+class Snapshot:
+    """Read-only, and blind to everything at or after `as_of` (by default, after the last action).
+
+    `communities`, a label per user id, replaces Louvain, in earlier snapshots too.
+    """
+
+    def __init__(
+        self, source: Source, as_of: int | None = None, communities: pd.Series | None = None
+    ) -> None:
+        self._source = source
+        self._given = communities
+        self.as_of = source.whole.last_time + 1 if as_of is None else as_of
+
+    def history(self, scope: Scope = None) -> History:
+        """The whole graph, or the part of it within a scope."""
+        match scope:
+            case None:
+                return self._whole
+            case Ego(user):
+                core = [user]
+            case Circle(users):
+                core = list(users)
+            case Community(label):
+                core = self.communities().loc[lambda found: found == label].index.tolist()
+        if "_whole" in vars(self):
+            wider = self._whole
+        else:
+            wider = self._source.read_around(core).history(self.as_of)
+        rows = wider.users.index.get_indexer(core)
+        return wider.around(rows[rows >= 0])
+
+    def communities(self) -> pd.Series:
+        """A community for each user who has a live tie, indexed by id."""
+        return self._found if self._given is None else self._given
+
+    def community_of(self, history: History) -> Ints:
+        """The community of each of a history's users, or -1."""
+        return np.asarray(self.communities().reindex(history.users.index, fill_value=-1))
+
+    def earlier(self, time: int) -> Self:
+        if time > self.as_of:
+            raise ValueError(f"{format_time(time)} is after this snapshot")
+        return type(self)(self._source, time, self._given)
+
+    @cached_property
+    def _whole(self) -> History:
+        return self._source.whole.history(self.as_of)
+
+    @cached_property
+    def _found(self) -> pd.Series:
+        return self._source.communities(self._whole)

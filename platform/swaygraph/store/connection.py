@@ -1,0 +1,134 @@
+"""A connection to one Neo4j database, through which every query passes."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple, Self, TypeVar
+
+import neo4j
+from neo4j import exceptions
+
+from swaygraph.errors import InputError, ServerError
+from swaygraph.manifests import require_known_format
+from swaygraph.store.schema import Schema
+
+FORMAT = 1
+
+T = TypeVar("T")
+Row = dict[str, Any]
+
+
+class Address(NamedTuple):
+    uri: str
+    username: str
+    password: str
+    database: str | None = None
+
+    def __repr__(self) -> str:
+        # Neither the password nor one that somebody put into the URI.
+        scheme, _, place = self.uri.partition("://")
+        database = f"database {self.database}" if self.database else "default database"
+        return f"{scheme}://{place.rpartition('@')[2]} ({database})"
+
+
+class Transaction:
+    """Runs .cypher files by name."""
+
+    def __init__(self, transaction: neo4j.ManagedTransaction, schema: Schema) -> None:
+        self._transaction = transaction
+        self._schema = schema
+
+    def result(self, query: str, /, **parameters: Any) -> neo4j.Result:
+        return self._transaction.run(self._schema.query(query), parameters)
+
+    def rows(self, query: str, /, **parameters: Any) -> list[Row]:
+        return [dict(record.items()) for record in self.result(query, **parameters)]
+
+    def row(self, query: str, /, **parameters: Any) -> Row:
+        (only,) = self.rows(query, **parameters)
+        return only
+
+    def run(self, query: str, /, **parameters: Any) -> neo4j.SummaryCounters:
+        return self.result(query, **parameters).consume().counters
+
+
+class Connection:
+    def __init__(self, address: Address, schema: Schema | None = None) -> None:
+        self.address = address
+        self.schema = schema or Schema()
+        with self.explained():
+            self.driver = neo4j.GraphDatabase.driver(
+                address.uri,
+                auth=(address.username, address.password),
+                user_agent="swaygraph",
+                telemetry_disabled=True,
+                notifications_min_severity="OFF",
+                max_transaction_retry_time=15,
+            )
+            try:
+                self.driver.verify_connectivity()
+                self.graph_id()
+            except BaseException:
+                self.close()
+                raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.driver.close()
+
+    def graph_id(self) -> str | None:
+        """What tells this graph from all others, once swaygraph has written to it."""
+        for graph in self.rows("graph/read"):
+            require_known_format("The graph", graph["format"], FORMAT)
+            return str(graph["id"])
+        return None
+
+    def rows(self, query: str, /, **parameters: Any) -> list[Row]:
+        return self.read(lambda transaction: transaction.rows(query, **parameters))
+
+    def row(self, query: str, /, **parameters: Any) -> Row:
+        return self.read(lambda transaction: transaction.row(query, **parameters))
+
+    def read(self, work: Callable[[Transaction], T]) -> T:
+        with self.explained(), self.session() as session:
+            return session.execute_read(self._managed(work, None))
+
+    def write(self, work: Callable[[Transaction], T], timeout: float) -> T:
+        """Jobs write through a Lease, which guards this. `work` may be run again after a fault."""
+        with self.explained(), self.session() as session:
+            return session.execute_write(self._managed(work, timeout))
+
+    def session(self) -> neo4j.Session:
+        # Shared bookmarks let a read on a cluster see the writes before it.
+        return self.driver.session(
+            database=self.address.database,
+            bookmark_manager=self.driver.execute_query_bookmark_manager,
+        )
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Turn the driver's exceptions into ones that say which server, and what to check."""
+        try:
+            yield
+        except exceptions.AuthError as error:
+            advice = "Check NEO4J_USERNAME and NEO4J_PASSWORD."
+            raise ServerError(f"Neo4j at {self.address} refused the login. {advice}") from error
+        except exceptions.ConfigurationError as error:
+            raise InputError("NEO4J_URI should look like neo4j://host:7687.") from error
+        except exceptions.Neo4jError as error:
+            raise ServerError(f"Neo4j at {self.address} answered: {error.message}") from error
+        except exceptions.DriverError as error:
+            raise ServerError(f"Cannot reach Neo4j at {self.address}: {error}") from error
+
+    def _managed(
+        self, work: Callable[[Transaction], T], timeout: float | None
+    ) -> Callable[[neo4j.ManagedTransaction], T]:
+        @neo4j.unit_of_work(metadata={"app": "swaygraph"}, timeout=timeout)
+        def managed(transaction: neo4j.ManagedTransaction) -> T:
+            return work(Transaction(transaction, self.schema))
+
+        return managed

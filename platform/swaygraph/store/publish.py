@@ -1,0 +1,89 @@
+"""Writing a run's predictions onto the graph. Publishing the same run again does no harm."""
+
+from functools import partial
+from typing import Literal
+
+import pandas as pd
+
+from swaygraph.progress import log, track
+from swaygraph.runs import Part, Run
+from swaygraph.store.columns import as_arrays, as_parameters, batches
+from swaygraph.store.connection import Connection, Transaction
+from swaygraph.store.extract import read_nodes
+from swaygraph.store.lease import Lease
+from swaygraph.tables import positions
+
+
+def run_with_status(connection: Connection, status: str) -> int | None:
+    """The id of the latest run with this status."""
+    runs = connection.rows("publish/runs_with_status", status=status)
+    return runs[0]["id"] if runs else None
+
+
+def next_id(connection: Connection, kind: Literal["run", "community"]) -> int:
+    """An id that this graph has never used."""
+    return int(connection.row("publish/counters")[kind])
+
+
+def publish(lease: Lease, run: Run) -> None:
+    log.info("Publishing run %d", run.id)
+    sizes = run.communities().value_counts().rename_axis("id").reset_index(name="size")
+    lease.run(
+        "publish/begin",
+        id=run.id,
+        model=run.model,
+        asOf=run.as_of,
+        horizon=run.horizon,
+        startedAt=run.started_at,
+        metrics=run.metrics,
+        lastCommunity=int(sizes["id"].to_numpy().max(initial=-1)),
+    )
+    for batch in batches(len(sizes)):
+        lease.run("publish/communities", **as_parameters(sizes.iloc[batch]))
+
+    users, items = (read_nodes(lease.connection, role)["node"] for role in ("users", "items"))
+    for number in track(range(run.parts), "publishing"):
+        part = run.part(number)
+        located = Part(
+            _with_nodes(part.users, user=users),
+            _with_nodes(part.influences, source=users, target=users),
+            _with_nodes(part.forecasts, user=users, item=items),
+        )
+        lease.write(partial(write_part, run.id, located))
+    lease.run("publish/drop_empty_communities")
+    lease.run("publish/finish", id=run.id)
+
+
+def write_part(run: int, part: Part, transaction: Transaction) -> None:
+    """All that changes for some users, together. Ids are node numbers here."""
+    transaction.run("publish/users", **as_parameters(part.users))
+    users = part.users["user"].tolist()
+    influences = part.influences.rename(columns={"target": "user", "source": "other"})
+    forecasts = part.forecasts.rename(columns={"item": "other"})
+    replace_edges("influences", run, users, influences, transaction)
+    replace_edges("forecasts", run, users, forecasts, transaction)
+
+
+def replace_edges(
+    kind: str, run: int, users: list[int], wanted: pd.DataFrame, transaction: Transaction
+) -> None:
+    """Make these users' edges of one kind equal `wanted`, keeping those that stay."""
+    ends = ["user", "other"]
+    stored = pd.DataFrame(as_arrays(transaction.row(f"publish/{kind}_stored", users=users)))
+    kept = wanted.merge(stored.drop_duplicates(ends), how="left", on=ends)
+    new = kept["edge"].isna()
+    updated = kept[~new].astype({"edge": int}).drop(columns=ends)
+    stale = stored.loc[~stored["edge"].isin(updated["edge"]), "edge"]
+    if len(stale):
+        transaction.run("graph/delete_edges", edges=stale.tolist())
+    for change, rows in (("update", updated), ("create", kept[new].drop(columns="edge"))):
+        if len(rows):
+            transaction.run(f"publish/{kind}_{change}", run=run, **as_parameters(rows))
+
+
+def _with_nodes(rows: pd.DataFrame, **nodes: pd.Series) -> pd.DataFrame:
+    """Swap ids for node numbers, leaving out rows whose nodes have since been deleted."""
+    for column, node_by_id in nodes.items():
+        found = positions(node_by_id.index, rows[column])
+        rows = rows[found >= 0].assign(**{column: node_by_id.to_numpy()[found[found >= 0]]})
+    return rows

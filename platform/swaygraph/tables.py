@@ -1,0 +1,78 @@
+"""The tables that swaygraph takes in: their columns, and what identifies a row.
+
+A checked table is a DataFrame with some of these columns and no repeated key. Ids and texts are
+strings, times are nullable epoch milliseconds, and `status` is True for a yes.
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import pandas as pd
+
+Kind = Literal["id", "text", "tags", "time", "latitude", "longitude", "flag", "status"]
+Tables = dict[str, pd.DataFrame]
+
+TAG_SEPARATOR = "|"
+_PLACE: dict[str, Kind] = {"latitude": "latitude", "longitude": "longitude"}
+_PERIOD: dict[str, Kind] = {"since": "time", "until": "time"}
+
+
+@dataclass(frozen=True)
+class Table:
+    users: tuple[str, ...] = ()
+    items: tuple[str, ...] = ()
+    optional: dict[str, Kind] = field(default_factory=dict)
+    also_in_key: tuple[str, ...] = ()
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return self.users + self.items
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return self.ids + self.also_in_key
+
+    @property
+    def columns(self) -> dict[str, Kind]:
+        return dict.fromkeys(self.ids, "id") | self.optional
+
+
+TABLES = {
+    "users": Table(users=("user",), optional={"name": "text", **_PLACE, "contactable": "flag"}),
+    "items": Table(
+        items=("item",),
+        optional={
+            "name": "text",
+            "kind": "text",
+            "category": "text",
+            "tags": "tags",
+            **_PLACE,
+            "opens_at": "time",
+            "starts_at": "time",
+            "closes_at": "time",
+        },
+    ),
+    "friends": Table(users=("user", "friend"), optional=_PERIOD),
+    "follows": Table(users=("follower", "followee"), optional=_PERIOD),
+    "actions": Table(
+        users=("user",),
+        items=("item",),
+        optional={"time": "time", "status": "status"},
+        also_in_key=("time",),
+    ),
+}
+
+
+def ids_in(tables: Tables, role: Literal["users", "items"]) -> pd.Index:
+    """Every user, or every item, that the tables name, in sorted order."""
+    found = pd.Index([], dtype="str")
+    for name, rows in tables.items():
+        for column in getattr(TABLES[name], role):
+            found = found.append(pd.Index(rows[column].unique(), dtype="str"))
+    return found.unique().sort_values()
+
+
+def positions(known: pd.Index, ids: pd.Series) -> pd.Series:
+    """Where each id stands in `known`, or -1."""
+    codes, distinct = pd.factorize(ids)
+    return pd.Series(known.get_indexer(distinct)[codes], index=ids.index)

@@ -1,0 +1,57 @@
+"""Times and durations. Inside swaygraph both are whole milliseconds; times count from 1970 UTC."""
+
+import re
+import time
+from datetime import UTC, datetime, timedelta
+
+from swaygraph.errors import InputError
+
+HOUR = 3_600_000
+DAY = 24 * HOUR
+
+# Stand-ins for a missing start and a missing end, small enough that differences cannot overflow.
+ALWAYS = -(2**60)
+NEVER = 2**60
+
+Time = str | datetime
+Duration = str | timedelta
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MILLISECOND = timedelta(milliseconds=1)
+_UNITS = {"w": 7 * DAY, "d": DAY, "h": HOUR}
+
+
+def now() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def parse_time(value: Time) -> int:
+    """An ISO 8601 text or a datetime; one with no zone is UTC."""
+    try:
+        moment = datetime.fromisoformat(value) if isinstance(value, str) else value
+    except ValueError:
+        raise InputError(f"{value!r} is not a time. Write it like 2024-05-01T10:00:00Z.") from None
+    return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // _MILLISECOND
+
+
+def parse_duration(value: Duration) -> int:
+    if isinstance(value, timedelta):
+        length = value // _MILLISECOND
+    else:
+        match = re.fullmatch(r"(\d+(?:\.\d+)?)\s*([wdh])", value.strip().lower())
+        length = round(float(match[1]) * _UNITS[match[2]]) if match else 0
+    if not 0 < length <= 36_500 * DAY:
+        raise InputError(f"{value!r} is not a usable duration. Write it like 12h, 30d or 8w.")
+    return length
+
+
+def to_datetime(moment: int) -> datetime:
+    return _EPOCH + int(moment) * _MILLISECOND
+
+
+def format_time(moment: int) -> str:
+    return to_datetime(moment).isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def format_duration(length: int) -> str:
+    return f"{length / DAY:g}d"
