@@ -8,9 +8,10 @@ import pandas as pd
 from swaygraph import times
 from swaygraph.communities import keep_ids
 from swaygraph.evaluation.backtest import Backtest
+from swaygraph.evaluation.metrics import reliability
 from swaygraph.files import atomically
 from swaygraph.models.base import Model
-from swaygraph.models.registry import Recipe
+from swaygraph.models.registry import BASELINES, Recipe
 from swaygraph.models.saving import save_model
 from swaygraph.predictions import predict_all
 from swaygraph.progress import log
@@ -46,6 +47,7 @@ def refresh(
         backtest = Backtest(snapshot, length)
         log.info("Testing %s on the last %s", name, times.format_duration(backtest.horizon))
         trial = backtest.run(recipe)
+        baselines = {other: backtest.run(Recipe.of(other)).metrics for other in BASELINES}
         if not trial.metrics:
             log.warning("Too little happened lately to test or calibrate the model.")
 
@@ -56,7 +58,17 @@ def refresh(
 
         number = next_id(workspace.connection, "run")
         folder = workspace.run_folder(number)
-        run = Run(folder, number, name, snapshot.as_of, length, started_at, trial.metrics)
+        run = Run(
+            folder,
+            number,
+            name,
+            snapshot.as_of,
+            length,
+            started_at,
+            trial.metrics,
+            baselines,
+            reliability(*trial.judged).to_dict("records"),
+        )
         with atomically(folder) as draft:
             run.write(predictions, draft)
             save_model(recipe, fitted, draft)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -41,8 +41,14 @@ def tidy(cells: pd.Series) -> pd.Series:
                 "Give it as strings or integers."
             )
         cells = cells.astype("Int64")
+    if types.is_object_dtype(cells):
+        cells = cells.map(_joined, na_action="ignore")
     text = cells.astype("str").str.strip()
     return text.mask(text == "")
+
+
+def _joined(cell: Any) -> str:
+    return TAG_SEPARATOR.join(map(str, cell)) if types.is_list_like(cell) else str(cell)
 
 
 def _text(cells: pd.Series) -> pd.Series:

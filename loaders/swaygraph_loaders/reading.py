@@ -3,12 +3,13 @@
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
 from swaygraph.errors import InputError
 
-Input = str | Path | pd.DataFrame
+Input: TypeAlias = str | Path | pd.DataFrame
 
 
 @dataclass(frozen=True, eq=False)

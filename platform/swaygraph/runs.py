@@ -34,7 +34,10 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True)
 class Run:
-    """Times and the horizon are in milliseconds."""
+    """Times and the horizon are in milliseconds.
+
+    `metrics`, the same for the cheap `baselines`, and `reliability` come from the run's backtest.
+    """
 
     folder: Path
     id: int
@@ -43,6 +46,8 @@ class Run:
     horizon: int
     started_at: int
     metrics: dict[str, float]
+    baselines: dict[str, dict[str, float]]
+    reliability: list[dict[str, float]]
     parts: int = 0
 
     @classmethod

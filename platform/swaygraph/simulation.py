@@ -106,7 +106,7 @@ def _draw_ties(rng: np.random.Generator, home: Ints) -> Ints:
     users = len(home)
     first = rng.integers(0, users, 4 * users)
     neighbour = home[first] * _NEIGHBOURHOOD + rng.integers(0, _NEIGHBOURHOOD, len(first))
-    fame = np.minimum(rng.pareto(1.2, users) + 0.2, users / 8)
+    fame = 1 / (rng.permutation(users) + 1)
     anyone = rng.choice(users, len(first), p=fame / fame.sum())
     second = np.where((rng.random(len(first)) < 0.8) & (neighbour < users), neighbour, anyone)
     return np.unique(np.sort(np.column_stack([first, second])[first != second]), axis=0)

@@ -34,7 +34,8 @@ class Table:
 
     @property
     def columns(self) -> dict[str, Kind]:
-        return dict.fromkeys(self.ids, "id") | self.optional
+        ids: dict[str, Kind] = dict.fromkeys(self.ids, "id")
+        return ids | self.optional
 
 
 TABLES = {

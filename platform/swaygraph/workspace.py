@@ -1,19 +1,17 @@
-"""A home and the database that goes with it: what every job works in."""
+"""A home, its graph and the graph's saved files: what every job works in."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
 
 from swaygraph import files
 from swaygraph.errors import InputError
+from swaygraph.home import Home
 from swaygraph.progress import log
 from swaygraph.runs import Run
-from swaygraph.server.private import USERNAME, PrivateServer, make_home
-from swaygraph.settings import read_settings
+from swaygraph.server.private import make_home
 from swaygraph.snapshot import Snapshot
 from swaygraph.staging import staged
-from swaygraph.store.connection import Address, Connection
 from swaygraph.store.extract import GraphSource
 from swaygraph.store.lease import Lease
 from swaygraph.store.load import write_tables
@@ -21,40 +19,7 @@ from swaygraph.store.publish import publish, run_with_status
 from swaygraph.times import Time, parse_time
 
 
-class Workspace:
-    """Takes any setting by name. Nothing is started or written until it is needed."""
-
-    def __init__(self, home: str | Path | None = None, **settings: Any) -> None:
-        self.settings = read_settings(home=home, **settings)
-        self.server = PrivateServer(self.settings)
-        self._connection: Connection | None = None
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        """Disconnect. A private server stays up."""
-        if self._connection:
-            self._connection.close()
-            self._connection = None
-
-    @property
-    def connection(self) -> Connection:
-        settings = self.settings
-        if not settings.neo4j_uri and not self.server.running():
-            self.close()
-        if self._connection is None:
-            if settings.neo4j_uri:
-                login = settings.neo4j_username, settings.neo4j_password.get_secret_value()
-                address = Address(settings.neo4j_uri, *login, settings.neo4j_database)
-            else:
-                address = Address(self.server.start().uri, USERNAME, self.server.password)
-            self._connection = Connection(address)
-        return self._connection
-
+class Workspace(Home):
     @property
     def folder(self) -> Path:
         """This graph's files. One home can serve several databases without mixing them up."""

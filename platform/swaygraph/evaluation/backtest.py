@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from swaygraph.arrays import Bools, Floats
 from swaygraph.errors import InputError
 from swaygraph.evaluation.metrics import forecast_metrics
@@ -24,16 +22,16 @@ class Trial:
     probability: Floats
     calibration: Calibration
 
-    @property
-    def judged(self) -> Bools:
-        """The exposed pairs; or all pairs, where nobody adopted after a friend."""
-        exposed = self.outcomes.exposed
-        return exposed if self.outcomes.label[exposed].any() else np.ones_like(exposed)
+    @cached_property
+    def judged(self) -> tuple[Bools, Floats, Floats]:
+        """Label, forecast and weight of the exposed pairs; of all, if no exposed user adopted."""
+        outcomes = self.outcomes
+        rows = outcomes.exposed if outcomes.label[outcomes.exposed].any() else slice(None)
+        return outcomes.label[rows], self.probability[rows], outcomes.weight[rows]
 
     @cached_property
     def metrics(self) -> dict[str, float]:
-        outcomes, rows = self.outcomes, self.judged
-        return forecast_metrics(outcomes.label[rows], self.probability[rows], outcomes.weight[rows])
+        return forecast_metrics(*self.judged)
 
 
 class Backtest:

@@ -1,6 +1,7 @@
 """Figures for weighted forecasts, at the true base rate."""
 
 import numpy as np
+import pandas as pd
 
 from swaygraph.arrays import Bools, Floats
 
@@ -19,3 +20,12 @@ def forecast_metrics(label: Bools, chance: Floats, weight: Floats) -> dict[str, 
         "adopters": weight[label].sum(),
     }
     return {name: float(value) for name, value in figures.items()}
+
+
+def reliability(label: Bools, chance: Floats, weight: Floats, bins: int = 10) -> pd.DataFrame:
+    """Mean `predicted` and `observed` chance, and `pairs`, in bins that expect equal adopters."""
+    rows = pd.DataFrame({"predicted": chance * weight, "observed": label * weight, "pairs": weight})
+    by_chance = rows.groupby(chance).sum()
+    share = by_chance["predicted"].cumsum() / by_chance["predicted"].sum()
+    totals = by_chance.groupby(np.ceil(share * bins).clip(1, bins)).sum().reset_index(drop=True)
+    return totals.assign(**totals[["predicted", "observed"]].div(totals["pairs"], axis=0))

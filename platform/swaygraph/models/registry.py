@@ -18,6 +18,7 @@ MODELS = {
     "friend-count": "counts.FriendCount",
     "popularity": "counts.Popularity",
 }
+BASELINES = ("friend-count", "popularity")
 
 
 def model_class(name: str) -> type[Model[Any]]:

@@ -41,7 +41,7 @@ class Transaction:
         return self._transaction.run(self._schema.query(query), parameters)
 
     def rows(self, query: str, /, **parameters: Any) -> list[Row]:
-        return [dict(record.items()) for record in self.result(query, **parameters)]
+        return [dict(record) for record in self.result(query, **parameters)]
 
     def row(self, query: str, /, **parameters: Any) -> Row:
         (only,) = self.rows(query, **parameters)

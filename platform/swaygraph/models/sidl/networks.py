@@ -130,7 +130,7 @@ class Networks:
         shapes = _shapes(self.config)
         sizes = [size for fan_in, fan_out in shapes for size in (fan_in * fan_out, fan_out)]
         first_bias, *pieces = towers.split([summed.shape[-1], *sizes], dim=1)
-        signal = summed + first_bias[:, None]
+        signal: Tensor = summed + first_bias[:, None]
         for shape, weight, bias in zip(shapes, pieces[::2], pieces[1::2], strict=True):
             signal = self._activation(signal)
             if dropout and self.config.dropout:

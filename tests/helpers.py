@@ -1,0 +1,55 @@
+import io
+import textwrap
+
+import numpy as np
+import pandas as pd
+
+from swaygraph.times import parse_time
+from swaygraph_loaders.frames import snapshot_of
+
+
+def table(text):
+    """A DataFrame of strings from indented CSV."""
+    return pd.read_csv(io.StringIO(textwrap.dedent(text)), dtype="str", keep_default_na=False)
+
+
+def day(number):
+    """A day of January 2024, in milliseconds."""
+    return parse_time(f"2024-01-{number:02}")
+
+
+def execute(workspace, cypher, **parameters):
+    """Any Cypher, writes included, as a set of tuples."""
+    return set(map(tuple, workspace.connection.driver.execute_query(cypher, parameters).records))
+
+
+def contents(workspace):
+    """Every loaded or published node and relationship, comparably."""
+    ours = "n:User OR n:Item OR n:Community"
+    nodes = f"MATCH (n) WHERE {ours} RETURN labels(n) AS labels, properties(n) AS properties"
+    edges = "MATCH (a)-[r]->(b) RETURN a.id AS a, type(r) AS type, b.id AS b, properties(r) AS p"
+    return sorted(
+        repr([sorted(x.items()) if isinstance(x, dict) else x for x in row])
+        for query in (nodes, edges)
+        for row in workspace.cypher(query).itertuples(index=False)
+    )
+
+
+def town_snapshot(town, **changes):
+    """A snapshot that needs no server: the simulator's neighbourhoods are the communities."""
+    communities = pd.Series(np.arange(len(town.users)) // 60, town.users["user"])
+    return snapshot_of(**{"communities": communities, **town.tables, **changes})
+
+
+def named(history, rows):
+    """Actions as a set of (user id, item id, time)."""
+    users, items = history.users.index[rows.user], history.items.index[rows.item]
+    return set(zip(users, items, rows.time.tolist(), strict=True))
+
+
+def assert_same_history(found, expected):
+    assert found.as_of == expected.as_of
+    pd.testing.assert_frame_equal(found.users, expected.users)
+    pd.testing.assert_frame_equal(found.items, expected.items)
+    for part in ("ties", "actions", "visits", "declines"):
+        np.testing.assert_equal(tuple(getattr(found, part)), tuple(getattr(expected, part)))

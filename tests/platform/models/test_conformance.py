@@ -1,0 +1,117 @@
+"""The promises that every model in the registry keeps."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from swaygraph.evaluation.backtest import Backtest
+from swaygraph.models.registry import BASELINES, MODELS, Recipe
+from swaygraph.models.saving import load_model, save_model
+from swaygraph.simulation import simulate_town
+from swaygraph.times import DAY
+from swaygraph_loaders.frames import snapshot_of
+from tests.helpers import table, town_snapshot
+
+HORIZON = 30 * DAY
+AS_OF = "2025-04-01T00:00:00Z"
+
+
+@pytest.fixture(scope="module", params=MODELS)
+def recipe(request):
+    return Recipe.of(request.param)
+
+
+@pytest.fixture(scope="module")
+def snapshot(town):
+    return town_snapshot(town, as_of=AS_OF)
+
+
+@pytest.fixture(scope="module")
+def asked(town):
+    return town.users[["user"]][:40].merge(town.items[["item"]], how="cross")
+
+
+@pytest.fixture(scope="module")
+def model(recipe, snapshot):
+    return recipe.fit(snapshot, HORIZON)
+
+
+@pytest.fixture(scope="module")
+def forecaster(model, snapshot):
+    return model.forecaster(snapshot)
+
+
+def assert_same_answers(found, expected, asked):
+    np.testing.assert_array_equal(found.predict(asked, HORIZON), expected.predict(asked, HORIZON))
+    pd.testing.assert_frame_equal(found.edges(HORIZON), expected.edges(HORIZON), check_exact=True)
+
+
+def test_all_answers_are_probabilities(forecaster, asked):
+    chance, edges = forecaster.predict(asked, HORIZON), forecaster.edges(HORIZON)
+    assert ((chance >= 0) & (chance <= 1)).all()
+    assert chance.std() > 0
+    assert len(edges) == len(forecaster.history.ties.source)
+    assert edges["probability"].between(0, 1).all()
+
+
+def test_a_longer_horizon_is_never_less_likely(forecaster, asked):
+    curve = [forecaster.predict(asked, days * DAY) for days in (1, 7, 30, 200)]
+    assert (np.diff(curve, axis=0) >= -1e-9).all()
+
+
+def test_neither_row_order_nor_later_actions_change_the_same_seed(recipe, town, forecaster, asked):
+    past = town.tables | {"actions": town.actions[town.actions["time"] < AS_OF]}
+    shuffled = {name: rows.sample(frac=1, random_state=0) for name, rows in past.items()}
+    snapshot = town_snapshot(town, as_of=AS_OF, **shuffled)
+    assert_same_answers(recipe.fit(snapshot, HORIZON).forecaster(snapshot), forecaster, asked)
+
+
+def test_a_batch_equals_its_rows_one_by_one(forecaster, asked):
+    rows = asked.sample(40, random_state=0)
+    alone = [forecaster.predict(rows[k : k + 1], HORIZON)[0] for k in range(len(rows))]
+    np.testing.assert_allclose(forecaster.predict(rows, HORIZON), alone, rtol=1e-4)
+
+
+def test_unknown_users_and_items_get_an_answer(forecaster, town):
+    user, venue = town.users.at[0, "user"], town.items.query("kind == 'venue'")["item"].iloc[0]
+    chance = forecaster.predict(table(f"user,item\n?,{venue}\n{user},?\n?,?"), HORIZON)
+    assert ((chance > 0) & (chance < 0.5)).all()
+
+
+def test_empty_input(recipe, forecaster, asked):
+    assert forecaster.predict(asked[:0], HORIZON).shape == (0,)
+    nothing = snapshot_of(actions=table("user,item,time"), as_of=AS_OF)
+    blank = recipe.fit(nothing, HORIZON).forecaster(nothing)
+    assert 0 <= blank.predict(asked[:1], HORIZON)[0] <= 1
+    assert blank.edges(HORIZON).empty
+
+
+def test_it_applies_to_a_later_snapshot(model, town, asked):
+    chance = model.forecaster(town_snapshot(town)).predict(asked, HORIZON)
+    assert ((chance >= 0) & (chance <= 1)).all()
+
+
+def test_saving_and_loading_loses_nothing(recipe, model, snapshot, forecaster, asked, tmp_path):
+    save_model(recipe, model, tmp_path)
+    loaded_recipe, loaded = load_model(tmp_path)
+    assert loaded_recipe == recipe
+    assert_same_answers(loaded.forecaster(snapshot), forecaster, asked)
+
+
+@pytest.fixture(scope="module")
+def planted():
+    town = simulate_town(users=300, actions_per_user=60, influence=1.5, seed=2)
+    snapshot = town_snapshot(town)
+    return town.truth, snapshot, Backtest(snapshot, HORIZON)
+
+
+def test_it_is_calibrated_and_finds_planted_influence(recipe, planted):
+    truth, snapshot, backtest = planted
+    trial = backtest.run(recipe)
+    assert trial.metrics["predicted_over_observed"] == pytest.approx(1, abs=0.15)
+    if recipe.name not in BASELINES:
+        model = recipe.fit(snapshot, HORIZON)
+        model.calibration = trial.calibration
+        true = truth.sort_values(["target", "source"], ignore_index=True)["probability"]
+        found = model.forecaster(snapshot).edges(HORIZON)["probability"]
+        assert found.corr(true, method="spearman") > 0.3
