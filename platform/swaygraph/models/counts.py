@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from swaygraph.arrays import Floats, lookup
+from swaygraph.arrays import Bools, Floats, lookup
 from swaygraph.exposures import Pairs
 from swaygraph.history import History
 from swaygraph.models.base import Config, Forecaster, Model
+from swaygraph.models.classifier import Classifier
 from swaygraph.snapshot import Snapshot
-from swaygraph.times import DAY
+from swaygraph.times import DAY, NEVER
 from swaygraph.trends import recent_activity
 
 
@@ -17,7 +18,7 @@ def base_rate(history: History) -> float:
     return (len(history.actions.user) + 1) / ((history.n_users * history.n_items + 100) * days)
 
 
-class FriendCount(Model[Config]):
+class FriendCount(Model[Config], Classifier):
     """The more of a user's friends have done an item, the likelier the user is to."""
 
     def fit(self, snapshot: Snapshot, horizon: int) -> None:
@@ -26,13 +27,19 @@ class FriendCount(Model[Config]):
     def forecaster(self, snapshot: Snapshot) -> Forecaster:
         return _FriendCounter(self, snapshot)
 
+    def fit_examples(self, snapshot: Snapshot, pairs: Pairs, label: Bools) -> None:
+        """There is only the threshold to learn."""
+
+    def classify(self, snapshot: Snapshot, pairs: Pairs) -> Floats:
+        return pairs.count.astype(float)
+
 
 class _FriendCounter(Forecaster):
     def score(self, pairs: Pairs, horizon: int) -> Floats:
         return np.asarray(np.log(self.model.state["base_rate"] * (1 + pairs.count)))
 
 
-class Popularity(Model[Config]):
+class Popularity(Model[Config], Classifier):
     """The more people have done an item within the last horizon or so, the likelier anyone is."""
 
     def fit(self, snapshot: Snapshot, horizon: int) -> None:
@@ -40,6 +47,15 @@ class Popularity(Model[Config]):
 
     def forecaster(self, snapshot: Snapshot) -> Forecaster:
         return _TrendCounter(self, snapshot)
+
+    def fit_examples(self, snapshot: Snapshot, pairs: Pairs, label: Bools) -> None:
+        """There is only the threshold to learn."""
+
+    def classify(self, snapshot: Snapshot, pairs: Pairs) -> Floats:
+        """How many other people ever did the item."""
+        history = snapshot.history()
+        own = history.adoption_time(pairs.user, pairs.item) < NEVER
+        return np.asarray(np.diff(history.cascade_start)[pairs.item] - own, dtype=float)
 
 
 class _TrendCounter(Forecaster):

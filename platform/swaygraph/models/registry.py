@@ -14,7 +14,13 @@ from swaygraph.snapshot import Snapshot
 
 # Named by text, so that torch is imported only when a model needs it.
 MODELS = {
+    "g-sidl": "sidl.variants.GlobalSidl",
+    "l-sidl": "sidl.variants.LocalSidl",
+    "ic-sidl": "sidl.variants.IsolatedSidl",
+    "cc-sidl": "sidl.variants.CollapsedSidl",
     "ifc-sidl": "sidl.variants.InterFriendshipSidl",
+    "lt": "classic.threshold.Threshold",
+    "ic-em": "classic.cascade.Cascade",
     "friend-count": "counts.FriendCount",
     "popularity": "counts.Popularity",
 }

@@ -1,92 +1,85 @@
 """What all SIDL variants share. They differ only in `groups` and `signals`."""
 
 from abc import abstractmethod
-from typing import NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
-from swaygraph.arrays import (
-    Array,
-    Bools,
-    Floats,
-    Ints,
-    Keys,
-    find,
-    lookup,
-    mix,
-    offsets,
-)
+from swaygraph.arrays import Bools, Floats, Ints, Keys, find, lookup, mix, offsets, take
 from swaygraph.exposures import Pairs
 from swaygraph.history import History
-from swaygraph.models.base import Forecaster, Model
-from swaygraph.models.sidl.config import SidlConfig
-from swaygraph.models.sidl.examples import Tally, balanced_examples, with_unexposed
+from swaygraph.models.base import Config, Forecaster, Model
+from swaygraph.models.classifier import Classifier
+from swaygraph.models.sidl.config import PAPER, SidlConfig
+from swaygraph.models.sidl.examples import balanced_examples, with_unexposed
 from swaygraph.models.sidl.networks import Inputs, Networks
+from swaygraph.models.sidl.rates import log_rates, log_tempo
+from swaygraph.models.sidl.signals import Signals, any_friend, friends
 from swaygraph.snapshot import Snapshot
-from swaygraph.times import DAY
 
-_PRIOR_ACTIONS = 2.0
-
-
-class Signals(NamedTuple):
-    """The inputs that are not zero: the pair that each is for, its key and its value."""
-
-    pair: Ints
-    key: Keys
-    value: Floats
+POOLED = -1  # the group of all who have none of their own, strangers included
 
 
-class Sidl(Model[SidlConfig]):
+class Sidl(Model[SidlConfig], Classifier):
     """A user's network says how much these active friends matter, on a balanced sample.
 
     Adding the user's counted rate, with and without active friends, undoes the balancing.
+    The state is three tables, each sorted by its key: users, networks and first-layer rows.
     """
 
-    config_type = SidlConfig
+    config_type: ClassVar[type[Config]] = SidlConfig
+    presets: ClassVar[dict[str, dict[str, Any]]] = {"paper": PAPER}
 
     @abstractmethod
     def groups(self, snapshot: Snapshot) -> Ints:
         """A label per user. Users with the same label share a network."""
 
-    def signals(self, snapshot: Snapshot, pairs: Pairs) -> Signals:
-        """The target's one-hot id, and a 1 for each active friend."""
-        history = snapshot.history()
-        target = mix(lookup(history.user_keys, pairs.user, 0))
-        friend = history.user_keys[history.ties.source[pairs.tie]]
-        pair = np.concatenate([np.arange(len(pairs)), pairs.pair])
-        return Signals(pair, np.concatenate([target, friend]), np.ones(len(pair), np.float32))
+    @abstractmethod
+    def signals(self, history: History, pairs: Pairs, group: Ints) -> Signals:
+        """What the network is shown of each pair. `group` has a label per user."""
+
+    def friends(self, history: History, pairs: Pairs) -> Signals:
+        each = friends(history, pairs, 0 if self.config.cell == "dense" else self.config.steps)
+        return Signals.join(each, any_friend(pairs)) if self.config.shared_weights else each
 
     def fit(self, snapshot: Snapshot, horizon: int) -> None:
-        examples, tally = balanced_examples(snapshot.history(), self.seed)
-        self.fit_examples(snapshot, *with_unexposed(examples))
-        rates = _log_rates(snapshot.history(), tally)
-        self.state["log_rate"] = rates[:-1][np.argsort(snapshot.history().user_keys)]
-        self.state["stranger_log_rate"] = rates[-1]
+        history = snapshot.history()
+        self.fit_groups(history, self.groups(snapshot), np.ones(history.n_users, bool), horizon)
+
+    def fit_groups(self, history: History, group: Ints, taught: Bools, horizon: int) -> None:
+        """Train the networks of the `taught` users alone; the others are only their friends."""
+        examples, tally = balanced_examples(history, self.seed)
+        self._train(history, group, *with_unexposed(examples.take(taught[examples.user])))
+        rates, self.state["stranger_log_rate"] = log_rates(history, tally)
+        by_key = np.argsort(history.user_keys)
+        self.state["user_log_rate"] = rates[by_key]
+        self.state["user_log_tempo"] = log_tempo(history, horizon)[by_key]
+
+    def forecaster(self, snapshot: Snapshot) -> Forecaster:
+        return SidlForecaster(self, snapshot)
 
     def fit_examples(self, snapshot: Snapshot, pairs: Pairs, label: Bools) -> None:
-        history = snapshot.history()
-        # Only groups with something to learn from get a network.
-        groups = self.groups(snapshot)
-        taught = np.unique(groups[pairs.user])
-        by_key = np.argsort(history.user_keys)
-        self.state["user_key"] = history.user_keys[by_key]
-        self.state["network"] = find(taught, groups)[by_key]
+        self._train(snapshot.history(), self.groups(snapshot), pairs, label)
 
-        network, signals = find(taught, groups)[pairs.user], self.signals(snapshot, pairs)
-        self.state["row_key"], first = np.unique(_row_keys(network, signals), return_index=True)
-        networks = Networks.untrained(self.config, signals.key[first], len(taught), self.seed)
-        keys = mix(history.user_keys[pairs.user], lookup(history.item_keys, pairs.item, 0), label)
-        networks.fit(self._inputs(network, signals), label, keys, self.seed)
-        self.state["first_layer"] = networks.first_layer.numpy()
-        self.state["towers"] = networks.towers.numpy()
+    def classify(self, snapshot: Snapshot, pairs: Pairs) -> Floats:
+        return self.logits(snapshot.history(), pairs, self.group_of(snapshot.history().user_keys))
 
-    def logits(self, snapshot: Snapshot, pairs: Pairs, network: Ints) -> Floats:
-        """The output of each pair's network; 0 where the network is -1."""
-        signals = self.signals(snapshot, pairs)
+    def threshold(self, snapshot: Snapshot, pairs: Pairs, label: Bools) -> float:
+        return 0.0
+
+    def group_of(self, user_keys: Keys) -> Ints:
+        """The groups as they were when the model was fitted."""
+        return lookup(self.state["user_group"], find(self.state["user_key"], user_keys), POOLED)
+
+    def logits(self, history: History, pairs: Pairs, group: Ints) -> Floats:
+        """The output of each pair's network; 0 for a group that had nothing to learn from."""
+        signals = self.signals(history, pairs, group)
+        network = find(self.state["network_key"], lookup(group, pairs.user, POOLED))
         # Most pairs have one active friend, so the same input comes up again and again.
         fingerprint = mix(network)
-        np.add.at(fingerprint, signals.pair, mix(signals.key, signals.value.view(np.uint32)))
+        reading = (signals.step << 32) + signals.value.view(np.uint32)
+        np.add.at(fingerprint, signals.pair, mix(signals.key, reading))
         same_as, distinct = pd.factorize(fingerprint)
         example = np.empty(len(distinct), dtype=np.int64)
         example[same_as] = np.arange(len(pairs))
@@ -94,22 +87,37 @@ class Sidl(Model[SidlConfig]):
 
         position = np.full(len(pairs), -1)
         position[scored] = np.arange(len(scored))
-        kept = position[signals.pair] >= 0
-        signals = Signals(position[signals.pair[kept]], signals.key[kept], signals.value[kept])
-        networks = Networks(self.config, self.state["first_layer"], self.state["towers"])
-        logits = networks.logits(self._inputs(network[scored], signals))
-        return lookup(logits, position[example[same_as]], 0)
+        signals = signals._replace(pair=position[signals.pair])
+        inputs = self._inputs(network[scored], take(signals, signals.pair >= 0))
+        networks = Networks(self.config, self.state["row_weights"], self.state["network_tower"])
+        return lookup(networks.logits(inputs), position[example[same_as]], 0)
 
-    def forecaster(self, snapshot: Snapshot) -> Forecaster:
-        return SidlForecaster(self, snapshot)
+    def _train(self, history: History, group: Ints, pairs: Pairs, label: Bools) -> None:
+        state, by_key = self.state, np.argsort(history.user_keys)
+        state["user_key"], state["user_group"] = history.user_keys[by_key], group[by_key]
+        state["network_key"], network = np.unique(group[pairs.user], return_inverse=True)
+        signals = self.signals(history, pairs, group)
+        state["row_key"], first = np.unique(self._row_keys(network, signals), return_index=True)
+        state["row_group"] = group[pairs.user[signals.pair[first]]]
+
+        count = len(state["network_key"])
+        networks = Networks.untrained(self.config, signals.key[first], count, self.seed)
+        keys = mix(history.user_keys[pairs.user], lookup(history.item_keys, pairs.item, 0), label)
+        networks.fit(self._inputs(network, signals), label, keys, self.seed)
+        state["row_weights"] = networks.first_layer.numpy()
+        state["network_tower"] = networks.towers.numpy()
+
+    def _row_keys(self, network: Ints, signals: Signals) -> Keys:
+        return mix(self.state["network_key"][network[signals.pair]], signals.key)
 
     def _inputs(self, network: Ints, signals: Signals) -> Inputs:
         """Signals that never came up in training have no row, and count for nothing."""
-        row = find(self.state["row_key"], _row_keys(network, signals))
+        same_as, distinct = pd.factorize(self._row_keys(network, signals))
+        row = find(self.state["row_key"], distinct)[same_as]
         known = np.flatnonzero(row >= 0)
         known = known[np.argsort(signals.pair[known], kind="stable")]
         start = offsets(np.bincount(signals.pair[known], minlength=len(network)))
-        return Inputs(network, start, row[known], signals.value[known])
+        return Inputs(network, start, row[known], signals.value[known], signals.step[known])
 
 
 class SidlForecaster(Forecaster):
@@ -117,32 +125,14 @@ class SidlForecaster(Forecaster):
 
     def __init__(self, model: Sidl, snapshot: Snapshot) -> None:
         super().__init__(model, snapshot)
-        self._snapshot = snapshot
         self._known_as = find(model.state["user_key"], self.history.user_keys)
+        self._group = model.group_of(self.history.user_keys)
 
     def logits(self, pairs: Pairs) -> Floats:
-        network = lookup(self.model.state["network"], self._users(pairs), -1)
-        return self.model.logits(self._snapshot, pairs, network)
+        return self.model.logits(self.history, pairs, self._group)
 
     def score(self, pairs: Pairs, horizon: int) -> Floats:
-        state = self.model.state
-        rates = lookup(state["log_rate"], self._users(pairs), state["stranger_log_rate"])
-        return np.where(pairs.count > 0, rates[:, 1] + self.logits(pairs), rates[:, 0])
-
-    def _users(self, pairs: Pairs) -> Array:
-        return lookup(self._known_as, pairs.user, -1)
-
-
-def _row_keys(network: Ints, signals: Signals) -> Keys:
-    return mix(network[signals.pair], signals.key)
-
-
-def _log_rates(history: History, tally: Tally) -> Floats:
-    """Log daily rates [users and one stranger, (unexposed, exposed)], shrunk toward the mean."""
-    exposed = tally.done + tally.not_done
-    done = np.column_stack([np.diff(history.action_start) - tally.done, tally.done])
-    chances = np.column_stack([history.n_items - exposed, exposed])
-    done, chances = (np.vstack([counts, [0, 0]]) for counts in (done, chances))
-    mean = (done.sum(axis=0) + 0.1) / (chances.sum(axis=0) + 10)
-    days = max(history.as_of - history.began, DAY) / DAY
-    return np.asarray(np.log((done + _PRIOR_ACTIONS) / (chances + _PRIOR_ACTIONS / mean) / days))
+        state, user = self.model.state, lookup(self._known_as, pairs.user, -1)
+        rates = lookup(state["user_log_rate"], user, state["stranger_log_rate"])
+        usual = np.where(pairs.count > 0, rates[:, 1] + self.logits(pairs), rates[:, 0])
+        return np.asarray(usual + lookup(state["user_log_tempo"], user, 0))

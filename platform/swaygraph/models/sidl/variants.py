@@ -3,21 +3,71 @@
 import numpy as np
 
 from swaygraph.arrays import Ints
-from swaygraph.models.sidl.model import Sidl
+from swaygraph.exposures import Pairs
+from swaygraph.history import History
+from swaygraph.models.sidl.config import CollapsedConfig, GlobalConfig, LocalConfig
+from swaygraph.models.sidl.model import POOLED, Sidl
+from swaygraph.models.sidl.signals import Signals, community_nodes, targets
 from swaygraph.snapshot import Snapshot
 
 SMALLEST_COMMUNITY = 20
 
 
-def pooled_communities(snapshot: Snapshot) -> Ints:
-    """Each user's community, or -1 for all those in small communities or in none."""
-    community = snapshot.community_of(snapshot.history())
-    _, member_of, size = np.unique(community, return_inverse=True, return_counts=True)
-    return np.where(size[member_of] >= SMALLEST_COMMUNITY, community, -1)
+class GlobalSidl(Sidl):
+    """G-SIDL: one network, shown the user and all their active friends."""
 
-
-class InterFriendshipSidl(Sidl):
-    """IFC-SIDL: a network per community, shown its members and their friends outside it."""
+    config_type = GlobalConfig
 
     def groups(self, snapshot: Snapshot) -> Ints:
-        return pooled_communities(snapshot)
+        return np.full(snapshot.history().n_users, POOLED)
+
+    def signals(self, history: History, pairs: Pairs, group: Ints) -> Signals:
+        return Signals.join(targets(history, pairs), self.friends(history, pairs))
+
+
+class LocalSidl(Sidl):
+    """L-SIDL: a network per user, shown their ego network's active friends."""
+
+    config_type = LocalConfig
+
+    def groups(self, snapshot: Snapshot) -> Ints:
+        return snapshot.history().user_keys.view(np.int64)
+
+    def signals(self, history: History, pairs: Pairs, group: Ints) -> Signals:
+        return self.friends(history, pairs)
+
+
+class CommunitySidl(Sidl):
+    """C-SIDL: a network per community. Small communities, and users in none, share one."""
+
+    def groups(self, snapshot: Snapshot) -> Ints:
+        community = snapshot.community_of(snapshot.history())
+        _, member_of, size = np.unique(community, return_inverse=True, return_counts=True)
+        return np.where(size[member_of] >= SMALLEST_COMMUNITY, community, POOLED)
+
+
+class InterFriendshipSidl(CommunitySidl):
+    """IFC-SIDL: shown the user and their active friends, inside the community or not."""
+
+    def signals(self, history: History, pairs: Pairs, group: Ints) -> Signals:
+        return Signals.join(targets(history, pairs), self.friends(history, pairs))
+
+
+class IsolatedSidl(CommunitySidl):
+    """IC-SIDL: shown the user and their active friends inside the community."""
+
+    def signals(self, history: History, pairs: Pairs, group: Ints) -> Signals:
+        inside = group[history.ties.source[pairs.tie]] == group[history.ties.target[pairs.tie]]
+        friends = self.friends(history, pairs.keep_exposures(inside))
+        return Signals.join(targets(history, pairs), friends)
+
+
+class CollapsedSidl(IsolatedSidl):
+    """CC-SIDL: shown the same, and each neighbouring community collapsed into one node."""
+
+    config_type = CollapsedConfig
+    config: CollapsedConfig
+
+    def signals(self, history: History, pairs: Pairs, group: Ints) -> Signals:
+        nodes = community_nodes(history, pairs, group, self.config.rule)
+        return Signals.join(super().signals(history, pairs, group), nodes)

@@ -1,0 +1,21 @@
+"""What an evaluation or a study looks at: the graph, or tables that were never loaded."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+from swaygraph.progress import log
+from swaygraph.snapshot import Snapshot
+from swaygraph.store.louvain import louvain
+from swaygraph.workspace import Workspace
+from swaygraph_loaders.frames import snapshot_of
+
+# The tables that `load` takes, by name, and perhaps "communities": a label per user id.
+Data: TypeAlias = Mapping[str, Any] | None
+
+
+def subject(workspace: Workspace, data: Data) -> Snapshot:
+    """With `data`, the server is started only if communities must be found."""
+    if data is None:
+        log.info("Reading the graph")
+        return workspace.snapshot()
+    return snapshot_of(louvain=lambda *ties: louvain(workspace.connection, *ties), **data)

@@ -1,0 +1,1 @@
+"""The two classic estimators of influence, which SIDL is compared with."""

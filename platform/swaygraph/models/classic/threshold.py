@@ -1,0 +1,59 @@
+"""The threshold model of Goyal, Bonchi and Lakshmanan (2010)."""
+
+from typing import Literal
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from swaygraph import exposures
+from swaygraph.arrays import Floats, Ints, cut
+from swaygraph.history import History
+from swaygraph.models.base import Config
+from swaygraph.models.classic.propagations import propagations
+from swaygraph.models.classic.ties import TieModel, with_usual
+
+
+class ThresholdConfig(Config):
+    """The defaults are what the SIDL paper calls LT-DT."""
+
+    estimate: Literal["bernoulli", "jaccard"] = "bernoulli"
+    partial_credit: bool = False
+    time: Literal["static", "continuous", "discrete"] = "discrete"
+
+
+class Threshold(TieModel[ThresholdConfig]):
+    """A tie's probability is the share of actions that passed along it. Its span is their delay."""
+
+    config_type = ThresholdConfig
+
+    def estimate(self, history: History, equal_times: bool) -> tuple[Floats, Floats]:
+        done, delay, tries = propagations(history, equal_times)
+        passed = np.bincount(done.tie, minlength=len(tries))
+        span = np.bincount(done.tie, delay, len(tries)) / np.maximum(passed, 1)
+        if self.config.time == "discrete":
+            done = done.keep_exposures(delay <= span[done.tie])
+        credit = 1 / done.count[done.pair] if self.config.partial_credit else None
+        ratio = np.bincount(done.tie, credit, len(tries)) / np.maximum(self._chances(history), 1)
+        return with_usual(ratio, tries > 0), with_usual(span, passed > 0)
+
+    def fade(self, age: Ints, span: Floats) -> Floats:
+        match self.config.time:
+            case "static":
+                return np.ones(len(age))
+            case "continuous":
+                return np.asarray(np.exp(-age / np.maximum(span, 1)))
+            case "discrete":
+                return (age <= span).astype(float)
+
+    def _chances(self, history: History) -> Ints:
+        """For each tie, the items that its source did; for Jaccard, that either end did."""
+        ties, start = history.ties, history.action_start
+        done = np.diff(start)
+        if self.config.estimate == "bernoulli":
+            return done[ties.source]
+        shape = history.n_users, history.n_items
+        did = csr_array((np.ones(start[-1], dtype=np.int64), history.actions.item, start), shape)
+        both = np.zeros(len(ties.source), dtype=np.int64)
+        for rows in cut(done[ties.source] + done[ties.target], exposures.BLOCK):
+            both[rows] = (did[ties.source[rows]] * did[ties.target[rows]]).sum(axis=1)
+        return np.asarray(done[ties.source] + done[ties.target] - both)

@@ -1,0 +1,101 @@
+"""What the classic models share: one number per tie, and friends who try independently."""
+
+from abc import abstractmethod
+
+import numpy as np
+import pandas as pd
+
+from swaygraph.arrays import Bools, Floats, Ints, Keys, find, lookup, mix
+from swaygraph.exposures import Pairs
+from swaygraph.history import History
+from swaygraph.models.base import C, Forecaster, Model
+from swaygraph.models.classifier import Classifier
+from swaygraph.models.counts import base_rate
+from swaygraph.snapshot import Snapshot
+from swaygraph.times import ALWAYS
+
+ALMOST_SURE = 1 - 1e-9
+
+
+class TieModel(Model[C], Classifier):
+    """A user acts with the chance 1 - prod(1 - p), over their active friends' strengths p."""
+
+    @abstractmethod
+    def estimate(self, history: History, equal_times: bool) -> tuple[Floats, Floats]:
+        """For each tie, its probability and the time over which it fades, in milliseconds."""
+
+    @abstractmethod
+    def fade(self, age: Ints, span: Floats) -> Floats:
+        """The share of a tie's strength that is left some time after the friend acted."""
+
+    def fit(self, snapshot: Snapshot, horizon: int) -> None:
+        self._learn(snapshot.history(), equal_times=False)
+
+    def fit_examples(self, snapshot: Snapshot, pairs: Pairs, label: Bools) -> None:
+        self._learn(snapshot.history(), equal_times=True)
+
+    def classify(self, snapshot: Snapshot, pairs: Pairs) -> Floats:
+        """The highest that the joint chance ever gets, which it does just as some friend acts."""
+        probability, span = self.of_ties(snapshot.history())
+        copies = pairs.take(pairs.pair)
+        age = elapsed(copies.time, pairs.time[copies.pair])
+        faded = self.fade(np.maximum(age, 0), span[copies.tie])
+        peak = np.zeros(len(pairs))
+        np.maximum.at(
+            peak, pairs.pair, hazard(copies, probability[copies.tie] * faded * (age >= 0))
+        )
+        return np.asarray(-np.expm1(-peak))
+
+    def forecaster(self, snapshot: Snapshot) -> Forecaster:
+        return _TieForecaster(self, snapshot)
+
+    def of_ties(self, history: History) -> tuple[Floats, Floats]:
+        """Probability and span for each of a history's ties. A new tie gets the usual ones."""
+        row = find(self.state["tie_key"], _tie_keys(history))
+        probability, span = lookup(self.state["tie"], row, self.state["usual_tie"]).T
+        return probability, span
+
+    def _learn(self, history: History, equal_times: bool) -> None:
+        keys, ties = _tie_keys(history), np.column_stack(self.estimate(history, equal_times))
+        self.state = {
+            "tie_key": np.sort(keys),
+            "tie": ties[np.argsort(keys)],
+            "usual_tie": ties.sum(axis=0) / max(len(ties), 1),
+            "base_rate": np.array(base_rate(history)),
+        }
+
+
+class _TieForecaster(Forecaster):
+    """The joint chance as it stands now, spread over a month, on top of everyone's base rate."""
+
+    def __init__(self, model: TieModel[C], snapshot: Snapshot) -> None:
+        super().__init__(model, snapshot)
+        self._fade = model.fade
+        self._probability, self._span = model.of_ties(self.history)
+
+    def score(self, pairs: Pairs, horizon: int) -> Floats:
+        faded = self._fade(self.history.as_of - pairs.time, self._span[pairs.tie])
+        social = hazard(pairs, self._probability[pairs.tie] * faded)
+        return np.asarray(np.log(self.model.state["base_rate"] + social / 30))
+
+    def edges(self, horizon: int) -> pd.DataFrame:
+        return pd.DataFrame({"probability": self._probability})
+
+
+def hazard(pairs: Pairs, strength: Floats) -> Floats:
+    """-log prod(1 - strength) for each pair, from a strength per exposure."""
+    return pairs.total(-np.log1p(-np.minimum(strength, ALMOST_SURE)))
+
+
+def elapsed(earlier: Ints, later: Ints) -> Ints:
+    """An action with no time counts as simultaneous with any other."""
+    return np.where((earlier > ALWAYS) & (later > ALWAYS), later - earlier, 0)
+
+
+def with_usual(values: Floats, known: Bools) -> Floats:
+    """Ties with no evidence get the mean of the others."""
+    return np.where(known, values, values[known].sum() / max(known.sum(), 1))
+
+
+def _tie_keys(history: History) -> Keys:
+    return mix(history.user_keys[history.ties.source], history.user_keys[history.ties.target])

@@ -1,0 +1,27 @@
+"""The second thing that a model may be able to do: tell done from not done, with no horizon."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from swaygraph.arrays import Bools, Floats
+from swaygraph.exposures import Pairs
+from swaygraph.snapshot import Snapshot
+
+
+class Classifier(ABC):
+    """What the paper protocol asks of a model. The log may have no times."""
+
+    @abstractmethod
+    def fit_examples(self, snapshot: Snapshot, pairs: Pairs, label: Bools) -> None:
+        """Learn from labelled pairs, or from the snapshot. Neither holds what will be asked."""
+
+    @abstractmethod
+    def classify(self, snapshot: Snapshot, pairs: Pairs) -> Floats:
+        """A score for each pair, on any scale: the higher, the likelier that it was done."""
+
+    def threshold(self, snapshot: Snapshot, pairs: Pairs, label: Bools) -> float:
+        """The score above which to say "done": the one that gets most training examples right."""
+        scores, level = np.unique(self.classify(snapshot, pairs), return_inverse=True)
+        best = int(np.argmax(np.cumsum(np.bincount(level, np.where(label, -1, 1)))))
+        return float(scores[best : best + 2].mean())

@@ -1,0 +1,95 @@
+"""What a network can be shown. A variant's input is a few of these, joined."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from swaygraph.arrays import Floats, Ints, Keys, lookup, mix, offsets, rank_within, spans
+from swaygraph.exposures import Pairs
+from swaygraph.history import History, pair_codes
+from swaygraph.times import ALWAYS
+
+_ANY_FRIEND, _COMMUNITY = 0, 1
+
+
+class Signals(NamedTuple):
+    """The inputs that are not zero: the pair that each is for, its key and its value.
+
+    `step` is where a recurrent cell reads it; everything at step 0 is read first, and at once.
+    """
+
+    pair: Ints
+    key: Keys
+    value: Floats
+    step: Ints
+
+    @classmethod
+    def at_first(cls, pair: Ints, key: Keys, value: Floats | float = 1.0) -> Self:
+        values = np.full(len(pair), value, dtype=np.float32)
+        return cls(pair, np.broadcast_to(key, len(pair)), values, np.zeros(len(pair), np.int64))
+
+    @classmethod
+    def join(cls, *parts: Self) -> Self:
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def targets(history: History, pairs: Pairs) -> Signals:
+    """The paper's one-hot id of the user."""
+    return Signals.at_first(np.arange(len(pairs)), mix(lookup(history.user_keys, pairs.user, 0)))
+
+
+def friends(history: History, pairs: Pairs, steps: int) -> Signals:
+    """A 1 for each active friend. The latest `steps` of them get a step each, in time order."""
+    signals = Signals.at_first(pairs.pair, history.user_keys[history.ties.source[pairs.tie]])
+    if steps:
+        order = np.lexsort((signals.key, pairs.time, pairs.pair))
+        older = np.maximum(pairs.count - steps, 0)[pairs.pair]
+        signals.step[order] = np.maximum(rank_within(pairs.pair) + 1 - older, 0)
+    return signals
+
+
+def any_friend(pairs: Pairs) -> Signals:
+    """Weights that all friends share, so that a friend who is seldom seen starts out as usual."""
+    exposed = np.flatnonzero(pairs.count)
+    return Signals.at_first(exposed, mix(_ANY_FRIEND), np.log2(1 + pairs.count[exposed]))
+
+
+def community_nodes(history: History, pairs: Pairs, group: Ints, rule: str) -> Signals:
+    """A node for each other group in which the user has a friend, valued by `rule`.
+
+    Members count if they did the item no later than the user's last active friend. That moment is
+    known whether or not the user went on to act, so it cannot give the answer away.
+    """
+    labels, member_of, size = np.unique(group, return_inverse=True, return_counts=True)
+    source, target = member_of[history.ties.source], history.ties.target
+    links = np.unique(pair_codes(target, source)[source != member_of[target]])
+    start = offsets(np.bincount(links >> 32, minlength=history.n_users))
+
+    exposed = np.flatnonzero(pairs.count)
+    linked = np.diff(start)[pairs.user[exposed]]
+    pair = np.repeat(exposed, linked)
+    other = links[spans(start[pairs.user[exposed]], linked)] & 0xFFFFFFFF
+    moment = np.full(len(pairs), ALWAYS)
+    np.maximum.at(moment, pairs.pair, pairs.time)
+    done = _done_by(history, member_of, pairs.item[pair], other, moment[pair])
+
+    # An active friend counts even where a test has hidden their action from the history.
+    active = np.sort(pair_codes(pairs.pair, source[pairs.tie]))
+    node = pair_codes(pair, other)
+    share = np.maximum(done, active.searchsorted(node, "right") - active.searchsorted(node))
+    share = share / size[other]
+    value = {"any": share > 0, "majority": share >= 0.5, "fraction": share}[rule]
+    on = value > 0
+    return Signals.at_first(pair[on], mix(_COMMUNITY, labels[other[on]]), value[on])
+
+
+def _done_by(history: History, member_of: Ints, item: Ints, group: Ints, moment: Ints) -> Ints:
+    """How many members of each group had done each item by each moment."""
+    actions = history.actions
+    cells, cell = np.unique(pair_codes(actions.item, member_of[actions.user]), return_inverse=True)
+    times, when = np.unique(actions.time, return_inverse=True)
+    done = np.sort(pair_codes(cell, when))
+    asked = pair_codes(item, group)
+    first, end = cells.searchsorted(asked), cells.searchsorted(asked, "right")
+    until = done.searchsorted(pair_codes(first, times.searchsorted(moment, "right")))
+    return np.where(end > first, until - done.searchsorted(first << 32), 0)
