@@ -2,10 +2,7 @@
 
 import pandas as pd
 
-from swaygraph import files
 from swaygraph.errors import InputError
-from swaygraph.staging import stage
-from swaygraph.store.load import write_tables
 from swaygraph.workspace import Workspace
 from swaygraph_loaders.checking import check_tables
 from swaygraph_loaders.reading import Input
@@ -31,9 +28,7 @@ def load(
         raise InputError("Nothing to load. Give friends, follows, actions, items or users.")
     tables = {name: table.rows for name, table in checked.items()}
     with workspace.writing() as lease:
-        stage(tables, workspace.staged_folder)
-        new = write_tables(lease, tables)
-        files.discard(workspace.staged_folder)
+        new = workspace.staging.load(lease, tables)
     return pd.DataFrame(
         [(name, t.given, new[name], t.repeated, t.self_ties) for name, t in checked.items()],
         columns=["table", "rows", "new", "repeated", "self_ties"],

@@ -31,10 +31,11 @@ def predict(
 
 
 def forecaster_of(workspace: Workspace, run: Run) -> Forecaster:
-    """The run's model, looking at the graph as of the run."""
+    """The run's model, looking at the graph as of the run, less the excluded users."""
     _, model = load_model(run.folder)
-    snapshot = Snapshot(GraphSource(workspace.connection), run.as_of, run.communities())
-    return model.forecaster(snapshot)
+    source = GraphSource(workspace.connection)
+    communities = run.communities().drop(source.left_out, errors="ignore")
+    return model.forecaster(Snapshot(source, run.as_of, communities))
 
 
 def _note_special_pairs(history: History, asked: pd.DataFrame, horizon: int) -> None:
@@ -42,7 +43,7 @@ def _note_special_pairs(history: History, asked: pd.DataFrame, horizon: int) -> 
     item = positions(history.items.index, asked["item"]).to_numpy()
     start, end = history.open_window(item, horizon)
     for rows, note in (
-        (user < 0, "name a user of whom nothing is known, and get a newcomer's forecast"),
+        (user < 0, "name a user who is unknown or excluded, and get a newcomer's forecast"),
         (item < 0, "name an item of which nothing is known, and get a new item's forecast"),
         (history.settled(user, item), "are already done or declined, and get 0"),
         (start == end, "name an item that is closed throughout the horizon, and get 0"),

@@ -1,15 +1,22 @@
-"""The main job: find communities, extract, train and publish."""
+"""The main job: find communities, extract, train, judge and publish."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from swaygraph import times
+from swaygraph.bots import implausible_accounts
 from swaygraph.communities import keep_ids
+from swaygraph.errors import RefusedError
 from swaygraph.evaluation.backtest import Backtest
 from swaygraph.evaluation.metrics import reliability
 from swaygraph.files import atomically
+from swaygraph.gate import checks
+from swaygraph.gate.figures import input_figures
+from swaygraph.history import History
 from swaygraph.models.base import Model
 from swaygraph.models.registry import BASELINES, Recipe
 from swaygraph.models.saving import save_model
@@ -17,9 +24,12 @@ from swaygraph.predictions import predict_all
 from swaygraph.progress import log
 from swaygraph.runs import Part, Run
 from swaygraph.snapshot import Snapshot
+from swaygraph.store import exclusions
 from swaygraph.store.connection import Connection
-from swaygraph.store.extract import published_communities, read_nodes
+from swaygraph.store.extract import GraphSource, published_communities, read_nodes
+from swaygraph.store.lease import Lease
 from swaygraph.store.publish import next_id, publish
+from swaygraph.store.runs import record, recorded_runs, reserve_id
 from swaygraph.workspace import Workspace
 
 
@@ -34,46 +44,76 @@ def refresh(
     seed: int = 0,
     force: bool = False,
 ) -> pd.DataFrame:
-    """Learn from the graph and publish the answers onto it. Returns one row about the run."""
+    """Learn from the graph and publish the answers onto it. Returns one row about the run.
+
+    `as_of` may be "now". Raises RefusedError if the quality gate objects, unless `force` is set.
+    """
     started_at = times.now()
     name = model or workspace.settings.model
     configured = workspace.settings.model_settings.get(name, {})
     recipe = Recipe.of(name, {**configured, **(settings or {})}, preset, seed)
     length = times.parse_duration(horizon or workspace.settings.horizon)
+    moment = started_at if as_of == "now" else None if as_of is None else times.parse_time(as_of)
 
     with workspace.writing() as lease:
         log.info("Reading the graph")
-        snapshot = workspace.snapshot(as_of)
+        snapshot, bots = _snapshot_without_bots(lease.connection, moment)
         backtest = Backtest(snapshot, length)
         log.info("Testing %s on the last %s", name, times.format_duration(backtest.horizon))
         trial = backtest.run(recipe)
-        baselines = {other: backtest.run(Recipe.of(other)).metrics for other in BASELINES}
-        if not trial.metrics:
-            log.warning("Too little happened lately to test or calibrate the model.")
-
-        log.info("Training %s as of %s", name, times.format_time(snapshot.as_of))
-        fitted = recipe.fit(snapshot, length)
-        fitted.calibration = trial.calibration
-        predictions = _predict(workspace.connection, fitted, snapshot, length)
-
-        number = next_id(workspace.connection, "run")
-        folder = workspace.run_folder(number)
+        number = reserve_id(lease)
         run = Run(
-            folder,
+            workspace.run_folder(number),
             number,
             name,
             snapshot.as_of,
             length,
             started_at,
             trial.metrics,
-            baselines,
+            {other: backtest.run(Recipe.of(other)).metrics for other in BASELINES},
             reliability(*trial.judged).to_dict("records"),
+            inputs=input_figures(snapshot.history(), length) | {"bots": float(len(bots))},
         )
-        with atomically(folder) as draft:
+        run = _pass_gate(workspace, lease, run, snapshot.history(), force)
+
+        log.info("Training %s as of %s", name, times.format_time(snapshot.as_of))
+        fitted = recipe.fit(snapshot, length)
+        fitted.calibration = trial.calibration
+        exclusions.flag(lease, bots)
+        predictions = _predict(lease.connection, fitted, snapshot, length)
+        with atomically(run.folder) as draft:
             run.write(predictions, draft)
             save_model(recipe, fitted, draft)
-        publish(lease, Run.open(folder))
+        publish(lease, Run.open(run.folder))
     return _summary(run, predictions)
+
+
+def _snapshot_without_bots(connection: Connection, as_of: int | None) -> tuple[Snapshot, pd.Series]:
+    """Flagged accounts are looked at afresh, so that the result depends on the data alone."""
+    source = GraphSource(connection, left_out=exclusions.listed(connection, ["excluded"]))
+    snapshot = Snapshot(source, as_of)
+    bots = implausible_accounts(snapshot.history(), exclusions.listed(connection, ["allowed"]))
+    if bots.empty:
+        return snapshot, bots
+    log.warning(
+        "Leaving out %d implausibly active accounts; see `swaygraph exclude list`.", len(bots)
+    )
+    return Snapshot(source.without(bots.index), as_of), bots
+
+
+def _pass_gate(workspace: Workspace, lease: Lease, run: Run, history: History, force: bool) -> Run:
+    stale_after = times.parse_duration(workspace.settings.stale_after)
+    found = checks.objections(run, history, recorded_runs(lease.connection), stale_after)
+    run = replace(run, objections=found)
+    if found and not force:
+        lease.write(partial(record, run, "refused"))
+        advice = "The published answers are unchanged. To publish anyway, pass --force."
+        raise RefusedError("\n".join([f"Run {run.id} was refused.", *found, advice]))
+    for objection in found:
+        log.warning("Publishing past the quality gate. %s", objection)
+    if not checks.can_be_judged(run):
+        log.warning("Too little happened lately to test or calibrate the model well.")
+    return run
 
 
 def _predict(connection: Connection, model: Model[Any], snapshot: Snapshot, horizon: int) -> Part:
@@ -83,7 +123,7 @@ def _predict(connection: Connection, model: Model[Any], snapshot: Snapshot, hori
         snapshot.communities(), published_communities(connection), next_id(connection, "community")
     )
     log.info("Scoring ties and forecasts")
-    everyone = read_nodes(connection, "users").index
+    everyone = read_nodes(connection, "users").index.difference(exclusions.listed(connection))
     return predict_all(model.forecaster(snapshot), horizon, everyone, communities)
 
 
@@ -94,6 +134,7 @@ def _summary(run: Run, predictions: Part) -> pd.DataFrame:
         "as_of": times.to_datetime(run.as_of),
         "horizon": times.format_duration(run.horizon),
         "users": len(predictions.users),
+        "bots": int(run.inputs["bots"]),
         "communities": predictions.users["community"].nunique(),
         "influences": len(predictions.influences),
         "forecasts": len(predictions.forecasts),

@@ -11,10 +11,22 @@ class InputError(SwaygraphError):
     exit_code = 2
 
 
+class RefusedError(SwaygraphError):
+    """The quality gate refused a run. The published answers are unchanged."""
+
+    exit_code = 3
+
+
 class ServerError(SwaygraphError):
     """The database could not be started or reached, or it failed a request."""
 
     exit_code = 4
+
+
+class DiskError(SwaygraphError):
+    """A file could not be written. Whatever it was to replace is unchanged."""
+
+    exit_code = 74  # EX_IOERR
 
 
 class BusyError(SwaygraphError):

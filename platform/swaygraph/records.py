@@ -1,6 +1,6 @@
 """Everything recorded, at any time, and the rules that turn it into a History as of one time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -82,6 +82,21 @@ class Records:
     def last_time(self) -> int:
         """The time of the latest action or answer; ALWAYS if none has a time."""
         return int(self.log.time.max(initial=ALWAYS))
+
+    def without(self, ids: pd.Index) -> Self:
+        """The records as they would be had they never held these users."""
+        kept = ~self.users.index.isin(ids)
+        if kept.all():
+            return self
+        number = np.cumsum(kept, dtype=np.int32) - 1
+        ties = take(self.ties, kept[self.ties.source] & kept[self.ties.target])
+        log = take(self.log, kept[self.log.user])
+        return replace(
+            self,
+            users=self.users[kept],
+            ties=ties._replace(source=number[ties.source], target=number[ties.target]),
+            log=log._replace(user=number[log.user]),
+        )
 
     def history(self, as_of: int) -> History:
         ties = _ties_as_of(self.ties, as_of)

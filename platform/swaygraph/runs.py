@@ -1,6 +1,6 @@
 """A run on disk: run.json, the model, and the predictions as numbered Parquet parts."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -37,6 +37,7 @@ class Run:
     """Times and the horizon are in milliseconds.
 
     `metrics`, the same for the cheap `baselines`, and `reliability` come from the run's backtest.
+    `inputs` are figures about its data, and `objections` those of the quality gate.
     """
 
     folder: Path
@@ -49,15 +50,20 @@ class Run:
     baselines: dict[str, dict[str, float]]
     reliability: list[dict[str, float]]
     parts: int = 0
+    inputs: dict[str, float] = field(default_factory=dict)
+    objections: list[str] = field(default_factory=list)
 
     @classmethod
-    def open(cls, folder: Path) -> Self:
-        if not folder.is_dir():
-            raise InputError(
-                f"The files of run {folder.name} are not in {folder.parent}. "
-                "Use the --home that made it, or run `swaygraph refresh`."
-            )
-        return cls(folder, **read_manifest(folder / "run.json", FORMAT))
+    def open(cls, folder: Path, started_at: int | None = None) -> Self:
+        """`started_at` tells the wanted run from one that another home gave the same id."""
+        if folder.is_dir():
+            run = cls(folder, **read_manifest(folder / "run.json", FORMAT))
+            if started_at in (None, run.started_at):
+                return run
+        raise InputError(
+            f"The files of run {folder.name} are not in {folder.parent}. "
+            "Use the --home that made it, or run `swaygraph refresh`."
+        )
 
     def write(self, predictions: Part, draft: Path) -> None:
         """Write the manifest and predictions into a folder that is about to become this run's."""

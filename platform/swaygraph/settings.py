@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, SecretStr, ValidationError
+from pydantic import AfterValidator, Field, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import (
     BaseSettings,
     PydanticBaseSettingsSource,
@@ -30,6 +30,12 @@ class Settings(BaseSettings):
     model: str = "ifc-sidl"
     horizon: str = "30d"
     model_settings: dict[str, dict[str, Any]] = Field(default_factory=dict)
+
+    stale_after: str = "3d"
+    keep_runs: PositiveInt = 5
+    cron: str = "0 3 * * *"
+    timezone: str | None = None
+    inbox: Folder | None = None
 
     # An alias spares these the SWAYGRAPH_ prefix: they are the names that Neo4j's own tools use.
     neo4j_uri: str | None = Field(default=None, alias="neo4j_uri")

@@ -62,6 +62,9 @@ class Source(ABC):
         """Records that cover at least these users and those who can influence them."""
         return self.whole
 
+    def without(self, users: pd.Index) -> "Source":
+        return InMemory(self.whole.without(users), self._louvain)
+
     def communities(self, history: History) -> pd.Series:
         ties = take(history.ties, history.live)
         # Numbering only the tied users keeps the result independent of everyone else.

@@ -1,24 +1,93 @@
 """A load is saved whole before it is applied, so that an interrupted one can be finished."""
 
+import uuid
 from pathlib import Path
 
 import pandas as pd
 
-from swaygraph.files import atomically
+from swaygraph import files
+from swaygraph.errors import InputError, ServerError
 from swaygraph.manifests import read_manifest, write_manifest
+from swaygraph.progress import log
+from swaygraph.store import faults
+from swaygraph.store.lease import Lease
+from swaygraph.store.load import write_tables
 from swaygraph.tables import Tables
 
 FORMAT = 1
+_MOST_FAILURES = 3
 
 
-def stage(tables: Tables, folder: Path) -> None:
-    with atomically(folder) as draft:
-        draft.mkdir()
-        for name, rows in tables.items():
-            rows.to_parquet(draft / f"{name}.parquet", index=False)
-        write_manifest(draft / "load.json", FORMAT, {"tables": list(tables)})
+class Staging:
+    """Unfinished loads are in `staged/`, and those that cannot be finished in `set-aside/`."""
+
+    def __init__(self, graph_folder: Path) -> None:
+        self.folder = graph_folder / "staged"
+        self._aside = graph_folder / "set-aside"
+
+    def pending(self) -> list[Path]:
+        return sorted(self.folder.glob("[!.]*"))
+
+    def set_aside(self) -> list[Path]:
+        return sorted(self._aside.glob("[!.]*"))
+
+    def load(self, lease: Lease, tables: Tables) -> dict[str, int]:
+        """Save the tables, apply them, and count the new rows of each."""
+        # A folder of its own, so that a holder who stalled cannot touch its successor's load.
+        saved = self.folder / uuid.uuid4().hex
+        after = lease.connection.row("graph/last_load")["id"]
+        with files.atomically(saved) as draft:
+            draft.mkdir()
+            for name, rows in tables.items():
+                rows.to_parquet(draft / f"{name}.parquet", index=False)
+            write_manifest(draft / "load.json", FORMAT, {"tables": list(tables), "after": after})
+        return self._apply(lease, saved, tables)
+
+    def finish(self, lease: Lease) -> None:
+        """Apply what was interrupted. A load that never can be does not hold up other work."""
+        files.sweep(self.folder)
+        for saved in self.pending():
+            log.warning("Finishing a load that was interrupted.")
+            try:
+                self._apply(lease, saved, self._read(lease, saved))
+            except _SetAside as outcome:
+                log.warning("%s", outcome)
+        if lease.connection.row("graph/last_load")["loading"]:
+            log.warning("The last load is incomplete. Run it again, or use the home that began it.")
+
+    def _read(self, lease: Lease, saved: Path) -> Tables:
+        try:
+            fields = read_manifest(saved / "load.json", FORMAT)
+            tables = {name: pd.read_parquet(saved / f"{name}.parquet") for name in fields["tables"]}
+        except (OSError, ValueError) as error:
+            raise self._give_up(saved, f"its saved files cannot be read ({error})") from error
+        if lease.connection.row("graph/last_load")["id"] not in (fields["after"], saved.name):
+            raise self._give_up(saved, "a later load has run, whose rows it could overwrite")
+        return tables
+
+    def _apply(self, lease: Lease, saved: Path, tables: Tables) -> dict[str, int]:
+        try:
+            lease.run("graph/mark_load", id=saved.name, loading=True)
+            new = write_tables(lease, tables)
+            lease.run("graph/mark_load", id=saved.name, loading=False)
+        except ServerError as error:
+            failures = len(list(saved.glob("failure-*"))) + 1
+            if faults.rejected(error) or failures >= _MOST_FAILURES:
+                raise self._give_up(saved, str(error)) from error
+            (saved / f"failure-{failures}").touch()
+            raise
+        files.discard(saved)
+        return new
+
+    def _give_up(self, saved: Path, cause: str) -> "_SetAside":
+        self._aside.mkdir(exist_ok=True)
+        kept = saved.rename(self._aside / saved.name)
+        (kept / "reason.txt").write_text(cause + "\n")
+        return _SetAside(
+            f"A load cannot be finished, and may be partly applied: {cause.rstrip('.')}. "
+            f"Its rows are kept in {kept}. Load its files again, then delete that folder."
+        )
 
 
-def staged(folder: Path) -> Tables:
-    names = read_manifest(folder / "load.json", FORMAT)["tables"]
-    return {name: pd.read_parquet(folder / f"{name}.parquet") for name in names}
+class _SetAside(InputError):
+    pass

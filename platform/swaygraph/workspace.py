@@ -5,17 +5,18 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from swaygraph import files
-from swaygraph.errors import InputError
+from swaygraph.errors import InputError, ServerError
 from swaygraph.home import Home
 from swaygraph.progress import log
 from swaygraph.runs import Run
 from swaygraph.server.private import make_home
 from swaygraph.snapshot import Snapshot
-from swaygraph.staging import staged
+from swaygraph.staging import Staging
+from swaygraph.store import faults
 from swaygraph.store.extract import GraphSource
 from swaygraph.store.lease import Lease
-from swaygraph.store.load import write_tables
-from swaygraph.store.publish import publish, run_with_status
+from swaygraph.store.publish import next_id, publish
+from swaygraph.store.runs import RESTORABLE, RunRecord, recorded_runs
 from swaygraph.times import Time, parse_time
 
 
@@ -26,40 +27,61 @@ class Workspace(Home):
         return self.settings.home / "graphs" / str(self.connection.graph_id())
 
     @property
-    def staged_folder(self) -> Path:
-        return self.folder / "staged"
+    def staging(self) -> Staging:
+        return Staging(self.folder)
 
     def run_folder(self, run: int) -> Path:
         return self.folder / "runs" / str(run)
 
     def snapshot(self, as_of: Time | None = None) -> Snapshot:
-        """The graph as of a time; by default, just after its last action."""
+        """The graph as of a time, by default just after its last action, less excluded users."""
         return Snapshot(GraphSource(self.connection), None if as_of is None else parse_time(as_of))
 
     def published_run(self) -> Run:
-        run = run_with_status(self.connection, "published")
-        if run is None:
-            raise InputError("Nothing is published yet. Run `swaygraph refresh`.")
-        return Run.open(self.run_folder(run))
+        for record in recorded_runs(self.connection):
+            if record.status == "published":
+                return self.saved_run(record)
+        raise InputError("Nothing is published yet. Run `swaygraph refresh`.")
+
+    def saved_run(self, record: RunRecord) -> Run:
+        return Run.open(self.run_folder(record.id), record.started_at)
 
     @contextmanager
     def writing(self) -> Iterator[Lease]:
         """Take the lease, and first finish whatever an earlier writer left half done."""
         log.info("Writing to %s", self.connection.address)
         make_home(self.settings.home)
-        with Lease(self.connection) as lease:
-            self._finish_interrupted(lease)
+        with Lease(self.connection, folder=self.settings.home) as lease:
+            for folder in (self.folder, self.folder / "runs"):
+                files.sweep(folder)
+            self.staging.finish(lease)
+            self._finish_publishing(lease)
+            # Before as well as after, so that a full disk has its room back in time.
+            self._prune(lease)
             yield lease
+            self._prune(lease)
 
-    def _finish_interrupted(self, lease: Lease) -> None:
-        for folder in (self.folder, self.folder / "runs"):
-            files.sweep(folder)
-        if self.staged_folder.exists():
-            log.warning("Finishing a load that was interrupted.")
-            write_tables(lease, staged(self.staged_folder))
-            files.discard(self.staged_folder)
-        run = run_with_status(self.connection, "publishing")
-        # A run from another home cannot be finished here; the next publish overwrites it.
-        if run is not None and self.run_folder(run).exists():
-            log.warning("Finishing the publish of run %d, which was interrupted.", run)
-            publish(lease, Run.open(self.run_folder(run)))
+    def _finish_publishing(self, lease: Lease) -> None:
+        for record in recorded_runs(lease.connection):
+            if record.status != "publishing":
+                continue
+            log.warning("Finishing the publish of run %d, which was interrupted.", record.id)
+            try:
+                publish(lease, self.saved_run(record))
+            except (InputError, OSError, ValueError, ServerError) as error:
+                if isinstance(error, ServerError) and not faults.rejected(error):
+                    raise
+                log.warning("That cannot be done, so the next publish will replace it. %s", error)
+
+    def _prune(self, lease: Lease) -> None:
+        """Keep the latest good runs and all since. Delete the rest, and folders never begun."""
+        unused = next_id(lease.connection, "run")
+        runs = recorded_runs(lease.connection)
+        good = [run.id for run in runs if run.status in RESTORABLE][: self.settings.keep_runs]
+        oldest = min(good, default=0)
+        kept = {r.id for r in runs if r.id >= oldest or r.status in ("published", "publishing")}
+        # This write also proves that the lease is still ours, before any file is deleted.
+        lease.run("runs/forget", ids=[run.id for run in runs if run.id not in kept])
+        for folder in (self.folder / "runs").glob("[0-9]*"):
+            if folder.name.isdigit() and unused > int(folder.name) not in kept:
+                files.discard(folder)

@@ -82,4 +82,4 @@ def test_the_next_writer_finishes_an_interrupted_load(graph, town, monkeypatch):
     assert execute(graph, ANSWERS) == set()
     graph.load(users=table("user\nsomeone-else"))
     assert len(execute(graph, ANSWERS)) == len(town.actions)
-    assert not graph.staged_folder.exists()
+    assert graph.staging.pending() == []

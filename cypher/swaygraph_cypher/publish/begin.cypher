@@ -1,6 +1,6 @@
 MATCH (graph:Swaygraph {name: 'graph'})
 SET graph.lastRun = CASE WHEN $id > graph.lastRun THEN $id ELSE graph.lastRun END,
     graph.lastCommunity = CASE WHEN $lastCommunity > graph.lastCommunity THEN $lastCommunity ELSE graph.lastCommunity END
-MERGE (run:Run {id: $id})
-SET run += $metrics, run.status = 'publishing', run.model = $model, run.horizon = duration({milliseconds: $horizon}),
-    run.asOf = datetime({epochMillis: $asOf}), run.startedAt = datetime({epochMillis: $startedAt})
+WITH graph
+MATCH (run:Run) WHERE run.id = $id OR run.status = 'publishing'
+SET run.status = CASE WHEN run.id = $id THEN 'publishing' ELSE 'abandoned' END

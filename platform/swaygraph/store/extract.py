@@ -11,6 +11,7 @@ from swaygraph.history import Ties
 from swaygraph.progress import track
 from swaygraph.records import Log, Records
 from swaygraph.snapshot import Source
+from swaygraph.store import exclusions
 from swaygraph.store.columns import BATCH, MISSING_TIMES, as_arrays, pages
 from swaygraph.store.connection import Connection
 from swaygraph.store.louvain import louvain
@@ -29,9 +30,12 @@ _DETAILS = {
 
 
 class GraphSource(Source):
-    def __init__(self, connection: Connection) -> None:
+    """The graph less the users `left_out`: by default, those on its exclusion list."""
+
+    def __init__(self, connection: Connection, left_out: pd.Index | None = None) -> None:
         super().__init__(partial(louvain, connection))
         self._connection = connection
+        self.left_out = exclusions.listed(connection) if left_out is None else left_out
 
     def read_all(self) -> Records:
         return self._read(all_nodes(self._connection, "users"), every_item=True)
@@ -61,7 +65,7 @@ class GraphSource(Source):
             items,
             take(directed, (directed.source >= 0) & (directed.target >= 0)),
             take(answers, (answers.user >= 0) & (answers.item >= 0)),
-        )
+        ).without(self.left_out)
 
 
 def all_nodes(connection: Connection, role: Role) -> Ints:

@@ -2,17 +2,20 @@
 
 import os
 import socket
+import tempfile
 import threading
 import uuid
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from operator import methodcaller
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import swaygraph_cypher
 from swaygraph import processes
 from swaygraph.errors import BusyError, ServerError, SwaygraphError
-from swaygraph.store.connection import FORMAT, Connection, Transaction
+from swaygraph.store import faults
+from swaygraph.store.connection import FORMAT, Connection, Row, Transaction
 
 T = TypeVar("T")
 
@@ -21,12 +24,20 @@ _ACQUIRE_SECONDS = 10
 
 
 class Lease:
-    """Held inside a `with` block. It expires `ttl` seconds after its holder was last heard from."""
+    """Held inside a `with` block. It expires `ttl` seconds after its holder was last heard from.
 
-    def __init__(self, connection: Connection, ttl: float = TTL_SECONDS) -> None:
+    The holder also locks a witness file in `folder`. Whoever can see that file need not wait for
+    a dead holder's lease to expire.
+    """
+
+    def __init__(
+        self, connection: Connection, ttl: float = TTL_SECONDS, folder: Path | None = None
+    ) -> None:
         self.connection = connection
         self._ttl = ttl
-        self._claim = {"token": uuid.uuid4().hex, "ttl": int(ttl * 1000)}
+        token = uuid.uuid4().hex
+        self._claim = {"token": token, "ttl": int(ttl * 1000)}
+        self._witness = (folder or Path(tempfile.gettempdir())) / _witness_name(token)
         self._released = threading.Event()
 
     def __enter__(self) -> Self:
@@ -34,17 +45,17 @@ class Lease:
             # The lease needs its constraint before it can be trusted.
             for name in swaygraph_cypher.names("schema"):
                 self.connection.write(methodcaller("run", f"schema/{name}"), timeout=3600)
-        self._acquire()
-        threading.Thread(target=self._keep_alive, daemon=True).start()
-        self.run("graph/mark", format=FORMAT)
+        with ExitStack() as held:
+            held.enter_context(processes.witnessed(self._witness))
+            self._acquire()
+            held.push(self._release)
+            threading.Thread(target=self._keep_alive, daemon=True).start()
+            self.run("graph/mark", format=FORMAT)
+            self._held = held.pop_all()
         return self
 
-    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        self._released.set()
-        # If this fails, the lease runs out by itself.
-        with suppress(ServerError):
-            release = methodcaller("run", "lease/release", **self._claim)
-            self.connection.write(release, _ACQUIRE_SECONDS)
+    def __exit__(self, *failure: Any) -> None:
+        self._held.__exit__(*failure)
 
     def write(self, work: Callable[[Transaction], T]) -> T:
         """Run `work` in one transaction, which commits only if the lease is still ours."""
@@ -61,26 +72,54 @@ class Lease:
         self.write(methodcaller("run", query, **parameters))
 
     def _acquire(self) -> None:
-        host, pid = socket.gethostname(), os.getpid()
-        me = {"host": host, "pid": pid, "born": processes.birth(pid)}
-        holder, dead_token = "another job", None
-        for other in self.connection.rows("lease/holder"):
-            holder = f"process {other['pid']} on {other['host']}"
-            if other["host"] == host and not processes.is_running(other["pid"], other["born"]):
-                dead_token = other["token"]
-        acquire = methodcaller("row", "lease/acquire", deadToken=dead_token, **self._claim, **me)
+        me = {"host": socket.gethostname(), "pid": os.getpid(), "witness": str(self._witness)}
+        dead = next(filter(_has_died, self.connection.rows("lease/holder")), None)
+        claim = {**self._claim, **me, "deadToken": dead and dead["token"]}
         try:
-            held = self.connection.write(acquire, _ACQUIRE_SECONDS)["held"]
+            held = self.connection.write(
+                methodcaller("row", "lease/acquire", **claim), _ACQUIRE_SECONDS
+            )["held"]
         except ServerError as error:
-            code = getattr(error.__cause__, "code", "")
-            if "LockClientStopped" not in code and "TransactionTimedOut" not in code:
+            if not faults.timed_out(error):
                 raise
             held = False
         if not held:
-            raise BusyError(f"The graph is being written by {holder}. Try again when it is done.")
+            self._witness.unlink()
+            other = current_writer(self.connection) or "another job"
+            raise BusyError(f"The graph is being written by {other}. Try again when it is done.")
+        if dead:
+            with suppress(OSError):
+                Path(dead["witness"]).unlink()
+
+    def _release(self, kind: object, error: BaseException | None, trace: object) -> None:
+        """Where the server cannot be told, the witness stays, to show that we are gone."""
+        self._released.set()
+        if not faults.unreachable(error):
+            with suppress(ServerError):
+                release = methodcaller("run", "lease/release", **self._claim)
+                self.connection.write(release, _ACQUIRE_SECONDS)
+                self._witness.unlink(missing_ok=True)
 
     def _keep_alive(self) -> None:
         while not self._released.wait(self._ttl / 4):
             # The job's next write reports whatever went wrong here.
             with suppress(SwaygraphError):
                 self.write(lambda _: None)
+
+
+def current_writer(connection: Connection) -> str | None:
+    """Who holds the lease, unless they are known to be dead."""
+    for holder in connection.rows("lease/holder"):
+        if not _has_died(holder):
+            return f"process {holder['pid']} on {holder['host']}"
+    return None
+
+
+def _witness_name(token: str) -> str:
+    return f".lease-{token}"
+
+
+def _has_died(holder: Row) -> bool:
+    witness = Path(holder["witness"])
+    # The path comes from the graph, so only a file that a holder would have made is touched.
+    return witness.name == _witness_name(holder["token"]) and processes.has_left(witness)

@@ -7,11 +7,15 @@ import pandas as pd
 
 from swaygraph.progress import log, track
 from swaygraph.runs import Part, Run
-from swaygraph.store.columns import as_arrays, as_parameters, batches
+from swaygraph.store import exclusions
+from swaygraph.store.columns import BATCH, as_arrays, as_parameters, batches
 from swaygraph.store.connection import Connection, Transaction
 from swaygraph.store.extract import read_nodes
 from swaygraph.store.lease import Lease
+from swaygraph.store.runs import record
 from swaygraph.tables import positions
+
+_USERS_PER_WITHDRAWAL = 200
 
 
 def run_with_status(connection: Connection, status: str) -> int | None:
@@ -26,22 +30,22 @@ def next_id(connection: Connection, kind: Literal["run", "community"]) -> int:
 
 
 def publish(lease: Lease, run: Run) -> None:
+    """Afterwards the graph shows this run and nothing else, and nothing about excluded users."""
     log.info("Publishing run %d", run.id)
-    sizes = run.communities().value_counts().rename_axis("id").reset_index(name="size")
-    lease.run(
-        "publish/begin",
-        id=run.id,
-        model=run.model,
-        asOf=run.as_of,
-        horizon=run.horizon,
-        startedAt=run.started_at,
-        metrics=run.metrics,
-        lastCommunity=int(sizes["id"].to_numpy().max(initial=-1)),
-    )
+    users, items = (read_nodes(lease.connection, role)["node"] for role in ("users", "items"))
+    members = run.table("users").set_index("user")["community"]
+    shown = users.index.isin(members.index.difference(exclusions.listed(lease.connection)))
+    users, hidden = users[shown], users.index[~shown]
+    sizes = members.reindex(users.index).value_counts().rename_axis("id").reset_index(name="size")
+
+    def begin(transaction: Transaction) -> None:
+        record(run, "publishing", transaction)
+        last = max(sizes["id"].tolist(), default=-1)
+        transaction.run("publish/begin", id=run.id, lastCommunity=last)
+
+    lease.write(begin)
     for batch in batches(len(sizes)):
         lease.run("publish/communities", **as_parameters(sizes.iloc[batch]))
-
-    users, items = (read_nodes(lease.connection, role)["node"] for role in ("users", "items"))
     for number in track(range(run.parts), "publishing"):
         part = run.part(number)
         located = Part(
@@ -50,8 +54,22 @@ def publish(lease: Lease, run: Run) -> None:
             _with_nodes(part.forecasts, user=users, item=items),
         )
         lease.write(partial(write_part, run.id, located))
-    lease.run("publish/drop_empty_communities")
+    withdraw(lease, hidden)
     lease.run("publish/finish", id=run.id)
+
+
+def withdraw(lease: Lease, users: pd.Index) -> None:
+    """Remove all that is published about these users, and any community left empty."""
+
+    def remove(ids: list[str], transaction: Transaction) -> bool:
+        transaction.run("publish/withdraw_scores", ids=ids)
+        counts = transaction.run("publish/withdraw_edges", ids=ids, limit=BATCH)
+        return counts.relationships_deleted < BATCH
+
+    for batch in batches(len(users), _USERS_PER_WITHDRAWAL):
+        while not lease.write(partial(remove, users[batch].tolist())):
+            pass
+    lease.run("publish/drop_empty_communities")
 
 
 def write_part(run: int, part: Part, transaction: Transaction) -> None:
@@ -82,7 +100,7 @@ def replace_edges(
 
 
 def _with_nodes(rows: pd.DataFrame, **nodes: pd.Series) -> pd.DataFrame:
-    """Swap ids for node numbers, leaving out rows whose nodes have since been deleted."""
+    """Swap ids for node numbers, leaving out rows whose nodes are not among those given."""
     for column, node_by_id in nodes.items():
         found = positions(node_by_id.index, rows[column])
         rows = rows[found >= 0].assign(**{column: node_by_id.to_numpy()[found[found >= 0]]})

@@ -1,0 +1,3 @@
+UNWIND $user AS id
+MATCH (entry:Exclusion {user: id})
+DELETE entry

@@ -1,0 +1,3 @@
+UNWIND $ids AS id
+MATCH (run:Run {id: id})
+DELETE run

@@ -1,0 +1,1 @@
+CREATE CONSTRAINT IF NOT EXISTS FOR (exclusion:Exclusion) REQUIRE exclusion.user IS UNIQUE

@@ -1,0 +1,50 @@
+"""The graph's record of runs, which every home shares."""
+
+from operator import methodcaller
+from typing import NamedTuple
+
+from swaygraph.runs import Run
+from swaygraph.store.connection import Connection, Transaction
+from swaygraph.store.lease import Lease
+
+RESTORABLE = ("published", "superseded", "rolled-back")
+
+
+class RunRecord(NamedTuple):
+    """`figures` has the run's metrics and input figures. `objections` are the quality gate's."""
+
+    id: int
+    status: str
+    model: str
+    as_of: int
+    horizon: int
+    started_at: int
+    objections: list[str]
+    figures: dict[str, float]
+
+
+def recorded_runs(connection: Connection) -> list[RunRecord]:
+    """Newest first."""
+    rows = connection.rows("runs/list")
+    for row in rows:
+        row["figures"] = {k: v for k, v in row["figures"].items() if isinstance(v, float)}
+    return [RunRecord(**row) for row in rows]
+
+
+def reserve_id(lease: Lease) -> int:
+    """A run id that no other writer will get, even if this run is never published."""
+    return int(lease.write(methodcaller("row", "runs/reserve"))["id"])
+
+
+def record(run: Run, status: str, transaction: Transaction) -> None:
+    transaction.run(
+        "runs/record",
+        id=run.id,
+        status=status,
+        model=run.model,
+        asOf=run.as_of,
+        horizon=run.horizon,
+        startedAt=run.started_at,
+        objections=run.objections or None,
+        figures=run.metrics | run.inputs,
+    )
