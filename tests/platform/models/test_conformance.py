@@ -16,9 +16,22 @@ HORIZON = 30 * DAY
 AS_OF = "2025-04-01T00:00:00Z"
 
 
-@pytest.fixture(scope="module", params=MODELS)
+# Settings that take another path through a model's code.
+VARIATIONS = [
+    ("g-sidl", {"cell": "lstm"}),
+    ("l-sidl", {"cell": "gru", "epochs": 4}),
+    ("cc-sidl", {"rule": "fraction"}),
+    ("lt", {"estimate": "jaccard", "partial_credit": True, "time": "continuous"}),
+]
+
+
+@pytest.fixture(
+    scope="module",
+    params=[*((name, {}) for name in MODELS), *VARIATIONS],
+    ids=lambda param: ":".join(map(str, [param[0], *param[1].values()])),
+)
 def recipe(request):
-    return Recipe.of(request.param)
+    return Recipe.of(*request.param)
 
 
 @pytest.fixture(scope="module")

@@ -16,6 +16,7 @@ Protocol = Annotated[
     str, typer.Option(help="forecast: what happens next, at the true base rate. paper: SIDL's own.")
 ]
 Preset = Annotated[str | None, typer.Option(help="A named set of model settings, like paper.")]
+Folds = Annotated[int | None, typer.Option(min=1, help="Run only this many folds.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same samples and models.")]
 Json = Annotated[bool, typer.Option("--json", help="Print every figure, as JSON.")]
 
@@ -28,7 +29,7 @@ def evaluate(
     ] = None,
     settings: Assignments = None,
     preset: Preset = None,
-    folds: Annotated[int | None, typer.Option(min=1, help="Run only this many folds.")] = None,
+    folds: Folds = None,
     horizon: Horizon = None,
     seed: Seed = 0,
     out: Annotated[
