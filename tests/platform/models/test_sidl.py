@@ -8,7 +8,6 @@ from swaygraph.models import training
 from swaygraph.models.registry import Recipe
 from swaygraph.models.sidl.config import SidlConfig
 from swaygraph.models.sidl.examples import balanced_examples
-from swaygraph.models.sidl.rates import log_tempo
 from swaygraph.models.sidl.signals import friends
 from swaygraph.models.sidl.towers import Tower
 from swaygraph.simulation import simulate_town
@@ -171,6 +170,7 @@ def test_someone_who_has_gone_quiet_is_expected_to_do_less():
         for user, month in (("a", "01"), ("b", "12"))
         for k in range(9)
     ]
-    history = snapshot_of(actions=table("\n".join(["user,item,time", *rows]))).history()
-    quiet, busy = log_tempo(history, 30 * DAY)
-    assert quiet < 0 < busy
+    snapshot = snapshot_of(actions=table("\n".join(["user,item,time", *rows])))
+    forecaster = Recipe.of("g-sidl").fit(snapshot, 30 * DAY).forecaster(snapshot)
+    quiet, busy = forecaster.predict(table("user,item\na,new\nb,new"), 30 * DAY)
+    assert busy > 5 * quiet

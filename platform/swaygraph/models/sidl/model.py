@@ -14,9 +14,10 @@ from swaygraph.models.classifier import Classifier
 from swaygraph.models.sidl.config import PAPER, SidlConfig
 from swaygraph.models.sidl.examples import balanced_examples, with_unexposed
 from swaygraph.models.sidl.networks import Inputs, Networks
-from swaygraph.models.sidl.rates import log_rates, log_tempo
+from swaygraph.models.sidl.rates import Population
 from swaygraph.models.sidl.signals import Signals, any_friend, friends
 from swaygraph.snapshot import Snapshot
+from swaygraph.tables import positions
 
 POOLED = -1  # the group of all who have none of their own, strangers included
 
@@ -25,7 +26,7 @@ class Sidl(Model[SidlConfig], Classifier):
     """A user's network says how much these active friends matter, on a balanced sample.
 
     Adding the user's counted rate, with and without active friends, undoes the balancing.
-    The state is three tables, each sorted by its key: users, networks and first-layer rows.
+    The state holds three tables, each sorted by its key: user_*, network_* and row_*.
     """
 
     config_type: ClassVar[type[Config]] = SidlConfig
@@ -47,14 +48,25 @@ class Sidl(Model[SidlConfig], Classifier):
         history = snapshot.history()
         self.fit_groups(history, self.groups(snapshot), np.ones(history.n_users, bool), horizon)
 
-    def fit_groups(self, history: History, group: Ints, taught: Bools, horizon: int) -> None:
+    def fit_groups(
+        self,
+        history: History,
+        group: Ints,
+        taught: Bools,
+        horizon: int,
+        population: Population | None = None,
+    ) -> None:
         """Train the networks of the `taught` users alone; the others are only their friends."""
         examples, tally = balanced_examples(history, self.seed)
         self._train(history, group, *with_unexposed(examples.take(taught[examples.user])))
-        rates, self.state["stranger_log_rate"] = log_rates(history, tally)
-        by_key = np.argsort(history.user_keys)
-        self.state["user_log_rate"] = rates[by_key]
-        self.state["user_log_tempo"] = log_tempo(history, horizon)[by_key]
+        population = population or Population.of(history, tally)
+        rates = population.log_rates(history, tally, horizon)
+        self.state |= {
+            "user_log_rate": rates[np.argsort(history.user_keys)],
+            "user_as_of": np.full(history.n_users, history.as_of),
+            "population": np.array(population),
+            "fitted_as_of": np.array(history.as_of),
+        }
 
     def forecaster(self, snapshot: Snapshot) -> Forecaster:
         return SidlForecaster(self, snapshot)
@@ -125,6 +137,7 @@ class SidlForecaster(Forecaster):
 
     def __init__(self, model: Sidl, snapshot: Snapshot) -> None:
         super().__init__(model, snapshot)
+        self._snapshot = snapshot
         self._known_as = find(model.state["user_key"], self.history.user_keys)
         self._group = model.group_of(self.history.user_keys)
 
@@ -133,6 +146,23 @@ class SidlForecaster(Forecaster):
 
     def score(self, pairs: Pairs, horizon: int) -> Floats:
         state, user = self.model.state, lookup(self._known_as, pairs.user, -1)
-        rates = lookup(state["user_log_rate"], user, state["stranger_log_rate"])
-        usual = np.where(pairs.count > 0, rates[:, 1] + self.logits(pairs), rates[:, 0])
-        return np.asarray(usual + lookup(state["user_log_tempo"], user, 0))
+        rates = lookup(
+            state["user_log_rate"], user, Population(*state["population"]).mean_log_rates
+        )
+        return np.where(pairs.count > 0, rates[:, 1] + self.logits(pairs), rates[:, 0])
+
+    def predict(self, asked: pd.DataFrame, horizon: int) -> Floats:
+        """After a partial retraining, those it left out are still seen as of their own training.
+
+        That keeps the answers equal to the forecasts that were published for them then.
+        """
+        state, chance = self.model.state, super().predict(asked, horizon)
+        if state.get("retrained_as_of") != self.history.as_of:
+            return chance
+        user = positions(self.history.users.index, asked["user"]).to_numpy()
+        as_of = lookup(state["user_as_of"], lookup(self._known_as, user, -1), state["fitted_as_of"])
+        for moment in np.unique(as_of[as_of < self.history.as_of]):
+            rows = (as_of == moment) & (chance > 0)
+            earlier = self.model.forecaster(self._snapshot.earlier(int(moment)))
+            chance[rows] = earlier.predict(asked[rows], horizon)
+        return chance

@@ -1,8 +1,10 @@
 """How often each user acts, with an active friend and without: what a balanced sample hides."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 
-from swaygraph.arrays import Floats
+from swaygraph.arrays import Floats, Ints
 from swaygraph.history import History
 from swaygraph.models.sidl.examples import Tally
 from swaygraph.times import DAY
@@ -13,24 +15,45 @@ _PRIOR_RECENT_ACTIONS = 0.5
 _RECENT_HORIZONS = 2
 
 
-def log_rates(history: History, tally: Tally) -> tuple[Floats, Floats]:
-    """Log daily rates, [users, (unexposed, exposed)] shrunk toward the mean, and that mean."""
+class Population(NamedTuple):
+    """What rates need to know of the whole graph, so that a subgraph gives them on its scale.
+
+    `unexposed` and `exposed` are the mean chances of ever doing an item; `span` is in milliseconds.
+    """
+
+    unexposed: float
+    exposed: float
+    items: float
+    span: float
+
+    @classmethod
+    def of(cls, history: History, tally: Tally) -> Self:
+        done, chances = _counts(history, tally, history.n_items)
+        unexposed, exposed = (done.sum(axis=0) + 0.1) / (chances.sum(axis=0) + 10)
+        return cls(unexposed, exposed, history.n_items, max(history.as_of - history.began, DAY))
+
+    @property
+    def mean_log_rates(self) -> Floats:
+        return np.asarray(np.log([self.unexposed, self.exposed]) + np.log(DAY / self.span))
+
+    def log_rates(self, history: History, tally: Tally, horizon: int) -> Floats:
+        """Log daily rates [users, (unexposed, exposed)], shrunk toward the mean."""
+        done, chances = _counts(history, tally, max(self.items, history.n_items))
+        expected = chances * np.array([self.unexposed, self.exposed])
+        overall = (done + _PRIOR_ACTIONS) / (expected + _PRIOR_ACTIONS)
+        return np.asarray(self.mean_log_rates + np.log(overall * self._tempo(history, horizon)))
+
+    def _tempo(self, history: History, horizon: int) -> Floats:
+        """How many times more each user has done lately than a steady pace would give."""
+        scale = _RECENT_HORIZONS * horizon
+        steady = np.diff(history.action_start) * -np.expm1(-self.span / scale) * scale / self.span
+        recent = recent_activity(history, scale)[0]
+        return np.asarray((recent + _PRIOR_RECENT_ACTIONS) / (steady + _PRIOR_RECENT_ACTIONS))[
+            :, None
+        ]
+
+
+def _counts(history: History, tally: Tally, items: float) -> tuple[Ints, Floats]:
     exposed = tally.done + tally.not_done
     done = np.column_stack([np.diff(history.action_start) - tally.done, tally.done])
-    chances = np.column_stack([history.n_items - exposed, exposed])
-    mean = (done.sum(axis=0) + 0.1) / (chances.sum(axis=0) + 10)
-    shrunk = (done + _PRIOR_ACTIONS) / (chances + _PRIOR_ACTIONS / mean)
-    days = _span(history) / DAY
-    return np.log(shrunk / days), np.log(mean / days)
-
-
-def log_tempo(history: History, horizon: int) -> Floats:
-    """The log of how many times more each user has done lately than their average would give."""
-    scale, span = _RECENT_HORIZONS * horizon, _span(history)
-    steady = np.diff(history.action_start) * -np.expm1(-span / scale) * scale / span
-    recent = recent_activity(history, scale)[0]
-    return np.asarray(np.log((recent + _PRIOR_RECENT_ACTIONS) / (steady + _PRIOR_RECENT_ACTIONS)))
-
-
-def _span(history: History) -> int:
-    return max(history.as_of - history.began, DAY)
+    return done, np.column_stack([items - exposed, exposed])
