@@ -10,23 +10,23 @@ from swaygraph.progress import log
 from swaygraph.runs import Run
 from swaygraph.snapshot import Snapshot
 from swaygraph.store.extract import GraphSource
-from swaygraph.tables import Table, positions
+from swaygraph.tables import Table
 from swaygraph.workspace import Workspace
 from swaygraph_loaders.checking import parse
 from swaygraph_loaders.reading import Input, read
 
-_PAIRS = Table(users=("user",), items=("item",))
+PAIRS = Table(users=("user",), items=("item",))
 
 
 def predict(
     workspace: Workspace, pairs: Input, horizon: times.Duration | None = None
 ) -> pd.DataFrame:
     """The chance that each user first does each item within the horizon, row for row."""
-    asked = parse(read(pairs, "pairs"), _PAIRS)
+    asked = parse(read(pairs, "pairs"), PAIRS)
     run = workspace.published_run()
     length = run.horizon if horizon is None else times.parse_duration(horizon)
     forecaster = forecaster_of(workspace, run)
-    _note_special_pairs(forecaster.history, asked, length)
+    note_special_pairs(forecaster.history, asked, length)
     return asked.assign(probability=forecaster.predict(asked, length))
 
 
@@ -38,9 +38,8 @@ def forecaster_of(workspace: Workspace, run: Run) -> Forecaster:
     return model.forecaster(Snapshot(source, run.as_of, communities))
 
 
-def _note_special_pairs(history: History, asked: pd.DataFrame, horizon: int) -> None:
-    user = positions(history.users.index, asked["user"]).to_numpy()
-    item = positions(history.items.index, asked["item"]).to_numpy()
+def note_special_pairs(history: History, asked: pd.DataFrame, horizon: int) -> None:
+    user, item = history.numbers(asked)
     start, end = history.open_window(item, horizon)
     for rows, note in (
         (user < 0, "name a user who is unknown or excluded, and get a newcomer's forecast"),

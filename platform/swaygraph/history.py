@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from swaygraph.arrays import Bools, Ints, Keys, find, lookup, offsets, take
+from swaygraph.tables import positions
 from swaygraph.times import ALWAYS, NEVER
 
 if TYPE_CHECKING:
@@ -101,6 +102,11 @@ class History:
         """The time of the first dated action, or NEVER."""
         time = self.actions.time
         return int(time.min(initial=NEVER, where=time > ALWAYS))
+
+    def numbers(self, pairs: pd.DataFrame) -> tuple[Ints, Ints]:
+        """The numbers of the ids in the columns `user` and `item`."""
+        user = positions(self.users.index, pairs["user"])
+        return user.to_numpy(), positions(self.items.index, pairs["item"]).to_numpy()
 
     def adoption_time(self, user: Ints, item: Ints) -> Ints:
         """When each user first did the item, or NEVER."""

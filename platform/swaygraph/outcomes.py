@@ -15,11 +15,15 @@ from swaygraph.trends import recent_activity
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
-    """`acted_at` is NEVER unless the user acted within the horizon. Weights undo the sampling."""
+    """`acted_at` is NEVER unless the user acted within the horizon.
+
+    `weight` undoes the sampling. `boost` is how many times the sampling raised each pair's odds.
+    """
 
     pairs: Pairs
     acted_at: Ints
     weight: Floats
+    boost: Floats
 
     @property
     def label(self) -> Bools:
@@ -30,7 +34,8 @@ class Outcomes:
         return self.pairs.count > 0
 
     def take(self, rows: Array) -> Self:
-        return type(self)(self.pairs.take(rows), self.acted_at[rows], self.weight[rows])
+        columns = self.acted_at[rows], self.weight[rows], self.boost[rows]
+        return type(self)(self.pairs.take(rows), *columns)
 
 
 def sample_outcomes(
@@ -41,24 +46,22 @@ def sample_outcomes(
     The pairs are of users and open items that `past` knows; `later` only supplies the answers.
     """
     user, item, acted_at = _adoptions(past, later, horizon)
-    adopted = np.sort(pair_codes(user, item))
-    is_open = past.open_items(horizon)
+    adopter_rate = min(1, size / max(len(user), 1))
+    kept = uniform(past.user_keys[user], past.item_keys[item], seed, 1) < adopter_rate
+    adopters = exposures.of_pairs(past, user[kept], item[kept])
 
-    rate = min(1, size / max(len(user), 1))
-    kept = uniform(past.user_keys[user], past.item_keys[item], seed) < rate
-    parts = [exposures.of_pairs(past, user[kept], item[kept])]
-    weights = [np.full(kept.sum(), 1 / rate)]
-    for pairs, weight in (
-        _exposed(past, is_open, size, seed),
-        _unexposed(past, is_open, horizon, size, seed),
-    ):
-        undecided = ~past.settled(pairs.user, pairs.item)
-        negative = undecided & (find(adopted, pair_codes(pairs.user, pairs.item)) < 0)
-        parts.append(pairs.take(negative))
-        weights.append(weight[negative])
-    pairs = Pairs.concat(parts)
-    acted_at = np.concatenate([acted_at[kept], np.full(len(pairs) - kept.sum(), NEVER)])
-    return Outcomes(pairs, acted_at, np.concatenate(weights))
+    is_open = past.open_items(horizon)
+    exposed, exposed_rate = _exposed(past, is_open, size, seed)
+    unexposed, user_rate, item_rate = _unexposed(past, is_open, horizon, size, seed)
+    others = Pairs.concat([exposed, unexposed])
+    adopted = find(np.sort(pair_codes(user, item)), pair_codes(others.user, others.item)) >= 0
+    others = others.take(~adopted & ~past.settled(others.user, others.item))
+
+    pairs = Pairs.concat([adopters, others])
+    acted_at = np.concatenate([acted_at[kept], np.full(len(others), NEVER)])
+    rate = np.where(pairs.count > 0, exposed_rate, user_rate[pairs.user] * item_rate[pairs.item])
+    weight = 1 / np.where(acted_at < NEVER, adopter_rate, rate)
+    return Outcomes(pairs, acted_at, weight, adopter_rate / rate)
 
 
 def _adoptions(past: History, later: History, horizon: int) -> tuple[Ints, Ints, Ints]:
@@ -74,37 +77,34 @@ def _adoptions(past: History, later: History, horizon: int) -> tuple[Ints, Ints,
     return user[counted], item[counted], time[counted]
 
 
-def _exposed(past: History, is_open: Bools, size: int, seed: int) -> tuple[Pairs, Floats]:
+def _exposed(past: History, is_open: Bools, size: int, seed: int) -> tuple[Pairs, float]:
     open_actions = np.bincount(past.actions.user, is_open[past.actions.item], past.n_users)
     rate = min(1, size / max(open_actions[past.ties.source].sum(), 1))
     parts = []
     for block in exposures.in_blocks(past):
         chosen = uniform(past.user_keys[block.user], past.item_keys[block.item], seed) < rate
         parts.append(block.take(np.flatnonzero(chosen & is_open[block.item])))
-    pairs = Pairs.concat(parts)
-    return pairs, np.full(len(pairs), 1 / rate)
+    return Pairs.concat(parts), rate
 
 
 def _unexposed(
     past: History, is_open: Bools, horizon: int, size: int, seed: int
-) -> tuple[Pairs, Floats]:
-    """Active users and trending items are drawn more often: that is where forecasts are high."""
+) -> tuple[Pairs, Floats, Floats]:
+    """The pairs, and a factor per user and per item whose product is a pair's sampling rate.
+
+    Active users and trending items are drawn more often: that is where forecasts are high.
+    """
     items = np.flatnonzero(is_open)
     if past.n_users * len(items) <= size:
         user, item = np.repeat(np.arange(past.n_users), len(items)), np.tile(items, past.n_users)
-        weight = np.ones(len(user))
+        user_rate, item_rate = np.ones(past.n_users), np.ones(past.n_items)
     else:
         rng = np.random.default_rng(seed)
-        by_user, by_item = recent_activity(past, horizon)
-        user, user_chance = _draw(by_user, size, rng)
-        row, item_chance = _draw(by_item[items], size, rng)
-        item, weight = items[row], 1 / (size * user_chance * item_chance)
+        by_user, by_item = (
+            counts + counts.mean() + 1e-9 for counts in recent_activity(past, horizon)
+        )
+        user_rate, item_rate = size * by_user / by_user.sum(), by_item / by_item[items].sum()
+        user = np.repeat(np.arange(past.n_users), rng.multinomial(size, user_rate / size))
+        item = rng.choice(items, size, p=item_rate[items])
     pairs = exposures.of_pairs(past, user, item)
-    return pairs.take(pairs.count == 0), weight[pairs.count == 0]
-
-
-def _draw(activity: Floats, size: int, rng: np.random.Generator) -> tuple[Ints, Floats]:
-    chance = activity + activity.mean() + 1e-9
-    chance /= chance.sum()
-    rows = rng.choice(len(chance), size, p=chance)
-    return rows, chance[rows]
+    return pairs.take(pairs.count == 0), user_rate, item_rate

@@ -27,7 +27,7 @@ class Settings(BaseSettings):
     )
 
     home: Folder = Path(".swaygraph")
-    model: str = "ifc-sidl"
+    model: str = "sway"
     horizon: str = "30d"
     model_settings: dict[str, dict[str, Any]] = Field(default_factory=dict)
 

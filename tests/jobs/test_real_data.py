@@ -10,7 +10,7 @@ def test_gowalla_gets_one_edge_per_tie_and_direction(graph, data):
     ties = set(pd.read_csv(folder / "friends.csv.gz", dtype="str").itertuples(index=False))
     edges = list(graph.export_influence()[["source", "target"]].itertuples(index=False))
     assert sorted(edges) == sorted(ties | {(b, a) for a, b in ties})
-    assert run["auc"] > 0.5
+    assert run["auc"] > 0.8
 
 
 def test_on_meetup_no_means_no_and_no_finished_event_is_forecast(graph, data):

@@ -1,7 +1,7 @@
 """The one interface that every model has."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -10,10 +10,9 @@ from pydantic import BaseModel, ConfigDict
 from swaygraph import exposures
 from swaygraph.arrays import Array, Floats, cut
 from swaygraph.exposures import Pairs
-from swaygraph.models.calibration import Calibration
+from swaygraph.models.calibration import ANY_RISING_SLOPE, Calibration, Line
 from swaygraph.outcomes import Outcomes
 from swaygraph.snapshot import Snapshot
-from swaygraph.tables import positions
 from swaygraph.times import DAY
 
 
@@ -50,8 +49,18 @@ class Model(ABC, Generic[C]):
         """Apply the fitted model to a snapshot, which may be later than the one that it saw."""
 
 
+class Explanation(NamedTuple):
+    """The parts of one forecast: the user's own, and for each exposure the friend's."""
+
+    own: float
+    friend: Floats
+    influence: Floats | None = None  # what is not shared taste, where a model can tell
+
+
 class Forecaster(ABC):
     """A fitted model, looking at one snapshot."""
+
+    calibration_slopes: ClassVar[Line] = ANY_RISING_SLOPE
 
     def __init__(self, model: Model[Any], snapshot: Snapshot) -> None:
         self.model = model
@@ -75,8 +84,7 @@ class Forecaster(ABC):
     def predict(self, asked: pd.DataFrame, horizon: int) -> Floats:
         """A probability for each row of user and item ids. It is 0 if done, declined or closed."""
         history = self.history
-        user = positions(history.users.index, asked["user"]).to_numpy()
-        item = positions(history.items.index, asked["item"]).to_numpy()
+        user, item = history.numbers(asked)
         chance = np.zeros(len(asked))
         undecided = np.flatnonzero(~history.settled(user, item))
         for block in cut(np.ones(len(undecided)), exposures.BLOCK / 4):
@@ -88,7 +96,15 @@ class Forecaster(ABC):
     def calibrate(self, outcomes: Outcomes, horizon: int) -> Calibration:
         """The calibration under which this model would have foreseen the outcomes best."""
         score, days = self.score(outcomes.pairs, horizon), self.open_days(outcomes.pairs, horizon)
-        return Calibration.fit(score, outcomes.exposed, outcomes.label, outcomes.weight, days)
+        return Calibration.fit(
+            score, outcomes.exposed, outcomes.label, outcomes.weight, days, self.calibration_slopes
+        )
+
+    def explain(self, pair: Pairs, horizon: int) -> Explanation:
+        """The forecast with no active friend, and how far it falls without each friend alone."""
+        alone = pair.keep_exposures(np.zeros(len(pair.tie), dtype=bool))
+        fall = self.probability(pair, horizon) - self.probability(pair.without_each(), horizon)
+        return Explanation(float(self.probability(alone, horizon)[0]), fall)
 
     def effects(self, pairs: Pairs, horizon: int) -> Floats:
         """For each exposure, the chance that it brings on an action that would not have come.

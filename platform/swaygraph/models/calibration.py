@@ -8,6 +8,7 @@ import numpy as np
 from swaygraph.arrays import Bools, Floats
 
 Line = tuple[float, float]
+ANY_RISING_SLOPE = (0.05, 10.0)  # which keeps the ranking
 _MAX_LOG_RATE = 20
 
 
@@ -23,14 +24,21 @@ class Calibration:
         return np.asarray(np.exp(np.minimum(intercept + slope * score, _MAX_LOG_RATE)))
 
     @classmethod
-    def fit(cls, score: Floats, exposed: Bools, label: Bools, weight: Floats, days: Floats) -> Self:
-        """`days` is how long each pair had the chance to act."""
-        return cls(
-            *(_fit_line(score[g], label[g], weight[g], days[g]) for g in (~exposed, exposed))
-        )
+    def fit(
+        cls,
+        score: Floats,
+        exposed: Bools,
+        label: Bools,
+        weight: Floats,
+        days: Floats,
+        slopes: Line = ANY_RISING_SLOPE,
+    ) -> Self:
+        """`days` is how long each pair had the chance to act. `slopes` bounds the slope."""
+        groups = ~exposed, exposed
+        return cls(*(_fit_line(score[g], label[g], weight[g], days[g], slopes) for g in groups))
 
 
-def _fit_line(score: Floats, label: Bools, weight: Floats, days: Floats) -> Line:
+def _fit_line(score: Floats, label: Bools, weight: Floats, days: Floats, slopes: Line) -> Line:
     """Maximum likelihood, pulled gently toward no change so that a few adopters cannot wreck it."""
     from scipy.optimize import minimize
 
@@ -44,13 +52,12 @@ def _fit_line(score: Floats, label: Bools, weight: Floats, days: Floats) -> Line
         hazard = days * np.exp(np.clip(line[0] + line[1] * score, -60, _MAX_LOG_RATE))
         chance = -np.expm1(-hazard)
         terms = np.where(label, -np.log(chance), hazard)
-        slopes = weight * np.where(label, -hazard * (1 - chance) / chance, hazard)
+        pulls = weight * np.where(label, -hazard * (1 - chance) / chance, hazard)
         moved = line - [centre, 1]
         total = (weight * terms).sum() + pull @ moved**2 / 2
-        gradient = np.array([slopes.sum(), (slopes * score).sum()]) + pull * moved
+        gradient = np.array([pulls.sum(), (pulls * score).sum()]) + pull * moved
         return total / (adopters + 1), gradient / (adopters + 1)
 
-    start = [np.log((adopters + 0.5) / (weight * days).sum()), 0.1]
-    # A positive slope keeps the model's ranking.
-    level, slope = minimize(loss, start, jac=True, bounds=[(-60, 5), (0.05, 10)]).x
+    start = [np.log((adopters + 0.5) / (weight * days).sum()), slopes[0]]
+    level, slope = minimize(loss, start, jac=True, bounds=[(-60, 5), slopes]).x
     return float(level - slope * centre), float(slope)

@@ -14,6 +14,7 @@ from swaygraph.snapshot import Snapshot
 
 # Named by text, so that torch is imported only when a model needs it.
 MODELS = {
+    "sway": "sway.model.Sway",
     "g-sidl": "sidl.variants.GlobalSidl",
     "l-sidl": "sidl.variants.LocalSidl",
     "ic-sidl": "sidl.variants.IsolatedSidl",

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from swaygraph.errors import InputError
 from swaygraph_jobs.cli.app import (
     Assignments,
     Home,
@@ -35,10 +36,18 @@ def evaluate(
     out: Annotated[
         Path | None, typer.Option(help="Save each pair's fold and scores: .csv or .parquet.")
     ] = None,
+    shuffle_test: Annotated[
+        bool, typer.Option("--shuffle-test", help="Instead, test for any sign of influence.")
+    ] = False,
     as_json: Json = False,
     home: Home = None,
 ) -> None:
     """Compare models on your data. Writes nothing to the graph."""
+    if shuffle_test:
+        if settings or preset or folds or horizon or out or models not in (None, "sway"):
+            raise InputError("--shuffle-test always uses sway, and takes only --seed and --json.")
+        _print_shuffle_test(home, seed, as_json)
+        return
     from swaygraph_jobs.cli.scores import print_scores
     from swaygraph_jobs.evaluate import evaluate
 
@@ -87,3 +96,15 @@ def tune(
             seed=seed,
         )
     print_scores(table, as_json)
+
+
+def _print_shuffle_test(home: Path | None, seed: int, as_json: bool) -> None:
+    from swaygraph_jobs.cli.printing import print_json
+    from swaygraph_jobs.shuffle import shuffle_test
+
+    with open_workspace(home) as workspace:
+        (result,) = shuffle_test(workspace, seed=seed).to_dict("records")
+    if as_json:
+        print_json({"sway": result})
+    else:
+        typer.echo(result["verdict"])

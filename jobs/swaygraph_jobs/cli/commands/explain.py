@@ -1,0 +1,25 @@
+from typing import Annotated
+
+import typer
+
+from swaygraph_jobs.cli.app import Home, Horizon, app, open_workspace
+from swaygraph_jobs.cli.commands.query import Format
+
+
+@app.command()
+def explain(
+    user: str,
+    item: str,
+    horizon: Horizon = None,
+    form: Annotated[Format, typer.Option("--format")] = Format.table,
+    home: Home = None,
+) -> None:
+    """Say how much of a forecast comes from each friend, and from the user's own habits."""
+    from swaygraph_jobs.cli.printing import print_rows
+    from swaygraph_jobs.explain import explain
+
+    with open_workspace(home) as workspace:
+        rows = explain(workspace, user, item, horizon)
+    if form == Format.table:
+        typer.echo(f"Forecast: {rows.pop('forecast')[0]:.3g}\n")
+    print_rows(rows, form)

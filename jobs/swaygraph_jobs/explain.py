@@ -1,0 +1,43 @@
+"""Why the published model forecasts what it does."""
+
+import pandas as pd
+
+from swaygraph import exposures, times
+from swaygraph.workspace import Workspace
+from swaygraph_jobs.predict import PAIRS, forecaster_of, note_special_pairs
+from swaygraph_loaders.checking import parse
+from swaygraph_loaders.reading import read
+
+
+def explain(
+    workspace: Workspace, user: str, item: str, horizon: times.Duration | None = None
+) -> pd.DataFrame:
+    """A row for the user's own habits, then one per friend who did the item, largest first.
+
+    With `sway`, the contributions add up to the forecast, and `influence` is the part of each
+    that is not shared taste. With other models, a friend's is how far it falls without them.
+    """
+    asked = parse(read(pd.DataFrame({"user": [user], "item": [item]}), "pairs"), PAIRS)
+    run = workspace.published_run()
+    length = run.horizon if horizon is None else times.parse_duration(horizon)
+    forecaster = forecaster_of(workspace, run)
+    history = forecaster.history
+    note_special_pairs(history, asked, length)
+
+    forecast = forecaster.predict(asked, length)[0]
+    pair = exposures.of_pairs(history, *history.numbers(asked))
+    parts, dated = forecaster.explain(pair, length), pair.time > times.ALWAYS
+    friends = pd.DataFrame(
+        {
+            "cause": "friend",
+            "user": history.users.index[history.ties.source[pair.tie]],
+            "acted_at": pd.to_datetime(
+                pd.Series(pair.time, dtype="Int64").where(dated), unit="ms", utc=True
+            ),
+            "contribution": parts.friend,
+            "influence": float("nan") if parts.influence is None else parts.influence,
+        }
+    ).sort_values("contribution", ascending=False, kind="stable")
+    own = pd.DataFrame({"cause": ["own habits"], "contribution": parts.own if forecast else 0.0})
+    rows = pd.concat([own, friends if forecast else friends[:0]], ignore_index=True)
+    return rows[friends.columns].assign(forecast=forecast)

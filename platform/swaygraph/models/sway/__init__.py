@@ -1,0 +1,1 @@
+"""Sway: one additive hazard for forecasts, tie probabilities and explanations."""

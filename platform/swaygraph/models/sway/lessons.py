@@ -1,0 +1,63 @@
+"""Past windows as training data: features from each window's start, and what happened in it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from swaygraph.arrays import Floats, Ints
+from swaygraph.models.sway.circles import Circles
+from swaygraph.models.sway.features import Features, Inputs
+from swaygraph.models.sway.influence import Attribution, Laws
+from swaygraph.outcomes import Outcomes, sample_outcomes
+from swaygraph.progress import track
+from swaygraph.snapshot import Snapshot
+
+_ACTIONS_REPLAYED = 2_000_000  # a large history has enough to teach in fewer windows
+_NON_ADOPTERS_PER_ACTION = 8
+
+
+class Lessons(NamedTuple):
+    """What happened to each pair of some Inputs. The curves are [pairs, CURVES]."""
+
+    label: Floats
+    log_boost: Floats
+    window: Ints
+    areas: Floats  # over the whole window
+    influence: Floats
+    heights: Floats  # at the time of the action, if any
+    influence_then: Floats
+
+
+def past_windows(
+    snapshot: Snapshot, laws: Laws, horizon: int, most: int, sample: int, seed: int
+) -> Iterator[tuple[Inputs, Lessons]]:
+    """Up to `most` windows, latest first, with about `sample` pairs of each kind in all."""
+    history = snapshot.history()
+    times = history.actions.time
+    length = min(horizon, max((history.as_of - history.began) // 4, 1))
+    count = int(np.clip(_ACTIONS_REPLAYED // max(len(times), 1), 1, most))
+    for window in track(range(count), "replaying the past"):
+        start = snapshot.as_of - (window + 1) * length
+        if window and np.count_nonzero(times < start) < len(times) / 10:
+            return
+        happened = int(((times >= start) & (times < start + length)).sum())
+        size = min(sample // count, _NON_ADOPTERS_PER_ACTION * happened + 1000)
+        past = snapshot.earlier(start)
+        outcomes = sample_outcomes(past.history(), history, length, size, seed + window)
+        features = Features(Attribution.under(laws, Circles.of(past)), horizon)
+        end = past.history().open_window(outcomes.pairs.item, length)[1]
+        yield features.inputs(outcomes.pairs), _lessons(features, outcomes, end, window)
+
+
+def _lessons(features: Features, outcomes: Outcomes, end: Ints, window: int) -> Lessons:
+    pairs, then = outcomes.pairs, np.minimum(outcomes.acted_at, end)
+    return Lessons(
+        label=outcomes.label.astype(np.float32),
+        log_boost=np.log(outcomes.boost).astype(np.float32),
+        window=np.full(len(pairs), window),
+        areas=features.areas(pairs.item, end).astype(np.float32),
+        influence=pairs.total(features.influence(pairs, end)).astype(np.float32),
+        heights=features.heights(pairs.item, then).astype(np.float32),
+        influence_then=pairs.total(features.influence_rate(pairs, then)).astype(np.float32),
+    )

@@ -1,0 +1,132 @@
+"""Sway, behind the model interface."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import torch
+from pydantic import Field, PositiveFloat, PositiveInt
+from torch import nn
+
+from swaygraph.arrays import Array, Floats, cut
+from swaygraph.exposures import Pairs
+from swaygraph.models.base import Config, Explanation, Forecaster, Model
+from swaygraph.models.seeding import seeded
+from swaygraph.models.sway.background import Mix
+from swaygraph.models.sway.circles import Circles
+from swaygraph.models.sway.features import Features, Inputs
+from swaygraph.models.sway.influence import Attribution, Laws
+from swaygraph.models.sway.lessons import Lessons, past_windows
+from swaygraph.models.sway.network import RateNetwork
+from swaygraph.models.sway.tie_prior import TiePrior
+from swaygraph.snapshot import Snapshot
+
+_SCORED_AT_ONCE = 100_000
+
+
+class SwayConfig(Config):
+    windows: PositiveInt = 8
+    sample: int = Field(default=320_000, ge=1000)
+    width: int = Field(default=128, ge=8)
+    epochs: PositiveInt = 5
+    learning_rate: PositiveFloat = 0.004
+
+
+class Sway(Model[SwayConfig]):
+    """The fitted model holds nothing about any one user or item: that is read off each snapshot."""
+
+    config_type = SwayConfig
+
+    def fit(self, snapshot: Snapshot, horizon: int) -> None:
+        config = self.config
+        laws = Attribution.learned(Circles.of(snapshot), self.seed).laws
+        windows = past_windows(snapshot, laws, horizon, config.windows, config.sample, self.seed)
+        inputs, lessons = (
+            list(map(np.concatenate, zip(*parts, strict=True)))
+            for parts in zip(*windows, strict=True)
+        )
+        pair, count, exposure = inputs
+        with seeded(self.seed):
+            network = RateNetwork(pair.shape[1], exposure.shape[1], config.width)
+        if len(count):
+            taught = Inputs(*inputs), Lessons(*lessons)
+            network.fit(*taught, config.epochs, config.learning_rate, self.seed)
+        self.state = {
+            "horizon": np.array(horizon),
+            "widths": np.array([pair.shape[1], exposure.shape[1], config.width]),
+            "level": np.array(laws.level),
+            "variances": laws.variances,
+            "delay": laws.delay,
+            **laws.mix._asdict(),
+            **_weights(laws.network, "prior."),
+            **_weights(network, "rates."),
+        }
+
+    def forecaster(self, snapshot: Snapshot) -> Forecaster:
+        return SwayForecaster(self, snapshot)
+
+
+class Hazards(NamedTuple):
+    """Expected actions within a horizon, before calibration: per pair, and per exposure."""
+
+    own: Floats
+    friend: Floats
+    influence: Floats  # the part of `friend` that the tie's strength accounts for
+
+
+class SwayForecaster(Forecaster):
+    calibration_slopes = (1.0, 1.0)  # only a scale keeps the parts adding up
+
+    def __init__(self, model: Sway, snapshot: Snapshot) -> None:
+        super().__init__(model, snapshot)
+        state = model.state
+        with seeded(0):
+            prior, self._network = TiePrior(), RateNetwork(*state["widths"].tolist())
+        _restore(prior, state, "prior.")
+        _restore(self._network, state, "rates.")
+        mix = Mix(state["sources"], state["times"])
+        laws = Laws(prior, float(state["level"]), state["variances"], state["delay"], mix)
+        self._attribution = Attribution.under(laws, Circles.of(snapshot))
+
+    def score(self, pairs: Pairs, horizon: int) -> Floats:
+        total = np.empty(len(pairs))
+        for rows in cut(1 + pairs.count, _SCORED_AT_ONCE):
+            some = pairs.take(rows)
+            hazards = self._hazards(some, horizon)
+            total[rows] = hazards.own + some.total(hazards.friend)
+        return np.asarray(np.log((total + 1e-30) / (self.open_days(pairs, horizon) + 1e-12)))
+
+    def edges(self, horizon: int) -> pd.DataFrame:
+        return self._attribution.edges()
+
+    def explain(self, pair: Pairs, horizon: int) -> Explanation:
+        """Each cause's share of the hazard is its share of the forecast."""
+        own, friend, influence = self._hazards(pair, horizon)
+        scale = self.probability(pair, horizon)[0] / (own[0] + friend.sum() + 1e-30)
+        return Explanation(own[0] * scale, friend * scale, influence * scale)
+
+    @cached_property
+    def _features(self) -> Features:
+        return Features(self._attribution, int(self.model.state["horizon"]))
+
+    @torch.no_grad()
+    def _hazards(self, pairs: Pairs, horizon: int) -> Hazards:
+        features = self._features
+        own, friend, attention = (w.numpy() for w in self._network(features.inputs(pairs)))
+        end = self.history.open_window(pairs.item, horizon)[1]
+        areas, influence = features.areas(pairs.item, end), features.influence(pairs, end)
+        friend = (
+            np.einsum("ij,ij->i", friend, areas[pairs.pair]) + attention[pairs.pair] * influence
+        )
+        return Hazards(np.einsum("ij,ij->i", own, areas), friend, np.minimum(influence, friend))
+
+
+def _weights(module: nn.Module, prefix: str) -> dict[str, Array]:
+    return {name: values.numpy() for name, values in module.state_dict(prefix=prefix).items()}
+
+
+def _restore(module: nn.Module, state: dict[str, Array], prefix: str) -> None:
+    module.load_state_dict(
+        {name: torch.tensor(state[prefix + name]) for name in module.state_dict()}
+    )

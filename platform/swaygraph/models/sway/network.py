@@ -1,0 +1,121 @@
+"""The forecasting network, and how it learns from past windows."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from swaygraph.arrays import Floats, Ints, offsets, spans
+from swaygraph.models.sway.features import CURVES, Inputs
+from swaygraph.models.sway.lessons import Lessons
+from swaygraph.models.training import train
+
+_BATCH = 1024
+_FEWEST_STEPS, _WARM_UP_STEPS = 150, 20
+
+
+class Weights(NamedTuple):
+    """A pair's rate is (own + its exposures' `friend`) . curves + attention * their influence."""
+
+    own: Tensor  # [pairs, CURVES]
+    friend: Tensor  # [exposures, CURVES]
+    attention: Tensor  # [pairs]
+
+
+class Standardize(nn.Module):
+    """It also clips to the range seen in training, so that the network never extrapolates."""
+
+    figures: Tensor
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.register_buffer("figures", torch.zeros(4, width))
+
+    def fit(self, rows: Floats) -> None:
+        if len(rows):
+            sample = torch.from_numpy(rows[:: len(rows) // 200_000 + 1])
+            scale = 1 / (sample.std(dim=0, correction=0) + 0.1)
+            self.figures = torch.stack([*sample.aminmax(dim=0), sample.mean(dim=0), scale])
+
+    def forward(self, rows: Tensor) -> Tensor:
+        low, high, mean, scale = self.figures.unbind()
+        return (rows.clamp(low, high) - mean) * scale
+
+
+class RateNetwork(nn.Module):
+    level: Tensor
+
+    def __init__(self, pair_width: int, exposure_width: int, width: int) -> None:
+        super().__init__()
+        self.pair_scale, self.exposure_scale = Standardize(pair_width), Standardize(exposure_width)
+        self.trunk = nn.Sequential(
+            nn.Linear(pair_width, width), nn.SiLU(), nn.Linear(width, width // 2), nn.SiLU()
+        )
+        self.direct = nn.Linear(pair_width, 1)
+        self.own = nn.Linear(width // 2, 2 + CURVES)
+        self.context = nn.Linear(width // 2, width // 4)
+        self.exposure = nn.Linear(exposure_width, width // 4)
+        self.friend = nn.Linear(width // 4, 1 + CURVES)
+        self.register_buffer("level", torch.tensor(-9.0))
+        for head in (self.direct, self.own, self.friend):
+            nn.init.zeros_(head.weight)
+            nn.init.zeros_(head.bias)
+
+    def forward(self, inputs: Inputs) -> Weights:
+        pair = self.pair_scale(torch.from_numpy(inputs.pair))
+        exposure = self.exposure_scale(torch.from_numpy(inputs.exposure))
+        owner = _owners(inputs)
+        hidden = self.trunk(pair)
+        attention, level, own = self.own(hidden).split([1, 1, CURVES], dim=1)
+        level = level + self.direct(pair) + self.level
+        seen = functional.silu(
+            self.context(hidden).index_select(0, owner) + self.exposure(exposure)
+        )
+        lift, friend = self.friend(seen).split([1, CURVES], dim=1)
+        logs = level + own, level.index_select(0, owner) + lift + friend, attention[:, 0]
+        return Weights(*(log.clamp(-40, 3).exp() for log in logs))
+
+    def fit(
+        self, inputs: Inputs, lessons: Lessons, epochs: int, learning_rate: float, seed: int
+    ) -> None:
+        """Maximum likelihood of whether each pair acted, given the sampling, and of when."""
+        self.pair_scale.fit(inputs.pair)
+        self.exposure_scale.fit(inputs.exposure)
+        chances = np.exp(lessons.log_boost) * lessons.areas.sum(axis=1) * (1 + inputs.friends)
+        self.level.fill_(np.log((lessons.label.sum() + 0.5) / (chances.sum() + 100)))
+        # Each window has its own level, so that a busy month is not blamed on the features.
+        tides = torch.zeros(int(lessons.window.max()) + 1, requires_grad=True)
+        start = offsets(inputs.friends)
+
+        def loss(rows: Ints) -> Tensor:
+            exposure = inputs.exposure[spans(start[rows], inputs.friends[rows])]
+            batch = Inputs(inputs.pair[rows], inputs.friends[rows], exposure)
+            label, log_boost, window, areas, influence, heights, influence_then = (
+                torch.from_numpy(column[rows]) for column in lessons
+            )
+            own, friend, attention = self(batch)
+            tide = (tides - tides.mean()).exp().index_select(0, window)
+            weights = own.index_add(0, _owners(batch), friend) * tide[:, None]
+            hazard: Tensor = ((weights * areas).sum(dim=1) + attention * influence).clamp(1e-20, 30)
+            rate = (weights * heights).sum(dim=1) + attention * influence_then + 1e-20
+            log_odds = hazard.expm1().log() + log_boost
+            whether = functional.binary_cross_entropy_with_logits(log_odds, label)
+            return whether + torch.mean(label * (hazard.log() - rate.log()))
+
+        rng = np.random.default_rng(seed)
+        order = np.concatenate([rng.permutation(len(lessons.label)) for _ in range(epochs)])
+        steps = max(len(order) // _BATCH, min(_FEWEST_STEPS, len(order) // 32), 1)
+        optimizer = torch.optim.AdamW(
+            [*self.parameters(), tides], learning_rate, weight_decay=0.05, fused=True
+        )
+        schedule = torch.optim.lr_scheduler.LambdaLR(
+            optimizer, lambda step: min((step + 1) / _WARM_UP_STEPS, 1 - step / steps)
+        )
+        optimizer.register_step_post_hook(lambda *_: schedule.step())
+        train(np.array_split(order, steps), loss, optimizer)
+
+
+def _owners(inputs: Inputs) -> Tensor:
+    return torch.from_numpy(np.repeat(np.arange(len(inputs.friends)), inputs.friends))

@@ -1,0 +1,88 @@
+"""A graph network that guesses a tie's strength from the two people and their surroundings.
+
+It is shown nothing of what passed along the tie, so it serves ties that are new.
+"""
+
+import warnings
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from swaygraph.arrays import Floats, Ints, cut, find, spans
+from swaygraph.history import pair_codes
+from swaygraph.models.sway.circles import Circles
+from swaygraph.models.sway.sparse import product_at
+from swaygraph.models.training import train
+
+with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about torch.jit
+    from torch_geometric.nn import SAGEConv
+
+_PERSON, _TIE, _WIDTH = 3, 3, 8
+_NEIGHBOURS = 10
+_BATCH = 4096
+
+
+class TieGraph:
+    """The network's input for one history. `own` is how far each action was its user's idea."""
+
+    def __init__(self, circles: Circles, own: Floats) -> None:
+        self.history = history = circles.history
+        source, target = history.ties[:2]
+        reach = np.bincount(source, minlength=history.n_users)
+        activity = np.bincount(history.actions.user, own, history.n_users)
+        people = np.log1p(np.column_stack([circles.degree, reach, activity]))
+        self.people = torch.from_numpy((people - 2.5).astype(np.float32))
+        shared = product_at(circles.friends, circles.onward, target, source, history.n_users)[:, 0]
+        mutual = find(pair_codes(target, source), pair_codes(source, target)) >= 0
+        together = circles.community[source] == circles.community[target]
+        self.ties = torch.from_numpy(
+            np.stack([np.log1p(3 * shared), mutual, together], axis=1, dtype=np.float32)
+        )
+
+
+class TiePrior(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.convolution = SAGEConv(_PERSON, _WIDTH)
+        self.hidden = nn.Linear(2 * _WIDTH + _TIE, _WIDTH)
+        self.output = nn.Linear(_WIDTH + 2 * _PERSON + _TIE, 1, bias=False)
+        nn.init.zeros_(self.output.weight)
+
+    def forward(self, graph: TieGraph, ties: Ints) -> Tensor:
+        ends = np.concatenate([end[ties] for end in graph.history.ties[:2]])
+        users, position = np.unique(ends, return_inverse=True)
+        source, target = self._embed(graph, users)[position].chunk(2)
+        hidden = self.hidden(torch.cat([source, target, graph.ties[ties]], dim=1)).tanh()
+        plain = graph.people[ends].chunk(2)
+        guess: Tensor = self.output(torch.cat([hidden, *plain, graph.ties[ties]], dim=1))
+        return guess[:, 0]
+
+    @torch.no_grad()
+    def guess(self, graph: TieGraph) -> Floats:
+        """How far each tie's log strength lies from the level of all ties."""
+        ties = np.arange(len(graph.ties))
+        parts = [self(graph, ties[block]) for block in cut(np.ones(len(ties)), 200_000)]
+        return torch.cat([torch.zeros(0), *parts]).double().numpy()
+
+    def fit(self, graph: TieGraph, wanted: Floats, weight: Floats, seed: int) -> None:
+        """Weighted least squares, with a penalty that only real evidence can outweigh."""
+        rng = np.random.default_rng(seed)
+        batches = rng.choice(len(weight), (40, min(_BATCH, len(weight))), p=weight / weight.sum())
+        target = torch.from_numpy(wanted.astype(np.float32))
+        penalty = 30 / float(weight.sum())
+
+        def loss(ties: Ints) -> Tensor:
+            error: Tensor = (self(graph, ties) - target[ties]).square().mean()
+            return error + penalty * self.output.weight.square().sum()
+
+        train(batches, loss, torch.optim.Adam(self.parameters(), 0.01))
+
+    def _embed(self, graph: TieGraph, users: Ints) -> Tensor:
+        """Each user, with a bounded number of their neighbours."""
+        history = graph.history
+        counts = np.minimum(np.diff(history.tie_start)[users], _NEIGHBOURS)
+        neighbours = history.ties.source[spans(history.tie_start[users], counts)]
+        edges = torch.from_numpy(np.stack([neighbours, np.repeat(np.arange(len(users)), counts)]))
+        embedded: Tensor = self.convolution((graph.people, graph.people[users]), edges)
+        return embedded.tanh()

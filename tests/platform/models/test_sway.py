@@ -1,0 +1,179 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import integrate, sparse, stats
+
+from swaygraph import exposures
+from swaygraph.evaluation.backtest import Backtest
+from swaygraph.evaluation.shuffle import shuffle_test, shuffled
+from swaygraph.models.registry import BASELINES, Recipe
+from swaygraph.models.sway import delays
+from swaygraph.models.sway.circles import Circles
+from swaygraph.models.sway.evidence import gather_evidence
+from swaygraph.models.sway.influence import Attribution
+from swaygraph.models.sway.sparse import nearest, product_at, row_numbers, rows_of
+from swaygraph.models.sway.strengths import Moments, _tilt
+from swaygraph.simulation import simulate_town
+from swaygraph.times import DAY
+from swaygraph_loaders.frames import snapshot_of
+from tests.helpers import table, town_snapshot
+
+HORIZON = 30 * DAY
+
+
+@pytest.fixture(scope="module")
+def city():
+    return simulate_town(users=600, seed=5)
+
+
+@pytest.fixture(scope="module")
+def model(city):
+    return Recipe.of("sway", {"sample": 100_000}).fit(town_snapshot(city), HORIZON)
+
+
+@pytest.fixture(scope="module")
+def forecaster(model, city):
+    return model.forecaster(town_snapshot(city))
+
+
+def random_rows(seed, shape):
+    matrix = sparse.random_array(
+        shape, density=0.2, rng=seed, format="csr", dtype=np.float32
+    ).tocoo()
+    return matrix.toarray(), rows_of(matrix.row, matrix.col, shape[0], matrix.data)
+
+
+def test_sparse_products_equal_dense_ones():
+    (a, left), (b, right) = random_rows(0, (30, 20)), random_rows(1, (20, 30))
+    row, column = np.random.default_rng(0).integers(-1, 30, (2, 2000))
+    expected = np.where((row >= 0) & (column >= 0), (a @ b)[row, column], 0)
+    np.testing.assert_allclose(product_at(left, right, row, column, 30)[:, 0], expected, rtol=1e-5)
+
+    found, dense = nearest(left, right, np.ones(30, np.float32), 4), a @ b * (1 - np.eye(30))
+    largest = (dense > np.sort(dense)[:, [-5]]).nonzero()
+    assert set(zip(row_numbers(found), found.column, strict=True)) == set(
+        zip(*largest, strict=True)
+    )
+
+
+@pytest.mark.parametrize(("tries", "odds"), [(0, []), (40, []), (10, [30, 2]), (300, [500] * 90)])
+def test_a_ties_posterior_equals_the_exact_integral(tries, odds):
+    odds = np.array(odds, float)
+    moments = Moments(np.array([-4.0]), np.ones(1), np.zeros(1))
+    for _ in range(2):
+        _tilt(
+            moments,
+            np.array([-4.0]),
+            np.ones(1),
+            np.array([tries], np.float32),
+            np.array([0, len(odds)]),
+            odds,
+        )
+
+    x = np.linspace(-12, 2, 4000)
+    log = stats.norm.logpdf(x, -4) - np.exp(x) * tries + np.log1p(np.outer(np.exp(x), odds)).sum(1)
+    density = np.exp(log - log.max()) / integrate.trapezoid(np.exp(log - log.max()), x)
+    mean = integrate.trapezoid(density * x, x)
+    assert moments.mean[0] == pytest.approx(mean, abs=0.02)
+    assert moments.variance[0] == pytest.approx(
+        integrate.trapezoid(density * (x - mean) ** 2, x), rel=0.05
+    )
+
+
+def test_an_exposure_is_tried_until_the_user_acts_the_item_closes_or_now():
+    history = snapshot_of(
+        follows=table("follower,followee\nann,bob"),
+        items=table("item,closes_at\nclosed,2024-01-03"),
+        actions=table("""\
+            user,item,time
+            bob,followed,2024-01-01
+            ann,followed,2024-01-04
+            bob,closed,2024-01-01
+            bob,ignored,2024-01-01
+        """),
+        as_of="2024-01-07",
+    ).history()
+    evidence = gather_evidence(history)
+    assert evidence.tries[0] @ delays.WIDTHS == pytest.approx(3 + 2 + 6)
+    assert evidence.days.tolist() == [3]
+
+
+def test_tie_probabilities_are_unbiased_and_their_intervals_hold(city, forecaster):
+    true = city.truth.sort_values(["target", "source"], ignore_index=True)["probability"]
+    edges = forecaster.edges(HORIZON)
+    assert edges["probability"].mean() == pytest.approx(true.mean(), rel=0.15)
+    assert edges["probability"].corr(true, method="spearman") > 0.7
+    assert 0.85 < true.between(edges["low"], edges["high"]).mean() < 0.96
+    assert edges["probability"].between(edges["low"], edges["high"]).all()
+    assert 2 < edges["delay"].median() < 4.5  # the simulator's median is 3.5 days
+
+    history = forecaster.history
+    tries = np.diff(history.action_start)[history.ties.source]
+    width = (edges["high"] / edges["low"]).groupby(pd.qcut(tries, 3), observed=True).median()
+    assert width.is_monotonic_decreasing
+
+
+def test_shared_taste_is_not_taken_for_influence():
+    snapshot = town_snapshot(simulate_town(users=600, influence=0, seed=5))
+    assert Attribution.learned(Circles.of(snapshot), 0).edges()["probability"].mean() < 0.003
+
+
+@pytest.mark.parametrize("influence", [0, 1])
+def test_the_shuffle_test_tells_influence_from_none(influence):
+    result = shuffle_test(town_snapshot(simulate_town(users=240, influence=influence, seed=6)))
+    assert result.sign_of_influence == bool(influence)
+    assert ("no clear sign" in result.verdict) != bool(influence)
+
+
+def test_shuffling_keeps_each_items_adopters_and_times(town):
+    history = town_snapshot(town).history()
+    before, after = history.actions, shuffled(history, np.random.default_rng(0)).actions
+    assert sorted(zip(*after[1:], strict=True)) == sorted(zip(*before[1:], strict=True))
+    assert (after.user == before.user).all()
+    assert (after.time != before.time).mean() > 0.8
+
+
+def test_it_forecasts_better_than_the_baselines(city):
+    backtest = Backtest(town_snapshot(city), HORIZON)
+    ours = backtest.run(Recipe.of("sway", {"sample": 100_000})).metrics
+    for name in BASELINES:
+        theirs = backtest.run(Recipe.of(name)).metrics
+        assert ours["auc"] > theirs["auc"] + 0.02
+        assert ours["average_precision"] > 1.5 * theirs["average_precision"]
+
+
+@pytest.mark.parametrize("days", [2, 30, 300])
+def test_an_explanation_adds_up_to_the_forecast(forecaster, days):
+    pairs = exposures.of_users(forecaster.history, slice(0, 20))
+    pairs = pairs.take(forecaster.history.open_items(DAY)[pairs.item])
+    pair = pairs.take([pairs.count.argmax()])
+    own, friend, influence = forecaster.explain(pair, days * DAY)
+    assert len(friend) > 2
+    assert own + friend.sum() == pytest.approx(forecaster.probability(pair, days * DAY)[0])
+    assert ((influence >= 0) & (influence <= friend)).all()
+
+
+def test_newcomers_and_new_events_are_scored_without_retraining(model, city):
+    fans = (
+        city.actions.merge(city.items)
+        .groupby("user")["category"]
+        .agg(lambda c: (c == "music").mean())
+    )
+    here = city.items.loc[0, ["latitude", "longitude"]].to_dict()
+    events = table("""\
+        item,category,opens_at,starts_at
+        gig,music,2025-06-01,2025-06-25
+        race,sport,2025-06-01,2025-06-25
+    """).assign(kind="event", **here)
+    star = city.truth.groupby("source")["probability"].mean().idxmax()
+    tomorrow = town_snapshot(
+        city,
+        items=pd.concat([city.items, events]),
+        friends=pd.concat([city.friends, table(f"user,friend\nnew,{star}")]),
+        actions=pd.concat([city.actions, table(f"user,item,time\n{star},race,2025-06-01T09:00Z")]),
+    )
+    forecaster = model.forecaster(tomorrow)
+    chance = forecaster.predict(pd.DataFrame({"user": fans.index, "item": "gig"}), HORIZON)
+    assert chance[fans > 0.4].mean() > 1.5 * chance[fans < 0.1].mean()
+    tied, stranger = forecaster.predict(table("user,item\nnew,race\nnobody,race"), HORIZON)
+    assert tied > 3 * stranger
