@@ -74,6 +74,6 @@ def ids_in(tables: Tables, role: Literal["users", "items"]) -> pd.Index:
 
 
 def positions(known: pd.Index, ids: pd.Series) -> pd.Series:
-    """Where each id stands in `known`, or -1."""
+    """Where each id stands in `known`, or -1. The number 7 is the id "7"."""
     codes, distinct = pd.factorize(ids)
-    return pd.Series(known.get_indexer(distinct)[codes], index=ids.index)
+    return pd.Series(known.get_indexer(distinct.astype("str"))[codes], index=ids.index)

@@ -76,6 +76,12 @@ def test_an_event_closes_when_it_starts_unless_told_otherwise():
     assert ((end - start) // DAY).tolist() == [5, 4, 20, 0, 20]
 
 
+def test_a_number_finds_the_id_that_it_spells():
+    history = snapshot_of(actions=table("user,item\n007,1\n7,2")).history()
+    user, item = history.numbers(table("user,item\n7,2\n8,1").astype(int))
+    assert (user.tolist(), item.tolist()) == ([1, -1], [1, 0])
+
+
 def test_row_order_never_matters(town):
     shuffled = {name: rows.sample(frac=1, random_state=0) for name, rows in town.tables.items()}
     assert_same_history(town_snapshot(town, **shuffled).history(), town_snapshot(town).history())

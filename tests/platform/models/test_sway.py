@@ -8,6 +8,7 @@ from swaygraph.evaluation.backtest import Backtest
 from swaygraph.evaluation.shuffle import shuffle_test, shuffled
 from swaygraph.models.registry import BASELINES, Recipe
 from swaygraph.models.sway import delays
+from swaygraph.models.sway.background import _nearby
 from swaygraph.models.sway.circles import Circles
 from swaygraph.models.sway.evidence import gather_evidence
 from swaygraph.models.sway.influence import Attribution
@@ -54,6 +55,16 @@ def test_sparse_products_equal_dense_ones():
     assert set(zip(row_numbers(found), found.column, strict=True)) == set(
         zip(*largest, strict=True)
     )
+
+
+def test_the_time_kernel_sums_over_the_items_other_actions():
+    rng = np.random.default_rng(0)
+    item, day, weight = rng.integers(0, 4, 40), rng.uniform(0, 9, 40), rng.random((40, 2))
+    others = (item[:, None] == item) & ~np.eye(40, dtype=bool)
+    found = _nearby(np.lexsort((day, item)), item, day, weight, np.array([1.0, 5.0]))
+    for column, width in enumerate([1, 5]):
+        expected = (others * np.exp(-abs(day[:, None] - day) / width)) @ weight[:, column]
+        np.testing.assert_allclose(found[:, column], expected)
 
 
 @pytest.mark.parametrize(("tries", "odds"), [(0, []), (40, []), (10, [30, 2]), (300, [500] * 90)])

@@ -117,13 +117,16 @@ def _calendar(day: Floats, opens: Floats, end: Floats, span: float) -> Floats:
 def _nearby(order: Ints, item: Ints, day: Floats, weight: Floats, bandwidths: Floats) -> Floats:
     """For each action, the item's others' sum of weight * exp(-|days apart| / bandwidth)."""
     total = np.zeros(weight.shape)
-    running = np.zeros(len(bandwidths))
-    for sweep in (order, order[::-1].copy()):
-        running[:] = 0
-        for k in range(1, len(sweep)):
-            this, last = sweep[k], sweep[k - 1]
+    fade = np.zeros(weight.shape)
+    for k in range(1, len(order)):
+        this, last = order[k], order[k - 1]
+        if item[this] == item[last]:
             for b in range(len(bandwidths)):
-                fade = np.exp(-abs(day[this] - day[last]) / bandwidths[b])
-                running[b] = (running[b] + weight[last, b]) * fade * (item[this] == item[last])
-                total[this, b] += running[b]
+                fade[k, b] = np.exp(max((day[last] - day[this]) / bandwidths[b], -30))
+                total[this, b] = (total[last, b] + weight[last, b]) * fade[k, b]
+    later = np.zeros(len(bandwidths))
+    for k in range(len(order) - 1, 0, -1):
+        for b in range(len(bandwidths)):
+            later[b] = (later[b] + weight[order[k], b]) * fade[k, b]
+            total[order[k - 1], b] += later[b]
     return total
