@@ -10,7 +10,7 @@ from swaygraph.server.private import USERNAME, PrivateServer
 from swaygraph.settings import read_settings
 from swaygraph.simulation import simulate_town
 from swaygraph_jobs import Swaygraph
-from tests.helpers import execute
+from tests.helpers import empty
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -48,9 +48,7 @@ def graph(server, tmp_path, monkeypatch):
     monkeypatch.setenv("NEO4J_PASSWORD", server.password)
     monkeypatch.setenv("SWAYGRAPH_HOME", str(tmp_path / "home"))
     with Swaygraph() as workspace:
-        for pattern in ("()-[x]->()", "(x)"):
-            while execute(workspace, f"MATCH {pattern} WITH x LIMIT 50000 DELETE x RETURN 1"):
-                pass
+        empty(workspace)
         yield workspace
 
 

@@ -53,3 +53,39 @@ def assert_same_history(found, expected):
     pd.testing.assert_frame_equal(found.items, expected.items)
     for part in ("ties", "actions", "visits", "declines"):
         np.testing.assert_equal(tuple(getattr(found, part)), tuple(getattr(expected, part)))
+
+
+def answers(workspace):
+    """All that is published, without the numbers that depend on earlier runs."""
+    queries = {
+        "influences": """MATCH (a)-[e:INFLUENCES]->(b)
+            RETURN a.id, b.id, e.probability, e.exposures, e.adoptions""",
+        "forecasts": "MATCH (a)-[e:LIKELY_TO]->(b) RETURN a.id, b.id, e.probability",
+        "scores": """MATCH (u:User) WHERE u.influence IS NOT NULL
+            RETURN u.id, u.influence, u.susceptibility""",
+        "communities": """MATCH (u)-[:MEMBER_OF]->(c) WITH c, u ORDER BY u.id
+            RETURN c.size, collect(u.id)""",
+    }
+    run = workspace.connection.driver.execute_query
+    return {name: sorted(map(tuple, run(query).records)) for name, query in queries.items()}
+
+
+def run_statuses(workspace):
+    return dict(execute(workspace, "MATCH (run:Run) RETURN run.id, run.status"))
+
+
+def empty(workspace):
+    for pattern in ("()-[x]->()", "(x)"):
+        while execute(workspace, f"MATCH {pattern} WITH x LIMIT 50000 DELETE x RETURN 1"):
+            pass
+
+
+def with_bot(town, name="bot"):
+    """The town's tables, and an account with 60 friends that is first on every item."""
+    first = town.actions.groupby("item", as_index=False)["time"].min()
+    actions = first.assign(user=name, time=first["time"] - pd.Timedelta(hours=1))
+    friends = pd.DataFrame({"user": name, "friend": town.users["user"][:60]})
+    return town.tables | {
+        "actions": pd.concat([town.actions, actions]),
+        "friends": pd.concat([town.friends, friends]),
+    }

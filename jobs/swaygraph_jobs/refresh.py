@@ -59,6 +59,7 @@ def refresh(
         log.info("Reading the graph")
         snapshot, bots = _snapshot_without_bots(lease.connection, moment)
         backtest = Backtest(snapshot, length)
+        snapshot.communities()  # now, so that a server without GDS fails before the long work
         log.info("Testing %s on the last %s", name, times.format_duration(backtest.horizon))
         trial = backtest.run(recipe)
         number = reserve_id(lease)

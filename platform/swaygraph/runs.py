@@ -76,6 +76,14 @@ class Run:
         del fields["folder"]
         write_manifest(draft / "run.json", FORMAT, fields)
 
+    def require_readable(self) -> None:
+        """So that a damaged run is found out before half of it is published."""
+        try:
+            for number in range(self.parts):
+                self.part(number)
+        except (OSError, ValueError) as error:
+            raise InputError(f"The files of run {self.id} are damaged: {error}") from error
+
     def part(self, number: int) -> Part:
         return Part(*(pd.read_parquet(_part_file(self.folder, t, number)) for t in Part._fields))
 

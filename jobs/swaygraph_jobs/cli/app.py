@@ -1,11 +1,12 @@
 """The root command, and the options that many commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from swaygraph.errors import InputError
+from swaygraph_jobs.cli.logs import LogFormat, log_to_stderr
 
 if TYPE_CHECKING:
     from swaygraph.workspace import Workspace
@@ -26,8 +27,9 @@ Horizon = Annotated[str | None, typer.Option(help="How far ahead to forecast, li
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A model setting.")
 ]
+Logs = Annotated[LogFormat | None, typer.Option(help="The form of stderr.")]
 
-_before_the_command: dict[str, Path | None] = {}
+_before_the_command: dict[str, Any] = {}
 
 
 def _print_version(asked: bool) -> None:
@@ -41,12 +43,20 @@ def _print_version(asked: bool) -> None:
 @app.callback()
 def root(
     home: Home = None,
+    log_format: Annotated[
+        LogFormat | None, typer.Option(envvar="SWAYGRAPH_LOG_FORMAT", help="The form of stderr.")
+    ] = None,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
     """Learn who sways whom, and write it onto a Neo4j graph. Start with `swaygraph demo`."""
-    _before_the_command["home"] = home
+    _before_the_command.update(home=home, log_format=log_format)
+    choose_logs(log_format)
+
+
+def choose_logs(form: LogFormat | None, default: LogFormat = LogFormat.plain) -> None:
+    log_to_stderr(form or _before_the_command.get("log_format") or default)
 
 
 def chosen_home(home: Path | None) -> Path | None:
@@ -54,10 +64,10 @@ def chosen_home(home: Path | None) -> Path | None:
     return home or _before_the_command.get("home")
 
 
-def open_workspace(home: Path | None) -> "Workspace":
+def open_workspace(home: Path | None, **settings: Any) -> "Workspace":
     from swaygraph.workspace import Workspace
 
-    return Workspace(chosen_home(home))
+    return Workspace(chosen_home(home), **settings)
 
 
 def parse_assignments(words: list[str] | None) -> dict[str, str]:

@@ -1,7 +1,21 @@
-"""Progress and warnings on stderr."""
+"""Progress and warnings on stderr: plain for people, or JSON lines for a log collector."""
 
+import json
 import logging
+import re
 import time
+import traceback
+from datetime import UTC, datetime
+from enum import StrEnum
+
+# Messages put whatever came from users' data in quotes, as do Neo4j's and Python's own.
+_QUOTED = re.compile(r"""(?<!\w)(['"])(?:\\.|(?!\1)[^\\])*\1""")
+_LOGIN = re.compile(r"(?<=://)\S*@")
+
+
+class LogFormat(StrEnum):
+    plain = "plain"
+    json = "json"
 
 
 class _Plain(logging.Formatter):
@@ -11,16 +25,36 @@ class _Plain(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         if record.levelno >= logging.WARNING:
-            return f"{record.levelname.capitalize()}: {record.getMessage()}"
+            return f"{record.levelname.capitalize()}: {super().format(record)}"
         minutes, seconds = divmod(int(record.created - self._started), 60)
         return f"[{minutes}:{seconds:02}] {record.getMessage()}"
 
 
-def log_to_stderr() -> None:
+class _Json(logging.Formatter):
+    """These lines leave the machine, so they hold no user's id and no password."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        line: dict[str, object] = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "message": _LOGIN.sub("", _QUOTED.sub("[hidden]", record.getMessage().strip())),
+        }
+        if figures := getattr(record, "figures", None):
+            line["figures"] = figures
+        if record.exc_info and (error := record.exc_info[1]):
+            # Where it happened, but not its message, which could quote anything.
+            frames = traceback.extract_tb(error.__traceback__)
+            line["exception"] = type(error).__name__
+            line["stack"] = [f"{frame.filename}:{frame.lineno}" for frame in frames]
+        return json.dumps(line, default=str)
+
+
+def log_to_stderr(form: LogFormat = LogFormat.plain) -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter(_Plain())
-    log = logging.getLogger("swaygraph")
-    log.handlers = [handler]
-    log.setLevel(logging.INFO)
+    handler.setFormatter(_Json() if form == LogFormat.json else _Plain())
+    # On the root, so that other libraries' warnings take the same form.
+    logging.getLogger().handlers = [handler]
+    logging.captureWarnings(True)
+    logging.getLogger("swaygraph").setLevel(logging.INFO)
     # The driver's retries end in an error that we explain ourselves.
     logging.getLogger("neo4j").setLevel(logging.CRITICAL)

@@ -27,3 +27,16 @@ def test_a_holder_that_was_overtaken_cannot_write(graph):
         with Lease(graph.connection), pytest.raises(BusyError, match="taken over"):
             stalled.run("load/user_nodes", ids=["ann"])
     assert execute(graph, "MATCH (user:User) RETURN user") == set()
+
+
+def test_a_holder_that_cannot_be_seen_is_waited_for(graph, tmp_path):
+    """In another container its process id means nothing here, whatever its host name."""
+    with Lease(graph.connection, folder=tmp_path):
+        elsewhere = "'/no/such/folder/.lease-' + lease.token"
+        execute(graph, f"MATCH (lease:Lease) SET lease.pid = 4000000, lease.witness = {elsewhere}")
+        with pytest.raises(BusyError):
+            Lease(graph.connection).__enter__()
+        execute(graph, "MATCH (lease:Lease) SET lease.expires = 0")
+        with Lease(graph.connection) as successor:
+            successor.run("load/user_nodes", ids=["ann"])
+    assert execute(graph, "MATCH (user:User) RETURN user.id") == {("ann",)}

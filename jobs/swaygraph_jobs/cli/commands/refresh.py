@@ -6,7 +6,9 @@ from swaygraph_jobs.cli.app import (
     Assignments,
     Home,
     Horizon,
+    Logs,
     app,
+    choose_logs,
     open_workspace,
     parse_assignments,
 )
@@ -18,14 +20,17 @@ def refresh(
     settings: Assignments = None,
     preset: Annotated[str | None, typer.Option(help="A named set of model settings.")] = None,
     as_of: Annotated[
-        str | None, typer.Option(help="See nothing from this time on [default: all actions].")
+        str | None,
+        typer.Option(help="See nothing from this time on; may be `now` [default: all actions]."),
     ] = None,
     horizon: Horizon = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same answers.")] = 0,
     force: Annotated[bool, typer.Option("--force", help="Publish past the quality gate.")] = False,
+    log_format: Logs = None,
     home: Home = None,
 ) -> None:
-    """Find communities, train a model and publish its answers."""
+    """Find communities, train a model and publish its answers. Exits 3 if the gate refuses."""
+    choose_logs(log_format)
     from swaygraph_jobs.cli.printing import print_record
     from swaygraph_jobs.refresh import refresh
 

@@ -1,0 +1,2 @@
+RETURN EXISTS { MATCH (:User)-[action:ACTED_ON]->() WHERE action.at IS NOT NULL } AS dated,
+       EXISTS { MATCH (user:User) WHERE (user)-[:ACTED_ON]->() AND (user)-[:FRIEND|FOLLOWS]-() } AS linked

@@ -1,0 +1,1 @@
+RETURN NOT EXISTS { MATCH (node) WHERE NOT (node:Lease OR node:Swaygraph) } AS empty

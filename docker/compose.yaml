@@ -1,0 +1,53 @@
+# NEO4J_PASSWORD=... docker compose -f docker/compose.yaml up -d
+name: swaygraph
+
+services:
+  neo4j:
+    image: neo4j:5.26-community
+    restart: unless-stopped
+    environment:
+      NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:?Set NEO4J_PASSWORD, of at least 8 characters}
+      NEO4J_PLUGINS: '["graph-data-science"]'
+      NEO4J_server_memory_heap_max__size: ${SWAYGRAPH_HEAP:-2g}
+      NEO4J_server_memory_pagecache_size: ${SWAYGRAPH_PAGE_CACHE:-2g}
+      NEO4J_dbms_usage__report_enabled: "false"
+      NEO4J_client_allow__telemetry: "false"
+      # Without these two, even a read-only query can read local files and fetch URLs.
+      NEO4J_dbms_security_allow__csv__import__from__file__urls: "false"
+      NEO4J_internal_dbms_cypher__ip__blocklist: 0.0.0.0/0,::/0
+      NEO4J_db_tx__log_rotation_retention__policy: keep_none
+    ports:
+      - 127.0.0.1:7474:7474
+      - 127.0.0.1:7687:7687
+    volumes:
+      - neo4j:/data
+    healthcheck:
+      test: [CMD, wget, --quiet, --spider, "http://127.0.0.1:7474"]
+      interval: 10s
+      start_period: 5m
+
+  scheduler:
+    build:
+      context: ..
+      dockerfile: docker/Dockerfile
+    restart: unless-stopped
+    depends_on:
+      neo4j:
+        condition: service_healthy
+    environment:
+      NEO4J_URI: bolt://neo4j:7687
+      NEO4J_USERNAME: neo4j
+      NEO4J_PASSWORD: ${NEO4J_PASSWORD:?Set NEO4J_PASSWORD, of at least 8 characters}
+      SWAYGRAPH_CRON: ${SWAYGRAPH_CRON:-}
+      SWAYGRAPH_TIMEZONE: ${SWAYGRAPH_TIMEZONE:-UTC}
+      SWAYGRAPH_MODEL: ${SWAYGRAPH_MODEL:-}
+    volumes:
+      - state:/state
+      - ${SWAYGRAPH_INBOX:-inbox}:/inbox
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+
+volumes:
+  neo4j:
+  state:
+  inbox:

@@ -1,0 +1,47 @@
+from typing import Annotated
+
+import typer
+
+from swaygraph_jobs.cli.app import Home, app, open_workspace
+from swaygraph_jobs.cli.commands.query import Format
+
+exclude = typer.Typer(no_args_is_help=True, help="Leave users out of training and outputs.")
+app.add_typer(exclude, name="exclude")
+
+Users = Annotated[list[str], typer.Argument(metavar="USER...")]
+
+
+@exclude.command()
+def add(
+    users: Users,
+    reason: Annotated[str, typer.Option(help="A note for the list.")] = "by hand",
+    home: Home = None,
+) -> None:
+    """Exclude users. Their data stays."""
+    from swaygraph_jobs.cli.printing import print_rows
+    from swaygraph_jobs.exclude import exclude
+
+    with open_workspace(home) as workspace:
+        print_rows(exclude(workspace, users, reason))
+
+
+@exclude.command()
+def remove(users: Users, home: Home = None) -> None:
+    """Take users back at the next refresh, and never flag them as bots."""
+    from swaygraph_jobs.cli.printing import print_rows
+    from swaygraph_jobs.exclude import include
+
+    with open_workspace(home) as workspace:
+        print_rows(include(workspace, users))
+
+
+@exclude.command("list")
+def list_(
+    form: Annotated[Format, typer.Option("--format")] = Format.table, home: Home = None
+) -> None:
+    """Who is excluded, flagged as a bot, or allowed."""
+    from swaygraph_jobs.cli.printing import print_rows
+    from swaygraph_jobs.exclude import list_exclusions
+
+    with open_workspace(home) as workspace:
+        print_rows(list_exclusions(workspace), form)

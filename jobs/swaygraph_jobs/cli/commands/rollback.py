@@ -1,0 +1,18 @@
+from typing import Annotated
+
+import typer
+
+from swaygraph_jobs.cli.app import Home, app, open_workspace
+
+
+@app.command()
+def rollback(
+    run: Annotated[int | None, typer.Argument(help="[default: the run before].")] = None,
+    home: Home = None,
+) -> None:
+    """Publish an earlier run again."""
+    from swaygraph_jobs.cli.printing import print_record
+    from swaygraph_jobs.rollback import rollback
+
+    with open_workspace(home) as workspace:
+        print_record(rollback(workspace, run))

@@ -1,0 +1,49 @@
+from typing import Annotated
+
+import typer
+
+from swaygraph_jobs.cli.app import Home, app, open_workspace
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+_COLUMNS = ["run", "status", "model", "started_at", "as_of", "auc", "average_precision", "adopters"]
+
+
+@app.command()
+def status(
+    max_age: Annotated[str, typer.Option(help="Answers older than this are stale.")] = "36h",
+    as_json: Json = False,
+    home: Home = None,
+) -> None:
+    """Show recent runs. Exits 1 if anything needs attention."""
+    from swaygraph_jobs.cli.printing import print_json, print_rows
+    from swaygraph_jobs.status import status
+
+    with open_workspace(home) as workspace:
+        found = status(workspace, max_age)
+    if as_json:
+        runs = [run.dropna().to_dict() for _, run in found.runs.iterrows()]
+        print_json({"healthy": found.healthy, **vars(found), "runs": runs})
+    else:
+        if len(found.runs):
+            print_rows(found.runs.reindex(columns=_COLUMNS))
+        if found.published:
+            typer.echo(
+                f"\nRun {found.published} is published. It is {found.age_hours:,.1f} hours old, "
+                f"and as of {found.data_age_hours:,.1f} hours ago."
+            )
+        if found.writer:
+            typer.echo(f"The graph is being written by {found.writer}.")
+        typer.echo("\n".join(found.problems) or "All is well.")
+    raise typer.Exit(0 if found.healthy else 1)
+
+
+@app.command()
+def doctor(as_json: Json = False, home: Home = None) -> None:
+    """Check the server, GDS, privileges, memory and data. Exits 1 if a check fails."""
+    from swaygraph_jobs.cli.printing import print_rows
+    from swaygraph_jobs.doctor import doctor
+
+    with open_workspace(home) as workspace:
+        checks = doctor(workspace)
+    print_rows(checks, "json" if as_json else "table")
+    raise typer.Exit(1 if (checks["result"] == "failed").any() else 0)

@@ -1,0 +1,1 @@
+"""The scheduler: when a night is due, which files it loads, and what it remembers."""

@@ -1,0 +1,96 @@
+"""The watched folder. A file leaves it only once it is in the graph, or has been refused."""
+
+import re
+import shutil
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Self
+
+from swaygraph.errors import InputError, SwaygraphError
+from swaygraph.progress import log
+from swaygraph.settings import Settings
+from swaygraph.tables import TABLES
+
+QUIET_SECONDS = 60
+_UNFINISHED = {".tmp", ".part", ".partial", ".filepart", ".crdownload"}
+_REASON = ".reason.txt"
+
+# Takes the name of a table and a file.
+Loader = Callable[[str, Path], object]
+
+
+@dataclass(frozen=True)
+class Inbox:
+    folder: Path
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        return cls(settings.inbox or settings.home / "inbox")
+
+    @property
+    def rejected(self) -> Path:
+        return self.folder / "rejected"
+
+    def count_rejected(self) -> int:
+        return sum(not path.name.endswith(_REASON) for path in self.rejected.glob("*/*"))
+
+    def drain(self, load: Loader) -> None:
+        """Load each complete file, oldest first, so that a later one updates an earlier one."""
+        stamp = f"{datetime.now(UTC):%Y-%m-%dT%H%M%S.%fZ}"
+        for path, state in self._complete_files().items():
+            reason = _try_loading(path, load)
+            if _state(path) != state:
+                log.warning("%s changed while it was read, so it stays for next time.", path.name)
+            elif reason:
+                kept = _move(path, self.rejected / stamp)
+                kept.with_name(kept.name + _REASON).write_text(reason + "\n")
+                # The reason quotes the file, so it stays out of the log.
+                log.warning("%s is set aside in %s, with the reason.", path.name, kept.parent)
+            else:
+                _move(path, self.folder / "loaded" / stamp)
+                log.info("Loaded %s", path.name)
+
+    def _complete_files(self) -> dict[Path, tuple[float, int]]:
+        """Those that have not changed for a while. One that has just come is given that while."""
+        seen = {
+            path: state
+            for path in self.folder.iterdir()
+            if path.is_file() and not path.name.startswith((".", "~"))
+            if path.suffix.lower() not in _UNFINISHED and (state := _state(path))
+        }
+        newest = max((changed for changed, _ in seen.values()), default=0)
+        time.sleep(min(max(newest + QUIET_SECONDS - time.time(), 0), QUIET_SECONDS))
+        in_order = sorted(seen, key=lambda path: (seen[path][0], path.name))
+        return {path: seen[path] for path in in_order if _state(path) == seen[path]}
+
+
+def _try_loading(path: Path, load: Loader) -> str | None:
+    """Why the file is at fault, if it is. A fault of the server or the disk is raised."""
+    tables = TABLES.keys() & re.findall("[a-z]+", path.name.lower())
+    if len(tables) != 1:
+        return f"Its name must have exactly one of these words: {', '.join(TABLES)}."
+    try:
+        load(tables.pop(), path)
+    except InputError as error:
+        return str(error)
+    except (SwaygraphError, OSError):
+        raise
+    except Exception as error:  # it would fail every night, and hold up the files behind it
+        return f"Reading it failed: {error!r}"
+    return None
+
+
+def _state(path: Path) -> tuple[float, int] | None:
+    try:
+        found = path.stat()
+    except FileNotFoundError:
+        return None
+    return found.st_mtime, found.st_size
+
+
+def _move(path: Path, folder: Path) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    return Path(shutil.move(path, folder))

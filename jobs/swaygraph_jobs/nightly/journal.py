@@ -1,0 +1,27 @@
+"""What the scheduler remembers across restarts: how its last night went."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from swaygraph.files import atomically
+from swaygraph.manifests import read_manifest, write_manifest
+
+FORMAT = 1
+_FILE = "last-night.json"
+
+
+class Night(NamedTuple):
+    """`error` is why it failed, if it did. It is not `settled` while another try could help."""
+
+    started_at: int
+    settled: bool = True
+    error: str | None = None
+
+
+def last_night(home: Path) -> Night | None:
+    return Night(**read_manifest(home / _FILE, FORMAT)) if (home / _FILE).exists() else None
+
+
+def remember(home: Path, night: Night) -> None:
+    with atomically(home / _FILE) as draft:
+        write_manifest(draft, FORMAT, night._asdict())
