@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint install lock lock-jars
+.PHONY: demo test lint install lock lock-jars vendor picture
 
 demo: install
 	$(BIN)/swaygraph demo
@@ -32,3 +32,11 @@ lock: | $(BIN)/uv
 # Only for moving to another Neo4j or GDS version. It needs Maven; nothing else does.
 lock-jars:
 	$(PYTHON) scripts/lock_jars.py > platform/swaygraph/server/jars.lock
+
+# Only for updating the report's copy of D3, or using more of it. It needs npm; nothing else does.
+vendor:
+	$(PYTHON) scripts/vendor_d3.py
+
+# The README's picture of the demo's report. It needs Chromium.
+picture: demo
+	$(BIN)/python -m scripts.picture .swaygraph-demo/report.html docs/report.png

@@ -6,9 +6,13 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-NEO4J, GDS = "5.26.30", "2.13.9"
+NEO4J, GDS, BROWSER = "5.26.30", "2.13.9", "5.24.0"
 GDS_PARTS = "proc proc-sysinfo opengds-extension open-model-catalog open-write-services"
-ROOTS = [("org.neo4j", "neo4j", NEO4J)] + [("org.neo4j.gds", p, GDS) for p in GDS_PARTS.split()]
+ROOTS = [
+    ("org.neo4j", "neo4j", NEO4J),
+    *(("org.neo4j.gds", part, GDS) for part in GDS_PARTS.split()),
+    ("org.neo4j.client", "neo4j-browser", BROWSER),
+]
 RESOLVED = re.compile(r"([\w.-]+):([\w.-]+):jar:(?:([\w.-]+):)?([\w.-]+):(?:compile|runtime):(\S+)")
 
 

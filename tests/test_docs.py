@@ -13,6 +13,8 @@ def test_the_python_page_runs(graph):
     for example in examples:
         exec(example, names)
     assert names["tensors"]["user"].num_nodes == len(names["chance"]) == 200
+    assert names["network"].number_of_edges() == names["answers"]["influences"].num_edges > 0
+    assert names["likeliest"] in set(names["town"].items["name"])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

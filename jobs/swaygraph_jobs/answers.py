@@ -6,17 +6,13 @@ import pandas as pd
 
 from swaygraph.progress import log
 from swaygraph.store.extract import published_influences
-from swaygraph.store.queries import Answer, ask, ask_cypher, catalogue
+from swaygraph.store.queries import Answer, ask, ask_cypher, listing
 from swaygraph.workspace import Workspace
 
 
 def queries() -> pd.DataFrame:
     """The named queries, with their parameters and what they answer."""
-    rows = [
-        (name, " ".join(f"{p.name}={p.default or '...'}" for p in parameters), summary)
-        for name, summary, parameters in catalogue().values()
-    ]
-    return pd.DataFrame(rows, columns=["query", "parameters", "answers"])
+    return _frame(listing())
 
 
 def query(workspace: Workspace, name: str, /, **parameters: object) -> pd.DataFrame:

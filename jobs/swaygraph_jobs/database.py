@@ -9,9 +9,21 @@ from swaygraph.workspace import Workspace
 
 def start(workspace: Workspace) -> pd.DataFrame:
     """Start this home's private server, and say how to connect."""
-    if workspace.settings.neo4j_uri:
-        raise InputError("NEO4J_URI names an outside server, which swaygraph does not start.")
+    _require_private(workspace)
     workspace.server.start()
+    return status(workspace)
+
+
+def browser(workspace: Workspace) -> pd.DataFrame:
+    """Serve Neo4j Browser on loopback until the server stops. A running server is restarted."""
+    _require_private(workspace)
+    launch = workspace.server.running()
+    if launch and not launch.browser_port:
+        workspace.server.fetch_jars(browser=True)  # if this fails, the server stays up
+        with workspace.writing():
+            pass  # refused while a job writes, which a restart would interrupt
+        stop(workspace)
+    workspace.server.start(browser=True)
     return status(workspace)
 
 
@@ -30,6 +42,12 @@ def status(workspace: Workspace) -> pd.DataFrame:
     elif launch := server.running():
         row = {"server": "private", "uri": launch.uri, "username": USERNAME}
         row |= {"password_file": str(server.password_file)}
+        row |= {"browser": launch.browser_url} if launch.browser_port else {}
     else:
         return pd.DataFrame([{"server": "private", "running": False, "home": str(settings.home)}])
     return pd.DataFrame([{**row, "running": True, **workspace.connection.row("graph/versions")}])
+
+
+def _require_private(workspace: Workspace) -> None:
+    if workspace.settings.neo4j_uri:
+        raise InputError("NEO4J_URI names an outside server, which swaygraph does not start.")

@@ -11,13 +11,15 @@ from swaygraph.simulation import simulate_town
 from swaygraph_jobs.api import Swaygraph
 
 DEMO_HOME = Path(".swaygraph-demo")
+REPORT = "report.html"
 _MARK = "this-is-a-demo"
 
 
 def demo(home: Path = DEMO_HOME) -> dict[str, pd.DataFrame]:
     """Simulate, load and refresh, on a private server of the demo's own. Returns titled answers.
 
-    The server is stopped afterwards; any command with the same home starts it again.
+    It leaves report.html in the home. The server is stopped afterwards; any command with the same
+    home starts it again.
     """
     if home.exists() and any(home.iterdir()) and not (home / _MARK).exists():
         raise InputError(f"{home} is not the demo's own. Give the demo a new or empty folder.")
@@ -29,6 +31,7 @@ def demo(home: Path = DEMO_HOME) -> dict[str, pd.DataFrame]:
             town = simulate_town()
             graph.load(**town.tables)
             run = graph.refresh()
+            graph.report(graph.settings.home / REPORT)
             return _answers(graph, town.truth, run)
         finally:
             graph.db_stop()

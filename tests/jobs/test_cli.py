@@ -69,18 +69,47 @@ def test_formulas_stay_text_in_csv_and_parquet_is_exact(tmp_path):
     assert pd.read_parquet(tmp_path / "a.parquet").equals(rows)
 
 
-def test_help_imports_nothing_heavy():
-    argv = [sys.executable, "-X", "importtime", "-m", "swaygraph_jobs", "--help"]
+def imported_by(*words):
+    argv = [sys.executable, "-X", "importtime", "-m", "swaygraph_jobs", *words]
     done = subprocess.run(argv, capture_output=True, text=True, check=True)
-    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
+
+def test_help_imports_nothing_heavy():
+    imported = imported_by("--help")
     assert "typer" in imported
     assert not imported & {"numpy", "pandas", "torch", "neo4j", "pydantic"}
+
+
+def test_a_query_imports_no_array_library(graph):
+    packages = {name.partition(".")[0] for name in imported_by("query", "bridges") if "." in name}
+    assert "neo4j" in packages
+    assert not packages & {"numpy", "pandas", "torch", "scipy"}
+
+
+def test_every_format_keeps_values_and_users_text_as_they_are(graph, command):
+    asked = [
+        "query",
+        "--cypher=RETURN $text AS text, -5 AS n, null AS gap, 0.0 / 0 AS nan, date($day) AS d",
+        "day=2024-05-01",
+        "text==1,\x1b[b]",
+    ]
+    assert json.loads(command(*asked, "--format=json").stdout) == [
+        {"text": "=1,\x1b[b]", "n": -5, "gap": None, "nan": None, "d": "2024-05-01"}
+    ]
+    as_csv = command(*asked, "--format=csv").stdout
+    assert as_csv == 'text,n,gap,nan,d\n"\'=1,\x1b[b]",-5,,,2024-05-01\n'
+    assert command(*asked).stdout.splitlines()[-1].split() == ["=1,\\x1b[b]", "-5", "2024-05-01"]
+    assert "a=USER b=USER" in command("query").stdout
 
 
 def test_the_demo_keeps_to_a_home_and_server_of_its_own(graph, command, tmp_path):
     shown = command("demo").stdout
     assert "Who influences" in shown
     assert "Try next" in shown
+    report = tmp_path / ".swaygraph-demo/report.html"
+    assert shown.endswith(f"{report.as_uri()}\n")
+    assert '"totals":{"people":400,' in report.read_text()
     assert execute(graph, "MATCH (n) RETURN n") == set()
     assert not graph.settings.home.exists()
     assert not Swaygraph(tmp_path / ".swaygraph-demo").server.running()

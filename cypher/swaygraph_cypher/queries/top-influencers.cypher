@@ -1,5 +1,7 @@
 // The users whose doing an item is expected to bring along the most others.
 // $limit (number = 10): rows to return.
+// Bloom phrase: top influencers
+// Bloom ending: RETURN person
 MATCH (person:User) WHERE person.influence > 0
 WITH person ORDER BY person.influence DESC LIMIT $limit
 RETURN person.id AS user, person.name AS name, person.influence AS influence,

@@ -1,26 +1,37 @@
-"""Results on stdout."""
+"""Results on stdout. pandas is not imported here, so that `swaygraph query` can do without it."""
 
+import csv
 import json
 import sys
 from datetime import date, datetime, time
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from swaygraph_jobs.exporting import for_spreadsheets
+from swaygraph_jobs.exporting import as_spreadsheet_cell
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Cells = list[list[Any]]
 
 
-def print_rows(rows: pd.DataFrame, form: str = "table") -> None:
+def print_rows(rows: "pd.DataFrame", form: str = "table") -> None:
+    print_cells([str(name) for name in rows.columns], _cells(rows), form)
+
+
+def print_cells(columns: list[str], rows: Cells, form: str = "table") -> None:
+    """Rows of plain values, with None for a missing one."""
     if form == "csv":
-        for_spreadsheets(rows).to_csv(sys.stdout, index=False)
+        lines = ([as_spreadsheet_cell(value) for value in row] for row in [columns, *rows])
+        csv.writer(sys.stdout, lineterminator="\n").writerows(lines)
     elif form == "json":
-        print_json(_cells(rows).to_dict("records"))
+        print_json([dict(zip(columns, row, strict=True)) for row in rows])
     else:
-        _print_table(rows.dropna(axis=1, how="all") if len(rows) else rows)
+        _print_table(columns, rows)
 
 
 def print_json(value: Any) -> None:
@@ -30,26 +41,31 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, default=spell, ensure_ascii=False))
 
 
-def print_record(row: pd.DataFrame) -> None:
+def print_record(row: "pd.DataFrame") -> None:
     """A table of one row, a line per column."""
     width = max(map(len, row.columns))
-    for name, value in _cells(row).iloc[0].items():
+    for name, value in zip(row.columns, _cells(row)[0], strict=True):
         print(f"{name:<{width}}  {_shown(value)}")
 
 
-def _print_table(rows: pd.DataFrame) -> None:
+def _print_table(columns: list[str], rows: Cells) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for name, column in rows.items():
-        numbers = pd.api.types.is_numeric_dtype(column)
-        table.add_column(Text(str(name)), justify="right" if numbers else "left")
-    for row in _cells(rows).itertuples(index=False):
-        table.add_row(*(Text(_shown(value)) for value in row))
+    kept = []
+    for at, name in enumerate(columns):
+        values = [row[at] for row in rows if row[at] is not None]
+        if values or not rows:
+            numbers = all(isinstance(value, int | float) for value in values)
+            table.add_column(Text(name), justify="right" if numbers else "left")
+            kept.append(at)
+    for row in rows:
+        table.add_row(*(Text(_shown(row[at])) for at in kept))
     # Wide enough that no id is ever cut short.
     Console(width=100_000).print(table)
 
 
-def _cells(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows.astype(object).where(rows.notna(), None)
+def _cells(rows: "pd.DataFrame") -> Cells:
+    cells: Cells = rows.astype(object).where(rows.notna(), None).to_numpy().tolist()
+    return cells
 
 
 def _shown(value: Any) -> str:

@@ -23,7 +23,7 @@ def heap(settings: Settings) -> str:
     return settings.heap or _share_of_memory()
 
 
-def neo4j_conf(settings: Settings, port: int) -> str:
+def neo4j_conf(settings: Settings, port: int, browser_port: int | None = None) -> str:
     options = {
         "server.default_listen_address": "127.0.0.1",
         "server.bolt.listen_address": f"127.0.0.1:{port}",
@@ -43,6 +43,18 @@ def neo4j_conf(settings: Settings, port: int) -> str:
         "db.checkpoint": "VOLUME",
         "db.checkpoint.interval.volume": "500m",
     }
+    if browser_port:
+        options |= {
+            "server.http.enabled": "true",
+            "server.http.listen_address": f"127.0.0.1:{browser_port}",
+            "server.http.advertised_address": f"127.0.0.1:{browser_port}",
+            "server.http_enabled_modules": "BROWSER",  # its pages only: queries go over Bolt
+            # By default the page, which is given the password, loads other companies' scripts.
+            "dbms.security.http_static_content_security_policy_header": (
+                "default-src 'self' data:; script-src 'self'; style-src 'self' 'unsafe-inline'; "
+                f"connect-src 'self' ws://127.0.0.1:{port}; frame-ancestors 'none'"
+            ),
+        }
     return "".join(f"{name}={value}\n" for name, value in options.items())
 
 

@@ -14,6 +14,7 @@ from swaygraph.progress import log, track
 from swaygraph.settings import Settings
 
 GDS_GROUP = "org.neo4j.gds"
+BROWSER_GROUP = "org.neo4j.client"
 
 
 class Jar(NamedTuple):
@@ -32,9 +33,10 @@ class Jar(NamedTuple):
         return path.exists() and hashlib.sha256(path.read_bytes()).hexdigest() == self.sha256
 
 
-def locked_jars() -> list[Jar]:
+def locked_jars(browser: bool = False) -> list[Jar]:
     lock = Path(__file__).with_name("jars.lock").read_text()
-    return [Jar(*line.split(":")) for line in lock.split()]
+    every = (Jar(*line.split(":")) for line in lock.split())
+    return [jar for jar in every if browser or jar.group != BROWSER_GROUP]
 
 
 def fetch(jars: list[Jar], settings: Settings) -> list[Path]:
@@ -44,7 +46,7 @@ def fetch(jars: list[Jar], settings: Settings) -> list[Path]:
     with FileLock(folder / "fetch.lock"):
         missing = [jar for jar in jars if not jar.matches(folder / jar.file_name)]
         if missing:
-            log.info("Downloading Neo4j and GDS (%d files) into %s", len(missing), folder)
+            log.info("Downloading %d of the files of Neo4j and GDS into %s", len(missing), folder)
             # jgo would trust whatever an interrupted download left here.
             shutil.rmtree(folder / "incoming", ignore_errors=True)
             with ThreadPoolExecutor(8) as pool:

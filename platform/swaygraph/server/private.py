@@ -37,10 +37,16 @@ class Launch(NamedTuple):
     born: float
     port: int
     folder: str
+    browser_port: int | None = None
 
     @property
     def uri(self) -> str:
         return f"bolt://127.0.0.1:{self.port}"
+
+    @property
+    def browser_url(self) -> str:
+        login = f"bolt://{USERNAME}@127.0.0.1:{self.port}"
+        return f"http://127.0.0.1:{self.browser_port}/browser/?dbms={login}"
 
 
 class PrivateServer:
@@ -62,12 +68,12 @@ class PrivateServer:
         ours = launch and launch.folder == str(self.folder)
         return launch if launch and ours and processes.is_running(launch.pid, launch.born) else None
 
-    def start(self) -> Launch:
+    def start(self, browser: bool = False) -> Launch:
         """Start the server unless it runs, and wait until it answers. It outlives this process."""
         make_home(self.settings.home)
         self.folder.mkdir(mode=0o700, exist_ok=True)
         with self._lock:
-            launch = self.running() or self._launch()
+            launch = self.running() or self._launch(browser)
             self._wait_until_ready(launch)
             return launch
 
@@ -95,31 +101,37 @@ class PrivateServer:
         if process.wait():
             raise ServerError(f"neo4j-admin failed:\n{self._output_tail()}")
 
-    def _launch(self) -> Launch:
+    def fetch_jars(self, browser: bool = False) -> dict[jars.Jar, Path]:
+        locked = jars.locked_jars(browser)
+        return dict(zip(locked, jars.fetch(locked, self.settings), strict=True))
+
+    def _launch(self, browser: bool) -> Launch:
         previous = self._latest_launch()
         port = _free_port(previous.port if previous else 0)
-        self._install(port)
+        browser_port = _free_port(0) if browser else None
+        self._install(port, browser_port)
         log.info("Starting the private Neo4j in %s", self.folder)
         if not self.password_file.exists():
             self._set_password()
         process = self._java(
             _SERVER, f"--home-dir={self.folder}", f"--config-dir={self.folder / 'conf'}"
         )
-        launch = Launch(process.pid, processes.birth(process.pid), port, str(self.folder))
+        born = processes.birth(process.pid)
+        launch = Launch(process.pid, born, port, str(self.folder), browser_port)
         with atomically(self._launch_file) as draft:
             draft.write_text(json.dumps(launch._asdict()))
         return launch
 
-    def _install(self, port: int) -> None:
-        locked = jars.locked_jars()
-        paths = jars.fetch(locked, self.settings)
+    def _install(self, port: int, browser_port: int | None = None) -> None:
+        paths = self.fetch_jars(browser=bool(browser_port))
         for name in ("lib", "plugins", "conf"):
             shutil.rmtree(self.folder / name, ignore_errors=True)
             (self.folder / name).mkdir()
-        for jar, path in zip(locked, paths, strict=True):
+        for jar, path in paths.items():
             kind = "plugins" if jar.group == jars.GDS_GROUP else "lib"
             (self.folder / kind / path.name).symlink_to(path)
-        (self.folder / "conf/neo4j.conf").write_text(config.neo4j_conf(self.settings, port))
+        conf = config.neo4j_conf(self.settings, port, browser_port)
+        (self.folder / "conf/neo4j.conf").write_text(conf)
 
     def _set_password(self) -> None:
         password = secrets.token_hex(16)
@@ -154,7 +166,9 @@ class PrivateServer:
     def _wait_until_ready(self, launch: Launch) -> None:
         deadline = time.monotonic() + _START_SECONDS
         while self.running() and time.monotonic() < deadline:
-            with suppress(OSError), socket.create_connection(("127.0.0.1", launch.port), 1):
+            with suppress(OSError):
+                for port in filter(None, (launch.port, launch.browser_port)):
+                    socket.create_connection(("127.0.0.1", port), 1).close()
                 return
             time.sleep(0.05)
         raise ServerError(f"The private Neo4j did not start:\n{self._output_tail()}")

@@ -1,5 +1,6 @@
 """Named and ad hoc queries, which can only read."""
 
+import math
 import re
 from collections.abc import Mapping
 from difflib import get_close_matches
@@ -11,10 +12,12 @@ from neo4j import exceptions, graph, spatial, time
 import swaygraph_cypher
 from swaygraph.errors import InputError
 from swaygraph.progress import log
-from swaygraph.store.connection import Connection
+from swaygraph.store.chains import strongest_chain
+from swaygraph.store.connection import Connection, Transaction
 
 # As in "// $limit (number = 10): rows to return."
-_PARAMETER = re.compile(r"^// \$(\w+) \((user|item|number)(?: = (\w+))?\): (.*)$", re.MULTILINE)
+_PARAMETER = re.compile(r"^// \$(\w+) \((\w+)(?: = (\w+))?\): (.*)$", re.MULTILINE)
+_WHOLE_NUMBERS = ("number", "community")
 
 
 class Parameter(NamedTuple):
@@ -45,15 +48,29 @@ def catalogue() -> dict[str, NamedQuery]:
     return found
 
 
+def listing() -> Answer:
+    """The named queries, with their parameters and what they answer."""
+    rows = [
+        [name, " ".join(f"{p.name}={p.default or p.kind.upper()}" for p in parameters), summary]
+        for name, summary, parameters in catalogue().values()
+    ]
+    return Answer(["query", "parameters", "answers"], rows)
+
+
 def ask(connection: Connection, name: str, given: Mapping[str, object]) -> Answer:
-    """Run a named query. An unknown user or item gives no rows, and a warning that says why."""
+    """Run a named query. An unknown id gives no rows, and a warning that says why."""
     queries = catalogue()
     if name not in queries:
         names = get_close_matches(name, queries) or queries
         raise InputError(f"There is no query {name!r}. Try: {', '.join(names)}.")
     parameters = queries[name].parameters
     values = _bind(queries[name], given)
-    answer = connection.read(lambda tx: _answer(tx.result(f"queries/{name}", **values)))
+
+    def read(transaction: Transaction) -> Answer:
+        bound = {"nodes": strongest_chain(transaction, **values)} if name == "path" else values
+        return _answer(transaction.result(f"queries/{name}", **bound))
+
+    answer = connection.read(read)
     if not answer.rows:
         _say_why_empty(connection, [(p.kind, values[p.name]) for p in parameters])
     return answer
@@ -83,9 +100,9 @@ def _bind(query: NamedQuery, given: Mapping[str, object]) -> dict[str, Any]:
         text = str(given.get(name, default))
         if not text:
             raise InputError(f"{query.name} needs {name}=...: {meaning}")
-        if kind == "number" and not re.fullmatch("[0-9]{1,18}", text):
+        if kind in _WHOLE_NUMBERS and not re.fullmatch("[0-9]{1,18}", text):
             raise InputError(f"{name} must be a whole number, not {text!r}.")
-        values[name] = int(text) if kind == "number" else text
+        values[name] = int(text) if kind in _WHOLE_NUMBERS else text
     return values
 
 
@@ -106,6 +123,8 @@ def _plain(value: Any) -> Any:
     match value:
         case time.DateTime() | time.Date() | time.Time():
             return value.to_native()
+        case float() if math.isnan(value):
+            return None
         case time.Duration():
             return value.iso_format()
         case spatial.WGS84Point():

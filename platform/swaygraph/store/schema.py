@@ -31,22 +31,29 @@ class Schema:
     """
 
     def __init__(self, names: Mapping[str, str] | None = None) -> None:
-        self._names = {ours: escape(theirs) for ours, theirs in (names or {}).items()}
+        self._theirs = dict(names or {})
+        self._names = {ours: escape(theirs) for ours, theirs in self._theirs.items()}
         self._queries: dict[str, str] = {}
 
     def query(self, name: str) -> str:
         if name not in self._queries:
-            self._queries[name] = self._rewrite(_COMMENT.sub("", swaygraph_cypher.text(name)))
+            self._queries[name] = self.rewrite(swaygraph_cypher.text(name))
         return self._queries[name]
 
-    def _rewrite(self, text: str) -> str:
+    def name(self, ours: str) -> str:
+        """Their name for "User" or "User.id", unescaped, for tools that build their own Cypher."""
+        return self._theirs.get(ours, ours.rpartition(".")[2])
+
+    def rewrite(self, text: str) -> str:
+        """Cypher with our names, as Cypher with theirs."""
+        text = _COMMENT.sub("", text)
         kinds = dict(_BINDING.findall(text))
 
         def rename(match: re.Match[str]) -> str:
             if kind := match["kind"]:
                 inline = _MAP_KEY.sub(
                     lambda key: self._property(kind, key[1]) if key[1] else key[0],
-                    match["map"] or "",
+                    _NAME.sub(rename, match["map"] or ""),
                 )
                 return self._names.get(kind, kind) + inline
             variable = match["variable"]

@@ -33,3 +33,13 @@ def status(home: Home = None) -> None:
 
     with open_workspace(home) as workspace:
         print_record(database.status(workspace))
+
+
+@db.command()
+def browser(home: Home = None) -> None:
+    """Serve Neo4j Browser on this machine, until `db stop`."""
+    from swaygraph_jobs import database
+    from swaygraph_jobs.cli.printing import print_record
+
+    with open_workspace(home) as workspace:
+        print_record(database.browser(workspace))

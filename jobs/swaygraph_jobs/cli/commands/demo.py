@@ -17,7 +17,7 @@ def demo(
 ) -> None:
     """Simulate a small town, run everything and show the answers."""
     from swaygraph_jobs.cli.printing import print_record, print_rows
-    from swaygraph_jobs.demo import DEMO_HOME, demo
+    from swaygraph_jobs.demo import DEMO_HOME, REPORT, demo
 
     home = chosen_home(home) or DEMO_HOME
     answers = demo(home)
@@ -35,3 +35,5 @@ def demo(
         f"  {here} db stop\n"
         f"  {program} load --friends friends.csv --actions actions.csv   # your own data"
     )
+    typer.secho("\nOpen the report", bold=True)
+    typer.echo(f"  {(home.expanduser() / REPORT).resolve().as_uri()}")

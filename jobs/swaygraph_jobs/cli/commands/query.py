@@ -1,9 +1,12 @@
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Home, app, open_workspace, parse_assignments
+from swaygraph_jobs.cli.app import Home, app, chosen_home, parse_assignments
 
 
 class Format(StrEnum):
@@ -20,14 +23,30 @@ def query(
     home: Home = None,
 ) -> None:
     """Ask a named query. With no name, list them."""
-    from swaygraph_jobs import answers
-    from swaygraph_jobs.cli.printing import print_rows
+    # The Neo4j driver imports these if it can, to accept their values. Ours are only words, and
+    # those imports would take longer than all else that this command does.
+    with _hidden("numpy", "pandas", "pyarrow"):
+        from swaygraph import home as homes
+        from swaygraph.store.queries import ask, ask_cypher, listing
+    from swaygraph_jobs.cli.printing import print_cells
 
-    with open_workspace(home) as workspace:
+    with homes.Home(chosen_home(home)) as graph:
         if cypher is not None:
-            rows = answers.cypher(workspace, cypher, **parse_assignments(words))
+            answer = ask_cypher(graph.connection, cypher, parse_assignments(words))
         elif words:
-            rows = answers.query(workspace, words[0], **parse_assignments(words[1:]))
+            answer = ask(graph.connection, words[0], parse_assignments(words[1:]))
         else:
-            rows = answers.queries()
-        print_rows(rows, form)
+            answer = listing()
+    print_cells(*answer, form)
+
+
+@contextmanager
+def _hidden(*packages: str) -> Iterator[None]:
+    """Inside the block, packages that are not yet imported seem not to be installed."""
+    unused = dict.fromkeys(set(packages) - sys.modules.keys())
+    sys.modules.update(unused)  # type: ignore[arg-type]  # None makes `import` fail, by design
+    try:
+        yield
+    finally:
+        for package in unused:
+            del sys.modules[package]

@@ -1,0 +1,1 @@
+CREATE INDEX IF NOT EXISTS FOR (item:Item) ON (item.name)

@@ -1,0 +1,1 @@
+CREATE INDEX IF NOT EXISTS FOR (user:User) ON (user.name)

@@ -1,0 +1,1 @@
+RETURN EXISTS { (:Community {id: $id}) } AS known

@@ -1,0 +1,1 @@
+CREATE INDEX IF NOT EXISTS FOR ()-[tie:INFLUENCES]-() ON (tie.probability)

@@ -1,0 +1,39 @@
+"""What a refresh wrote onto the graph, read back as tables."""
+
+import pandas as pd
+
+from swaygraph.store.columns import BATCH, batches, pages
+from swaygraph.store.connection import Connection
+from swaygraph.store.extract import USERS_PER_PAGE, all_nodes, published_influences
+
+_USERS = {
+    "user": "str",
+    "name": "str",
+    "community": "Int64",
+    "influence": "float64",
+    "susceptibility": "float64",
+}
+_FORECASTS = dict.fromkeys(["user", "item", "name", "category"], "str") | {"probability": "float64"}
+
+
+def published_network(connection: Connection) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The users who have scores, by sorted id, and the influences among them."""
+    rows = [
+        row
+        for page in pages(all_nodes(connection, "users"), BATCH)
+        for row in connection.row("views/users", nodes=page)["rows"]
+    ]
+    users = pd.DataFrame(rows, columns=list(_USERS), dtype=object).astype(_USERS).set_index("user")
+    ties = published_influences(connection)
+    among = ties["source"].isin(users.index) & ties["target"].isin(users.index)
+    return users.sort_index(), ties[among].reset_index(drop=True)
+
+
+def published_forecasts(connection: Connection, users: pd.Index) -> pd.DataFrame:
+    """These users' LIKELY_TO edges, likeliest first. An item with no name goes by its id."""
+    parts = [
+        pd.DataFrame(connection.row("views/forecasts", ids=users[page].tolist())).astype(_FORECASTS)
+        for page in batches(max(len(users), 1), USERS_PER_PAGE)
+    ]
+    order = ["user", "probability", "item"]
+    return pd.concat(parts).sort_values(order, ascending=[True, False, True], ignore_index=True)
