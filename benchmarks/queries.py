@@ -1,4 +1,4 @@
-"""Every named query, from Python and from the command line.
+"""Every named query, from Python and from the command line; and writing the report.
 
 python -m benchmarks.queries [--home HOME] [--users 100000] [--calls 50]
 
@@ -10,6 +10,7 @@ import argparse
 import os
 import subprocess
 import sys
+import tempfile
 from functools import partial
 from pathlib import Path
 
@@ -19,9 +20,8 @@ import pandas as pd
 from benchmarks.harness import scratch_graph, seconds
 from swaygraph.simulation import simulate_town
 from swaygraph.store.queries import NamedQuery, catalogue
+from swaygraph.views.scenes import LABELS
 from swaygraph_jobs import Swaygraph
-
-LABELS = {"user": "User", "item": "Item", "community": "Community"}
 
 
 def ids_by_degree(graph: Swaygraph) -> dict[str, list[str]]:
@@ -69,3 +69,7 @@ if __name__ == "__main__":
             graph.load(**simulate_town(options.users, actions_per_user=20).tables)
             graph.refresh(force=True)
         print(f"Milliseconds\n{measure(graph, options.calls).round().astype(int)}")
+        with tempfile.TemporaryDirectory() as folder:
+            out = Path(folder, "report.html")
+            took = seconds(partial(graph.report, out))
+            print(f"The report: {took:.1f} s, {out.stat().st_size / 1e6:.1f} MB")

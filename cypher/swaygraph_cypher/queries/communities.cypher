@@ -10,6 +10,7 @@ CALL {
     WITH person, person.influence AS influence ORDER BY influence DESC
     RETURN collect(person)[0] AS leader, avg(influence) AS influence, avg(person.susceptibility) AS susceptibility
 }
+// Only for its label, by which the names of its properties are known.
 MATCH (leader:User)
 RETURN community.id AS community, community.size AS size, influence AS mean_influence,
        susceptibility AS mean_susceptibility, leader.id AS leader, leader.name AS leader_name

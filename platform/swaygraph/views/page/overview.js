@@ -38,7 +38,7 @@ function showQuality() {
   const card = d3.select("#quality");
   for (const objection of run.objections) note(card, `Published past the quality gate. ${objection}`).classed("warning", true);
   if (!("auc" in run.metrics)) return note(card, "Too little happened lately to test the model.");
-  note(card, `The model was fitted without the latest stretch of the data, and asked to forecast it. It is judged on the ${whole(run.metrics.adopters)} first actions that followed, beside simple rules.`);
+  note(card, `The model was fitted without the latest stretch of the data, and asked to forecast it. It is judged on ${whole(run.metrics.adopters)} of the first actions that followed, beside simple rules.`);
   const rivals = Object.entries(run.baselines).filter(([name, metrics]) => name !== run.model && "auc" in metrics);
   const rows = [
     { ...run.metrics, label: `${run.model} (this model)`, colour: data.colours[0] },
