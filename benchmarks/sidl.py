@@ -24,7 +24,8 @@ from swaygraph.exposures import Pairs
 from swaygraph.history import History
 from swaygraph.models.registry import Recipe
 from swaygraph.models.sidl.config import PAPER, GlobalConfig, LocalConfig
-from swaygraph.models.sidl.networks import Inputs, Networks
+from swaygraph.models.sidl.inputs import Inputs
+from swaygraph.models.sidl.networks import Networks
 from swaygraph_loaders.frames import snapshot_of
 
 Row = dict[str, object]

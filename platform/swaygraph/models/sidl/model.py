@@ -13,7 +13,8 @@ from swaygraph.models.base import Config, Forecaster, Model
 from swaygraph.models.classifier import Classifier
 from swaygraph.models.sidl.config import PAPER, SidlConfig
 from swaygraph.models.sidl.examples import balanced_examples, with_unexposed
-from swaygraph.models.sidl.networks import Inputs, Networks
+from swaygraph.models.sidl.inputs import Inputs
+from swaygraph.models.sidl.networks import Networks
 from swaygraph.models.sidl.rates import Population
 from swaygraph.models.sidl.signals import Signals, any_friend, friends
 from swaygraph.snapshot import Snapshot

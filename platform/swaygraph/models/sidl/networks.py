@@ -1,11 +1,7 @@
 """Many small networks, trained side by side in batched operations.
 
-The paper's input is a one-hot user beside 0/1 friends. Times a dense matrix, that is a sum of the
-matrix's rows, so the first layer is a table of rows and the 2N-wide input is never built. The
-later layers of each network are one row of a second table, the towers.
+Their first layers are rows of one table. The later layers of each are one row of a second table.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,34 +22,13 @@ from swaygraph.arrays import (
     uniform,
 )
 from swaygraph.models.sidl.config import SidlConfig
+from swaygraph.models.sidl.inputs import Batch, Inputs
 from swaygraph.models.sidl.towers import Tower
 from swaygraph.models.training import RowOptimizer, train
 from swaygraph.progress import track
 
 _FLOATS_PER_STEP = 2_000_000  # networks train in groups that fit the processor's cache
 _SCORED_AT_ONCE = 4096
-
-
-class Inputs(NamedTuple):
-    """Sample s goes to `network[s]`, and has the entries from `start[s]` to `start[s + 1]`.
-
-    An entry adds `value` times a `row` of the first layer to one `step` of the sample's sequence.
-    """
-
-    network: Ints
-    start: Ints
-    row: Ints
-    value: Floats
-    step: Ints
-
-    def entries(self, samples: Ints) -> tuple[Ints, Ints]:
-        """The entries of some samples, and the position in `samples` that each belongs to.
-
-        Sample -1 is padding, and has none.
-        """
-        starts = self.start[samples]
-        lengths = np.where(samples >= 0, self.start[samples + 1] - starts, 0)
-        return spans(starts, lengths), np.repeat(np.arange(len(samples)), lengths)
 
 
 class Networks:
@@ -82,7 +57,7 @@ class Networks:
         for group in track(cut(np.full(len(largest_first), cost), _FLOATS_PER_STEP), "training"):
             members = largest_first[group]
             samples = by_network[spans(first[members], sizes[members])]
-            steps = schedule(self.config, samples, sizes[members], keys[samples], seed)
+            steps = _schedule(self.config, samples, sizes[members], keys[samples], seed)
             self._fit_group(members, samples, steps, inputs, label, seed)
 
     @torch.no_grad()
@@ -90,12 +65,12 @@ class Networks:
         result = np.empty(len(inputs.network), dtype=np.float32)
         order = np.argsort(inputs.network, kind="stable")
         fresh = rank_within(inputs.network[order]) % _SCORED_AT_ONCE == 0
+        scratch = np.full(len(self.first_layer), -1)
         for samples in np.split(order, np.flatnonzero(fresh))[1:]:
-            entries, owner = inputs.entries(samples)
-            rows = self.first_layer.index_select(0, torch.from_numpy(inputs.row[entries]))
-            sums = _sum_rows(rows, inputs, entries, owner, (1, len(samples)))
+            batch = Batch(inputs, samples[None], scratch)
+            sums = batch.sums(self.first_layer.index_select(0, torch.from_numpy(batch.rows)))
             tower = self.towers[inputs.network[samples[0]]]
-            result[samples] = self._tower.climb(tower[None], *sums)[0].numpy()
+            result[samples] = self._tower.climb(tower[None], sums, batch.used)[0].numpy()
         return result
 
     def _fit_group(
@@ -110,22 +85,20 @@ class Networks:
         optimizer = RowOptimizer(self.config.optimizer, self.config.learning_rate)
         generator = torch.Generator().manual_seed(seed)
         # The group's own rows, so that the optimiser's memory does not grow with the others'.
-        own_entries = inputs.entries(samples)[0]
-        local_row = np.empty_like(inputs.row)
-        local_row[own_entries], own_rows = pd.factorize(inputs.row[own_entries])
+        entries = spans(inputs.start[samples], inputs.start[samples + 1] - inputs.start[samples])
+        own = inputs._replace(row=np.empty_like(inputs.row))
+        own.row[entries], own_rows = pd.factorize(inputs.row[entries])
         first_layer, towers = self.first_layer[own_rows], self.towers[members]
-        truth = label.astype(np.float32)
+        scratch = np.full(len(own_rows), -1)
 
-        def loss(batch: Ints) -> Tensor:
-            entries, owner = inputs.entries(batch.ravel())
-            position, touched = pd.factorize(local_row[entries])
-            table = optimizer.take(first_layer, torch.from_numpy(touched))
-            rows = table.index_select(0, torch.from_numpy(position))
-            sums = _sum_rows(rows, inputs, entries, owner, batch.shape)
-            real = (batch >= 0).astype(np.float32)
+        def loss(chosen: Ints) -> Tensor:
+            batch = Batch(own, chosen, scratch)
+            sums = batch.sums(optimizer.take(first_layer, torch.from_numpy(batch.rows)))
+            active = optimizer.take(towers, slice(len(chosen)))
+            real = (chosen >= 0).astype(np.float32)
             return functional.binary_cross_entropy_with_logits(
-                self._tower.climb(optimizer.take(towers, slice(len(batch))), *sums, generator),
-                torch.from_numpy(truth[batch]),
+                self._tower.climb(active, sums, batch.used, generator),
+                torch.from_numpy(label[chosen].astype(np.float32)),
                 torch.from_numpy(real / real.sum(axis=1, keepdims=True)),
                 reduction="sum",
             )
@@ -134,20 +107,7 @@ class Networks:
         self.first_layer[own_rows], self.towers[members] = first_layer, towers
 
 
-def _sum_rows(
-    rows: Tensor, inputs: Inputs, entries: Ints, owner: Ints, shape: tuple[int, ...]
-) -> tuple[Tensor, Tensor]:
-    """What `Tower.climb` takes, from each entry's row. `shape` is (networks, samples)."""
-    step, per_step = inputs.step[entries], shape[0] * shape[1]
-    slot = step * per_step + owner
-    used = np.zeros((step.max(initial=0) + 1) * per_step, dtype=bool)
-    used[:per_step] = used[slot] = True
-    weighted = rows * torch.from_numpy(inputs.value[entries, None])
-    sums = torch.zeros(len(used), rows.shape[1]).index_add_(0, torch.from_numpy(slot), weighted)
-    return sums.view(-1, *shape, rows.shape[1]), torch.from_numpy(used).view(-1, *shape, 1)
-
-
-def schedule(config: SidlConfig, samples: Ints, sizes: Ints, keys: Keys, seed: int) -> list[Ints]:
+def _schedule(config: SidlConfig, samples: Ints, sizes: Ints, keys: Keys, seed: int) -> list[Ints]:
     """For each step, the samples [networks still training, batch size], padded with -1.
 
     The samples come grouped by network, and the networks from largest to smallest.
