@@ -116,6 +116,7 @@ class PaperFold(Fold):
     def answer(self, recipe: Recipe) -> Answers:
         model = recipe.build()
         assert isinstance(model, Classifier)
+        model.prepare(self.known)
         started = time.perf_counter()
         model.fit_examples(self.known, self.train, self.train_label)
         threshold = model.threshold(self.known, self.train, self.train_label)

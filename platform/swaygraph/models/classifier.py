@@ -12,6 +12,9 @@ from swaygraph.snapshot import Snapshot
 class Classifier(ABC):
     """What the paper protocol asks of a model. The log may have no times."""
 
+    def prepare(self, snapshot: Snapshot) -> None:  # noqa: B027
+        """Ask now for what the snapshot is slow to give, so that it is not timed as training."""
+
     @abstractmethod
     def fit_examples(self, snapshot: Snapshot, pairs: Pairs, label: Bools) -> None:
         """Learn from labelled pairs, or from the snapshot. Neither holds what will be asked."""

@@ -142,7 +142,9 @@ def test_batched_cells_match_torchs(cell, kind):
         for name, (weight, bias) in {"ih_l0": from_input, "hh_l0": from_state}.items():
             weights |= {f"weight_{name}": weight[network].T, f"bias_{name}": bias[network, 0]}
         reference.load_state_dict(weights)
-        output = reference(sums[:length, network, sample] + first_bias[network])[0][-1]
+        first, *friends_in_turn = sums[:length, network, sample]
+        steps = torch.stack([first, *(first + friend for friend in friends_in_turn)])
+        output = reference((steps + first_bias[network]).relu())[0][-1]
         expected = linear(last[0][network], last[1][network])(output)[0]
         torch.testing.assert_close(found[network, sample], expected)
 

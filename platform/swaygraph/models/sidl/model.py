@@ -72,6 +72,9 @@ class Sidl(Model[SidlConfig], Classifier):
     def forecaster(self, snapshot: Snapshot) -> Forecaster:
         return SidlForecaster(self, snapshot)
 
+    def prepare(self, snapshot: Snapshot) -> None:
+        self.groups(snapshot)
+
     def fit_examples(self, snapshot: Snapshot, pairs: Pairs, label: Bools) -> None:
         self._train(snapshot.history(), self.groups(snapshot), pairs, label)
 

@@ -51,7 +51,9 @@ class Tower:
         if self._config.cell == "dense":
             signal = self._activation(sums.squeeze(0) + first_bias)
         else:
-            signal, layers = self._recur(sums + first_bias, used, *layers[:2]), layers[2:]
+            # Every step is shown the first one's input too: who the user is stays in view.
+            steps = self._activation(torch.cat([sums[:1], sums[1:] + sums[:1]]) + first_bias)
+            signal, layers = self._recur(steps, used, *layers[:2]), layers[2:]
         for layer in layers[:-1]:
             signal = self._activation(_apply(layer, self._drop(signal, dropout)))
         return _apply(layers[-1], self._drop(signal, dropout)).squeeze(-1)
