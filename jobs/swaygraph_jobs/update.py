@@ -28,7 +28,6 @@ def update(workspace: Workspace, users: str | Sequence[str] | None = None) -> pd
 
     Returns one row about the run that is published afterwards.
     """
-    started_at = times.now()
     with workspace.writing() as lease:
         run = workspace.published_run()
         recipe, model = load_model(run.folder)
@@ -53,7 +52,8 @@ def update(workspace: Workspace, users: str | Sequence[str] | None = None) -> pd
         folder = workspace.run_folder(number)
         after = patches.patched(before, changes, present)
         with atomically(folder) as draft:
-            replace(run, id=number, as_of=as_of, started_at=started_at).write(after, draft)
+            # It keeps the refresh's start, so that updates never hide that the rest is stale.
+            replace(run, id=number, as_of=as_of).write(after, draft)
             save_model(recipe, model, draft)
 
         changes = patches.of_users(after, pd.Index(changes.users["user"]))

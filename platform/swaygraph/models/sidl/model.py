@@ -18,7 +18,6 @@ from swaygraph.models.sidl.networks import Networks
 from swaygraph.models.sidl.rates import Population
 from swaygraph.models.sidl.signals import Signals, any_friend, friends
 from swaygraph.snapshot import Snapshot
-from swaygraph.tables import positions
 
 POOLED = -1  # the group of all who have none of their own, strangers included
 
@@ -163,7 +162,7 @@ class SidlForecaster(Forecaster):
         state, chance = self.model.state, super().predict(asked, horizon)
         if state.get("retrained_as_of") != self.history.as_of:
             return chance
-        user = positions(self.history.users.index, asked["user"]).to_numpy()
+        user, _ = self.history.numbers(asked)
         as_of = lookup(state["user_as_of"], lookup(self._known_as, user, -1), state["fitted_as_of"])
         for moment in np.unique(as_of[as_of < self.history.as_of]):
             rows = (as_of == moment) & (chance > 0)
