@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 from swaygraph.errors import InputError
 from swaygraph.evaluation import charts, studies
 from swaygraph.evaluation.paper import PaperProtocol
-from swaygraph.files import atomically
 from swaygraph.models.registry import Recipe
 from swaygraph.workspace import Workspace
 from swaygraph_jobs.evaluate import recipes_of
+from swaygraph_jobs.exporting import output_file
 from swaygraph_jobs.subjects import Data, subject
 
 _FORMATS = (".png", ".svg", ".pdf")
@@ -77,7 +77,7 @@ def _drawing(
 
     def draw(table: pd.DataFrame) -> pd.DataFrame:
         if out is not None:
-            with atomically(Path(out)) as draft:
+            with output_file(Path(out)) as draft:
                 chart(table).savefig(draft)
         return table
 

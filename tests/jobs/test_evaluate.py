@@ -1,11 +1,11 @@
 import json
+import re
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from swaygraph.errors import InputError
-from swaygraph.models import registry
-from swaygraph.models.base import Model
 from swaygraph_jobs import Swaygraph
 from swaygraph_jobs.evaluate import evaluate, recipes_of, tune
 
@@ -43,6 +43,13 @@ def test_dataframes_with_no_times_need_no_server(no_server, town):
     assert (found.set_index("model")["auc"] > 0.55).all(), found
 
 
+def test_the_manuals_example_runs():
+    page = (Path(__file__).parents[2] / "docs/evaluation.md").read_text()
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
+    assert (len(names["table"]), len(names["tried"])) == (4, 2)
+
+
 def test_a_grid_is_tried_in_full_and_sorted_best_first(no_server, town):
     grid = {"learning_rate": [1e-9, 0.01], "layers": [(8,), (16, 8)]}
     found = tune(no_server, grid, "g-sidl", {"epochs": 10}, protocol="paper", data=town.tables)
@@ -68,10 +75,9 @@ def test_settings_and_presets_go_to_the_models_that_have_them(no_server):
         ({"models": "lt", "preset": "paper"}, "preset 'paper'"),
         ({"protocol": "paper", "models": "lt", "folds": 11}, "1 to 10"),
         ({"protocol": "paper", "models": "lt", "horizon": "3d"}, "no horizon"),
-        ({"protocol": "paper", "models": "timely"}, "timely forecasts .* Use --protocol forecast"),
+        ({"protocol": "paper", "models": "sway"}, "sway forecasts .* Use --protocol forecast"),
     ],
 )
-def test_mistakes_are_named(no_server, town, arguments, message, monkeypatch):
-    monkeypatch.setitem(registry.MODELS, "timely", f"base.{Model.__name__}")
+def test_mistakes_are_named(no_server, town, arguments, message):
     with pytest.raises(InputError, match=message):
         evaluate(no_server, **arguments, data=town.tables)

@@ -29,6 +29,8 @@ def grid_recipes(base: Recipe, grid: Grid) -> dict[str, Recipe]:
 def search(protocol: Protocol, recipes: Mapping[str, Recipe]) -> pd.DataFrame:
     """A row per recipe, best first."""
     table = compare(protocol, recipes, [protocol.validation()]).table
+    if protocol.headline not in table:
+        raise InputError("Nobody followed a friend in the window judged. Use a longer --horizon.")
     return table.sort_values(protocol.headline, ascending=False, kind="stable", ignore_index=True)
 
 
