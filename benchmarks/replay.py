@@ -118,6 +118,9 @@ def replay(model: str | None, users: int, nights: int, seed: int) -> dict[str, b
         "runs and store grow no faster than the data, within 10%": bool(
             growth[["runs MB", "store MB"]].max() <= 1.1 * growth["actions"]
         ),
+        "the transaction log levels off": bool(
+            table["log MB"].max() <= 1.25 * table["log MB"][: nights // 2 + 1].max()
+        ),
         "the last night equals a fresh load and refresh": last.equals(fresh),
         "a shuffled night is refused, and the answers stay": caught and kept,
     }
