@@ -112,6 +112,8 @@ def _pass_gate(workspace: Workspace, lease: Lease, run: Run, history: History, f
         raise RefusedError("\n".join([f"Run {run.id} was refused.", *found, advice]))
     for objection in found:
         log.warning("Publishing past the quality gate. %s", objection)
+    if not found and (doubt := next(checks.dried_up(history, stale_after), None)):
+        log.warning("%s There are no fresher answers to keep, so this run goes ahead.", doubt)
     if not checks.can_be_judged(run):
         log.warning("Too little happened lately to test or calibrate the model well.")
     return run

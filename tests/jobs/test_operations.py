@@ -84,8 +84,9 @@ def test_a_refused_run_leaves_yesterdays_answers(graph, town, command):
 def test_a_first_run_on_small_data_publishes_with_a_warning(graph, town, caplog, monkeypatch):
     assert status(graph).problems == ["Nothing is published."]
     graph.load(friends=town.friends, actions=town.actions[:100])
-    graph.refresh("friend-count")
+    graph.refresh("friend-count", as_of="now")
     assert "Too little happened" in caplog.text
+    assert "The input is stale" in caplog.text
     assert status(graph).healthy
     later = times.now() + 2 * times.DAY
     monkeypatch.setattr(times, "now", lambda: later)

@@ -110,7 +110,7 @@ class Lease:
 def current_writer(connection: Connection) -> str | None:
     """Who holds the lease, unless they are known to be dead."""
     for holder in connection.rows("lease/holder"):
-        if not _has_died(holder):
+        if not (holder["expired"] or _has_died(holder)):
             return f"process {holder['pid']} on {holder['host']}"
     return None
 
