@@ -8,17 +8,27 @@ import pandas as pd
 
 from swaygraph import times
 from swaygraph.errors import InputError
+from swaygraph.evaluation import charts
 from swaygraph.evaluation.comparison import compare
 from swaygraph.evaluation.forecast import ForecastProtocol
+from swaygraph.evaluation.horizon import HorizonProtocol
+from swaygraph.evaluation.next_user import NextProtocol
 from swaygraph.evaluation.paper import PaperProtocol
 from swaygraph.evaluation.protocol import Protocol
 from swaygraph.evaluation.tuning import Grid, grid_recipes, search
 from swaygraph.models.registry import BASELINES, Recipe, model_class
 from swaygraph.workspace import Workspace
+from swaygraph_jobs.drawing import drawing
 from swaygraph_jobs.exporting import write_table
 from swaygraph_jobs.subjects import Data, subject
 
-PROTOCOLS: dict[str, type[Protocol]] = {"paper": PaperProtocol, "forecast": ForecastProtocol}
+PROTOCOLS: dict[str, type[Protocol]] = {
+    "paper": PaperProtocol,
+    "forecast": ForecastProtocol,
+    "horizon": HorizonProtocol,
+    "next": NextProtocol,
+}
+_OWN_MODELS = {"paper": "g-sidl", "horizon": "path", "next": "path"}
 
 
 def evaluate(
@@ -32,20 +42,26 @@ def evaluate(
     horizon: times.Duration | None = None,
     seed: int = 0,
     out: str | Path | None = None,
+    plot: str | Path | None = None,
+    paper_sampling: bool = False,
     data: Data = None,
 ) -> pd.DataFrame:
     """A row per model, the cheap baselines included. `out` gets every pair's fold and scores.
 
     A model's name can carry settings of its own, as in "g-sidl:cell=lstm". `settings` and `preset`
-    go to each model that has them.
+    go to each model that has them. `plot` and `paper_sampling` are for the horizon protocol.
     """
+    if (plot or paper_sampling) and protocol != "horizon":
+        raise InputError("--plot and --paper-sampling go with --protocol horizon.")
+    draw = drawing(charts.horizon_curves, plot)
     named = models.split(",") if isinstance(models, str) else list(models or [])
     named = [name.strip() for name in named] or [_default_model(workspace, protocol)]
-    recipes = recipes_of(workspace, [*named, *BASELINES], settings or {}, preset, seed)
-    rules = _protocol(workspace, protocol, recipes, data, horizon, seed)
+    recipes = recipes_of(workspace, [*named, *BASELINES], settings or {}, preset, seed, protocol)
+    rules = _protocol(workspace, protocol, recipes, data, horizon, seed, paper_sampling)
     comparison = compare(rules, recipes, rules.folds(folds))
     if out is not None:
         write_table(comparison.predictions, Path(out))
+    draw(comparison.predictions)
     return comparison.table
 
 
@@ -63,7 +79,9 @@ def tune(
 ) -> pd.DataFrame:
     """Try every combination of the grid's values on a validation fold. A row each, best first."""
     name = model or _default_model(workspace, protocol)
-    recipes = grid_recipes(recipes_of(workspace, [name], settings or {}, preset, seed)[name], grid)
+    recipes = grid_recipes(
+        recipes_of(workspace, [name], settings or {}, preset, seed, protocol)[name], grid
+    )
     return search(_protocol(workspace, protocol, recipes, data, horizon, seed), recipes)
 
 
@@ -73,7 +91,10 @@ def recipes_of(
     settings: Mapping[str, Any],
     preset: str | None,
     seed: int,
+    protocol: str = "paper",
 ) -> dict[str, Recipe]:
+    if protocol not in PROTOCOLS:
+        raise InputError(f"There is no protocol {protocol!r}. There are: {', '.join(PROTOCOLS)}.")
     recipes = {}
     for full_name in names:
         name, *assignments = full_name.split(":")
@@ -84,6 +105,7 @@ def recipes_of(
         its_settings = {
             # A preset names a published recipe, which the nightly job's settings must not bend.
             **({} if its_preset else workspace.settings.model_settings.get(name, {})),
+            **PROTOCOLS[protocol].model_settings.get(name, {}),
             **{key: settings[key] for key in settings.keys() & kind.config_type.model_fields},
             **dict(assignment.split("=", 1) for assignment in assignments),
         }
@@ -99,7 +121,7 @@ def recipes_of(
 
 
 def _default_model(workspace: Workspace, protocol: str) -> str:
-    return "g-sidl" if protocol == "paper" else workspace.settings.model
+    return _OWN_MODELS.get(protocol, workspace.settings.model)
 
 
 def _protocol(
@@ -109,15 +131,20 @@ def _protocol(
     data: Data,
     horizon: times.Duration | None,
     seed: int,
+    paper_sampling: bool = False,
 ) -> Protocol:
     """Every mistake in the arguments is refused before any data is read."""
-    if name not in PROTOCOLS:
-        raise InputError(f"There is no protocol {name!r}. There are: {', '.join(PROTOCOLS)}.")
     for recipe in recipes.values():
         PROTOCOLS[name].check(recipe)
-    if name == "paper":
-        if horizon is not None:
-            raise InputError("The paper protocol has no horizon. Use --protocol forecast.")
-        return PaperProtocol(subject(workspace, data), seed)
+    if horizon is not None and name in ("paper", "next"):
+        raise InputError(f"The {name} protocol has no horizon. Use --protocol forecast.")
     length = times.parse_duration(horizon or workspace.settings.horizon)
-    return ForecastProtocol(subject(workspace, data), length, seed)
+    snapshot = subject(workspace, data)
+    match name:
+        case "paper":
+            return PaperProtocol(snapshot, seed)
+        case "horizon":
+            return HorizonProtocol(snapshot, length, seed, paper_sampling)
+        case "next":
+            return NextProtocol(snapshot, length, seed)
+    return ForecastProtocol(snapshot, length, seed)

@@ -1,22 +1,20 @@
 """The SIDL paper's side studies. Each returns its table, and draws its figure into `out`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from swaygraph.errors import InputError
 from swaygraph.evaluation import charts, studies
 from swaygraph.evaluation.paper import PaperProtocol
 from swaygraph.models.registry import Recipe
 from swaygraph.workspace import Workspace
+from swaygraph_jobs.drawing import drawing
 from swaygraph_jobs.evaluate import recipes_of
-from swaygraph_jobs.exporting import output_file
 from swaygraph_jobs.subjects import Data, subject
 
-_FORMATS = (".png", ".svg", ".pdf")
 _SEE_ONLY_INPUTS = ("g-sidl", "l-sidl", "ic-sidl", "ifc-sidl", "friend-count")
 
 
@@ -31,7 +29,7 @@ def study_visibility(
     data: Data = None,
 ) -> pd.DataFrame:
     """Accuracy against the share of friends' activity that is visible."""
-    recipe, draw = _recipe(workspace, model, settings, seed), _drawing(charts.visibility, out)
+    recipe, draw = _recipe(workspace, model, settings, seed), drawing(charts.visibility, out)
     if recipe.name not in _SEE_ONLY_INPUTS:
         raise InputError(f"{model} also reads the actions that this study hides. Use g-sidl.")
     return draw(studies.visibility(subject(workspace, data), recipe, folds))
@@ -41,7 +39,7 @@ def study_activity(
     workspace: Workspace, *, out: str | Path | None = None, data: Data = None
 ) -> pd.DataFrame:
     """Activity within communities and between them."""
-    draw = _drawing(charts.community_activity, out)
+    draw = drawing(charts.community_activity, out)
     return draw(studies.community_activity(subject(workspace, data)))
 
 
@@ -56,7 +54,7 @@ def study_size(
     data: Data = None,
 ) -> pd.DataFrame:
     """Accuracy against community size."""
-    recipe, draw = _recipe(workspace, model, settings, seed), _drawing(charts.community_size, out)
+    recipe, draw = _recipe(workspace, model, settings, seed), drawing(charts.community_size, out)
     return draw(studies.community_size(subject(workspace, data), recipe, folds))
 
 
@@ -66,19 +64,3 @@ def _recipe(
     recipe = recipes_of(workspace, [model], settings or {}, None, seed)[model]
     PaperProtocol.check(recipe)
     return recipe
-
-
-def _drawing(
-    chart: Callable[[pd.DataFrame], Figure], out: str | Path | None
-) -> Callable[[pd.DataFrame], pd.DataFrame]:
-    """Checks the file's name now, before the study has taken its time."""
-    if out is not None and Path(out).suffix.lower() not in _FORMATS:
-        raise InputError(f"{out}: a figure's name must end in one of {', '.join(_FORMATS)}.")
-
-    def draw(table: pd.DataFrame) -> pd.DataFrame:
-        if out is not None:
-            with output_file(Path(out)) as draft:
-                chart(table).savefig(draft)
-        return table
-
-    return draw

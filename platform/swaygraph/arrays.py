@@ -45,6 +45,12 @@ def rank_within(groups: Array) -> Ints:
     return position - np.maximum.accumulate(np.where(run_starts(groups), position, 0))
 
 
+def groups(labels: Array) -> list[Ints]:
+    """The rows of each label, in the order of the labels."""
+    order = np.argsort(labels, kind="stable")
+    return np.split(order, np.flatnonzero(run_starts(labels[order])))[1:]
+
+
 def cut(costs: Array, budget: float) -> list[slice]:
     """Consecutive slices that cost about `budget` each, or one row where that costs more."""
     spent = np.cumsum(costs) - costs

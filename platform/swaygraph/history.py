@@ -117,7 +117,7 @@ class History:
         codes = pair_codes(user, item)
         return (find(self._done, codes) >= 0) | (find(self._declined, codes) >= 0)
 
-    def open_window(self, item: Ints, horizon: int) -> tuple[Ints, Ints]:
+    def open_window(self, item: Ints, horizon: int | Ints) -> tuple[Ints, Ints]:
         """The start and end of the part of the horizon in which each item is open."""
         start = np.maximum(lookup(self.opens, item, ALWAYS), self.as_of)
         end = np.minimum(lookup(self.closes, item, NEVER), self.as_of + horizon)

@@ -3,9 +3,14 @@
 import pandas as pd
 
 from swaygraph.evaluation.forecast import GROUPS
+from swaygraph.evaluation.horizon import HORIZONS
 from swaygraph_jobs.cli.printing import print_json, print_rows
 
-_TITLES = dict(zip(GROUPS, ("No active friend", "Items with no actions yet"), strict=True))
+_TITLES = {
+    **dict(zip(GROUPS, ("No active friend", "Items with no actions yet"), strict=True)),
+    HORIZONS["variable"]: "Variable horizons",
+    HORIZONS["actual"]: "Actual-time horizons",
+}
 
 
 def print_scores(table: pd.DataFrame, as_json: bool) -> None:
@@ -18,7 +23,7 @@ def print_scores(table: pd.DataFrame, as_json: bool) -> None:
         ends = zip(figures[name], *map(figures.pop, (f"{name}_low", f"{name}_high")), strict=True)
         figures[name] = ["{:#.3g} [{:#.3g}, {:#.3g}]".format(*three) for three in ends]
     figures["fit_seconds"] = figures["fit_seconds"].round(2)
-    print_rows(figures.loc[:, ~figures.columns.str.startswith(GROUPS)].reset_index())
+    print_rows(figures.loc[:, ~figures.columns.str.startswith(tuple(_TITLES))].reset_index())
     for prefix, title in _TITLES.items():
         group = figures.loc[:, figures.columns.str.startswith(prefix)]
         if len(group.columns):

@@ -1,4 +1,4 @@
-"""A figure for each study's table."""
+"""A figure for each study's table, and for the horizon protocol."""
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -36,6 +36,25 @@ def community_size(table: pd.DataFrame) -> Figure:
     title = "Accuracy by community size: r = {correlation:.2f}, p = {p_value:.2g}"
     figure, axes = _blank(title.format(**table.attrs), "Active members", "Accuracy")
     axes.scatter(table["size"], table["accuracy"])
+    return figure
+
+
+def horizon_curves(predictions: pd.DataFrame) -> Figure:
+    """ROC above and F-measure below, for each kind of horizon. Scores follow `weight`."""
+    from sklearn.metrics import precision_recall_curve, roc_curve
+
+    kinds = predictions.groupby("horizon", sort=False)
+    figure = Figure(figsize=(4 * kinds.ngroups, 7), dpi=120, layout="constrained")
+    grid = figure.subplots(2, kinds.ngroups, squeeze=False)
+    for (kind, rows), roc, measure in zip(kinds, *grid, strict=True):
+        for model, score in rows.loc[:, "weight":].iloc[:, 1:].items():
+            roc.plot(*roc_curve(rows["label"], score)[:2], label=model)
+            precision, recall, threshold = precision_recall_curve(rows["label"], score)
+            measure.plot(threshold, (2 * precision * recall / (precision + recall + 1e-12))[:-1])
+        roc.plot([0, 1], [0, 1], color="grey", linestyle=":")
+        roc.set(title=f"{kind} horizon", xlabel="False positive rate", ylabel="True positive rate")
+        measure.set(xlabel="Threshold", ylabel="F-measure", xlim=(0, 1), ylim=(0, 1))
+    grid[0, 0].legend(frameon=False, loc="lower right")
     return figure
 
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import pandas as pd
 
@@ -29,6 +29,9 @@ class Fold(ABC):
 class Protocol(ABC):
     headline: ClassVar[str]
     """The figure by which settings are chosen. Higher is better."""
+
+    model_settings: ClassVar[dict[str, dict[str, Any]]] = {}
+    """Settings that some models have by default under this protocol."""
 
     @abstractmethod
     def folds(self, count: int | None = None) -> Iterator[Fold]:

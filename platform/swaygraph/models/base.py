@@ -1,6 +1,7 @@
 """The one interface that every model has."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
 from swaygraph import exposures
-from swaygraph.arrays import Array, Floats, cut
+from swaygraph.arrays import Array, Floats, Ints, cut
 from swaygraph.exposures import Pairs
 from swaygraph.models.calibration import ANY_RISING_SLOPE, Calibration, Line
 from swaygraph.outcomes import Outcomes
@@ -22,6 +23,7 @@ class Config(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
+Horizon = int | Ints  # one for all pairs, or one each
 C = TypeVar("C", bound=Config)
 
 
@@ -67,17 +69,17 @@ class Forecaster(ABC):
         self.history = snapshot.history()
 
     @abstractmethod
-    def score(self, pairs: Pairs, horizon: int) -> Floats:
+    def score(self, pairs: Pairs, horizon: Horizon) -> Floats:
         """The log of each pair's mean daily rate while the item is open, before calibration."""
 
-    def rate(self, pairs: Pairs, horizon: int) -> Floats:
+    def rate(self, pairs: Pairs, horizon: Horizon) -> Floats:
         return self.model.calibration.rate(self.score(pairs, horizon), pairs.count > 0)
 
-    def open_days(self, pairs: Pairs, horizon: int) -> Floats:
+    def open_days(self, pairs: Pairs, horizon: Horizon) -> Floats:
         start, end = self.history.open_window(pairs.item, horizon)
         return (end - start) / DAY
 
-    def probability(self, pairs: Pairs, horizon: int) -> Floats:
+    def probability(self, pairs: Pairs, horizon: Horizon) -> Floats:
         """The chance of a first action within the horizon, for pairs that are not settled."""
         return np.asarray(-np.expm1(-self.rate(pairs, horizon) * self.open_days(pairs, horizon)))
 
@@ -123,10 +125,17 @@ class Forecaster(ABC):
 
         A model with no estimate of its own gives each tie the mean effect of its exposures.
         """
-        total, count = np.zeros((2, len(self.history.ties.source)))
-        for pairs in exposures.in_blocks(self.history):
-            np.add.at(total, pairs.tie, self.effects(pairs, horizon))
-            np.add.at(count, pairs.tie, 1.0)
-        mean = np.maximum(total, 0) / np.maximum(count, 1)
-        population = mean[count > 0].mean() if count.any() else 0.0
-        return pd.DataFrame({"probability": np.where(count > 0, mean, population)})
+        blocks = exposures.in_blocks(self.history)
+        effects = ((pairs.tie, self.effects(pairs, horizon)) for pairs in blocks)
+        return mean_by_tie(len(self.history.ties.source), effects)
+
+
+def mean_by_tie(ties: int, effects: Iterable[tuple[Ints, Floats]]) -> pd.DataFrame:
+    """From blocks of (tie, effect), floored at 0. A tie with none gets the mean of the others."""
+    total, count = np.zeros((2, ties))
+    for tie, effect in effects:
+        np.add.at(total, tie, effect)
+        np.add.at(count, tie, 1.0)
+    mean = np.maximum(total, 0) / np.maximum(count, 1)
+    population = mean[count > 0].mean() if count.any() else 0.0
+    return pd.DataFrame({"probability": np.where(count > 0, mean, population)})

@@ -1,11 +1,13 @@
 """The two cheap baselines that any model should beat. They count; calibration does the rest."""
 
+from typing import Literal
+
 import numpy as np
 
-from swaygraph.arrays import Bools, Floats, lookup
+from swaygraph.arrays import Bools, Floats, find, lookup
 from swaygraph.exposures import Pairs
 from swaygraph.history import History
-from swaygraph.models.base import Config, Forecaster, Model
+from swaygraph.models.base import Config, Forecaster, Horizon, Model
 from swaygraph.models.classifier import Classifier
 from swaygraph.snapshot import Snapshot
 from swaygraph.times import DAY, NEVER
@@ -35,18 +37,32 @@ class FriendCount(Model[Config], Classifier):
 
 
 class _FriendCounter(Forecaster):
-    def score(self, pairs: Pairs, horizon: int) -> Floats:
+    def score(self, pairs: Pairs, horizon: Horizon) -> Floats:
         return np.asarray(np.log(self.model.state["base_rate"] * (1 + pairs.count)))
 
 
-class Popularity(Model[Config], Classifier):
-    """The more people have done an item within the last horizon or so, the likelier anyone is."""
+class PopularityConfig(Config):
+    of: Literal["items", "users"] = "items"
+
+
+class Popularity(Model[PopularityConfig], Classifier):
+    """The more people have done an item within the last horizon or so, the likelier anyone is.
+
+    Or, of users: the more items someone has done, the likelier they are to do any.
+    """
+
+    config_type = PopularityConfig
 
     def fit(self, snapshot: Snapshot, horizon: int) -> None:
         self.state = {"scale": np.array(horizon)}
+        if self.config.of == "users":
+            history = snapshot.history()
+            by_key, done = np.argsort(history.user_keys), np.diff(history.action_start) + 1
+            rates = base_rate(history) * done[by_key] * len(done) / max(done.sum(), 1)
+            self.state = {"user_key": history.user_keys[by_key], "rate": rates}
 
     def forecaster(self, snapshot: Snapshot) -> Forecaster:
-        return _TrendCounter(self, snapshot)
+        return (_TrendCounter if self.config.of == "items" else _HabitCounter)(self, snapshot)
 
     def fit_examples(self, snapshot: Snapshot, pairs: Pairs, label: Bools) -> None:
         """There is only the threshold to learn."""
@@ -65,5 +81,15 @@ class _TrendCounter(Forecaster):
         self._trend = recent_activity(self.history, scale)[1]
         self._user_days = (self.history.n_users + 100) * scale / DAY
 
-    def score(self, pairs: Pairs, horizon: int) -> Floats:
+    def score(self, pairs: Pairs, horizon: Horizon) -> Floats:
         return np.asarray(np.log((lookup(self._trend, pairs.item, 0) + 0.05) / self._user_days))
+
+
+class _HabitCounter(Forecaster):
+    def __init__(self, model: Popularity, snapshot: Snapshot) -> None:
+        super().__init__(model, snapshot)
+        rates, row = model.state["rate"], find(model.state["user_key"], self.history.user_keys)
+        self._scores = np.log(lookup(rates, np.append(row, -1), rates.min(initial=1e-3)))
+
+    def score(self, pairs: Pairs, horizon: Horizon) -> Floats:
+        return np.asarray(self._scores[pairs.user])

@@ -22,6 +22,9 @@ MODELS = {
     "ifc-sidl": "sidl.variants.InterFriendshipSidl",
     "lt": "classic.threshold.Threshold",
     "ic-em": "classic.cascade.Cascade",
+    "path": "cascades.path.Path",
+    "cox": "cascades.cox.Cox",
+    "sf": "cascades.factorization.SurvivalFactorization",
     "friend-count": "counts.FriendCount",
     "popularity": "counts.Popularity",
 }

@@ -13,6 +13,7 @@ from swaygraph.progress import track
 
 Batch = TypeVar("Batch")
 Rows = Tensor | slice
+_WARM_UP_STEPS = 20
 _RMSPROP_DECAY = 0.9  # as in Keras, like the epsilons below
 
 
@@ -29,6 +30,31 @@ def train(batches: Iterable[Batch], loss: Callable[[Batch], Tensor], optimizer: 
             raise InputError("Training diverged. Try a lower learning_rate.")
         value.backward()
         optimizer.step()
+
+
+def annealed_adam(parameters: Iterable[Tensor], learning_rate: float, steps: int) -> Optimizer:
+    """AdamW, with a rate that warms up and then falls to zero over the steps."""
+    optimizer = torch.optim.AdamW(parameters, learning_rate, weight_decay=0.05, fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: min((step + 1) / _WARM_UP_STEPS, 1 - step / steps)
+    )
+    optimizer.register_step_post_hook(lambda *_: schedule.step())
+    return optimizer
+
+
+class Together:
+    """Several optimisers as one."""
+
+    def __init__(self, *optimizers: Optimizer) -> None:
+        self._optimizers = optimizers
+
+    def zero_grad(self) -> None:
+        for optimizer in self._optimizers:
+            optimizer.zero_grad()
+
+    def step(self) -> None:
+        for optimizer in self._optimizers:
+            optimizer.step()
 
 
 class RowOptimizer:

@@ -14,7 +14,11 @@ from swaygraph_jobs.cli.app import (
 )
 
 Protocol = Annotated[
-    str, typer.Option(help="forecast: what happens next, at the true base rate. paper: SIDL's own.")
+    str,
+    typer.Option(
+        help="forecast: what happens next, at the true base rate. paper: SIDL's own. "
+        "horizon: who joins a cascade by a time. next: who joins it next."
+    ),
 ]
 Preset = Annotated[str | None, typer.Option(help="A named set of model settings, like paper.")]
 Folds = Annotated[int | None, typer.Option(min=1, help="Run only this many folds.")]
@@ -36,6 +40,12 @@ def evaluate(
     out: Annotated[
         Path | None, typer.Option(help="Save each pair's fold and scores: .csv or .parquet.")
     ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(help="For horizon: draw ROC and F-measure curves in this file.")
+    ] = None,
+    paper_sampling: Annotated[
+        bool, typer.Option("--paper-sampling", help="For horizon: ask as the PATH paper does.")
+    ] = False,
     shuffle_test: Annotated[
         bool, typer.Option("--shuffle-test", help="Instead, test for any sign of influence.")
     ] = False,
@@ -44,7 +54,7 @@ def evaluate(
 ) -> None:
     """Compare models on your data. Writes nothing to the graph."""
     if shuffle_test:
-        if settings or preset or folds or horizon or out or models not in (None, "sway"):
+        if settings or preset or folds or horizon or out or plot or models not in (None, "sway"):
             raise InputError("--shuffle-test always uses sway, and takes only --seed and --json.")
         _print_shuffle_test(home, seed, as_json)
         return
@@ -62,6 +72,8 @@ def evaluate(
             horizon=horizon,
             seed=seed,
             out=out,
+            plot=plot,
+            paper_sampling=paper_sampling,
         )
     print_scores(table, as_json)
 

@@ -1,9 +1,7 @@
-from typing import Annotated
-
 import typer
 
 from swaygraph_jobs.cli.app import Home, Horizon, app, open_workspace
-from swaygraph_jobs.cli.commands.query import Format
+from swaygraph_jobs.cli.commands.query import Form, Format
 
 
 @app.command()
@@ -11,7 +9,7 @@ def explain(
     user: str,
     item: str,
     horizon: Horizon = None,
-    form: Annotated[Format, typer.Option("--format")] = Format.table,
+    form: Form = Format.table,
     home: Home = None,
 ) -> None:
     """Say how much of a forecast comes from each friend, and from the user's own habits."""

@@ -15,11 +15,14 @@ class Format(StrEnum):
     json = "json"
 
 
+Form = Annotated[Format, typer.Option("--format")]
+
+
 @app.command()
 def query(
     words: Annotated[list[str] | None, typer.Argument(metavar="NAME [KEY=VALUE]...")] = None,
     cypher: Annotated[str | None, typer.Option(help="Your own read-only Cypher.")] = None,
-    form: Annotated[Format, typer.Option("--format")] = Format.table,
+    form: Form = Format.table,
     home: Home = None,
 ) -> None:
     """Ask a named query. With no name, list them."""

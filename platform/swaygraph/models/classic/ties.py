@@ -8,7 +8,7 @@ import pandas as pd
 from swaygraph.arrays import Bools, Floats, Ints, Keys, find, lookup, mix
 from swaygraph.exposures import Pairs
 from swaygraph.history import History
-from swaygraph.models.base import C, Forecaster, Model
+from swaygraph.models.base import C, Forecaster, Horizon, Model
 from swaygraph.models.classifier import Classifier
 from swaygraph.models.counts import base_rate
 from swaygraph.snapshot import Snapshot
@@ -73,7 +73,7 @@ class _TieForecaster(Forecaster):
         self._fade = model.fade
         self._probability, self._span = model.of_ties(self.history)
 
-    def score(self, pairs: Pairs, horizon: int) -> Floats:
+    def score(self, pairs: Pairs, horizon: Horizon) -> Floats:
         faded = self._fade(self.history.as_of - pairs.time, self._span[pairs.tie])
         social = hazard(pairs, self._probability[pairs.tie] * faded)
         return np.asarray(np.log(self.model.state["base_rate"] + social / 30))

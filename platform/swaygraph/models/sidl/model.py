@@ -9,7 +9,7 @@ import pandas as pd
 from swaygraph.arrays import Bools, Floats, Ints, Keys, find, lookup, mix, offsets, take
 from swaygraph.exposures import Pairs
 from swaygraph.history import History
-from swaygraph.models.base import Config, Forecaster, Model
+from swaygraph.models.base import Config, Forecaster, Horizon, Model
 from swaygraph.models.classifier import Classifier
 from swaygraph.models.sidl.config import PAPER, SidlConfig
 from swaygraph.models.sidl.examples import balanced_examples, with_unexposed
@@ -147,7 +147,7 @@ class SidlForecaster(Forecaster):
     def logits(self, pairs: Pairs) -> Floats:
         return self.model.logits(self.history, pairs, self._group)
 
-    def score(self, pairs: Pairs, horizon: int) -> Floats:
+    def score(self, pairs: Pairs, horizon: Horizon) -> Floats:
         state, user = self.model.state, lookup(self._known_as, pairs.user, -1)
         rates = lookup(
             state["user_log_rate"], user, Population(*state["population"]).mean_log_rates

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from swaygraph.arrays import Floats
-from swaygraph.models.seeding import seeded
+from swaygraph.models.modules import seeded
 from swaygraph.models.sway import delays
 from swaygraph.models.sway.background import Background, Mix, Parts
 from swaygraph.models.sway.circles import Circles

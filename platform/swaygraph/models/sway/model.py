@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 import torch
 from pydantic import Field, PositiveFloat, PositiveInt
-from torch import nn
 
-from swaygraph.arrays import Array, Floats, cut
+from swaygraph.arrays import Floats, cut
 from swaygraph.exposures import Pairs
-from swaygraph.models.base import Config, Explanation, Forecaster, Model
-from swaygraph.models.seeding import seeded
+from swaygraph.models.base import Config, Explanation, Forecaster, Horizon, Model
+from swaygraph.models.modules import restore, seeded, weights
 from swaygraph.models.sway.background import Mix
 from swaygraph.models.sway.circles import Circles
 from swaygraph.models.sway.features import Features, Inputs
@@ -59,8 +58,8 @@ class Sway(Model[SwayConfig]):
             "variances": laws.variances,
             "delay": laws.delay,
             **laws.mix._asdict(),
-            **_weights(laws.network, "prior."),
-            **_weights(network, "rates."),
+            **weights(laws.network, "prior."),
+            **weights(network, "rates."),
         }
 
     def forecaster(self, snapshot: Snapshot) -> Forecaster:
@@ -83,13 +82,13 @@ class SwayForecaster(Forecaster):
         state = model.state
         with seeded(0):
             prior, self._network = TiePrior(), RateNetwork(*state["widths"].tolist())
-        _restore(prior, state, "prior.")
-        _restore(self._network, state, "rates.")
+        restore(prior, state, "prior.")
+        restore(self._network, state, "rates.")
         mix = Mix(state["sources"], state["times"])
         laws = Laws(prior, float(state["level"]), state["variances"], state["delay"], mix)
         self._attribution = Attribution.under(laws, Circles.of(snapshot))
 
-    def score(self, pairs: Pairs, horizon: int) -> Floats:
+    def score(self, pairs: Pairs, horizon: Horizon) -> Floats:
         total = np.empty(len(pairs))
         for rows in cut(1 + pairs.count, _SCORED_AT_ONCE):
             some = pairs.take(rows)
@@ -111,7 +110,7 @@ class SwayForecaster(Forecaster):
         return Features(self._attribution, int(self.model.state["horizon"]))
 
     @torch.no_grad()
-    def _hazards(self, pairs: Pairs, horizon: int) -> Hazards:
+    def _hazards(self, pairs: Pairs, horizon: Horizon) -> Hazards:
         features = self._features
         own, friend, attention = (w.numpy() for w in self._network(features.inputs(pairs)))
         end = self.history.open_window(pairs.item, horizon)[1]
@@ -120,13 +119,3 @@ class SwayForecaster(Forecaster):
             np.einsum("ij,ij->i", friend, areas[pairs.pair]) + attention[pairs.pair] * influence
         )
         return Hazards(np.einsum("ij,ij->i", own, areas), friend, np.minimum(influence, friend))
-
-
-def _weights(module: nn.Module, prefix: str) -> dict[str, Array]:
-    return {name: values.numpy() for name, values in module.state_dict(prefix=prefix).items()}
-
-
-def _restore(module: nn.Module, state: dict[str, Array], prefix: str) -> None:
-    module.load_state_dict(
-        {name: torch.tensor(state[prefix + name]) for name in module.state_dict()}
-    )

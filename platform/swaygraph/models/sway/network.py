@@ -10,10 +10,10 @@ from torch.nn import functional
 from swaygraph.arrays import Floats, Ints, offsets, spans
 from swaygraph.models.sway.features import CURVES, Inputs
 from swaygraph.models.sway.lessons import Lessons
-from swaygraph.models.training import train
+from swaygraph.models.training import annealed_adam, train
 
 _BATCH = 1024
-_FEWEST_STEPS, _WARM_UP_STEPS = 150, 20
+_FEWEST_STEPS = 150
 
 
 class Weights(NamedTuple):
@@ -107,13 +107,7 @@ class RateNetwork(nn.Module):
         rng = np.random.default_rng(seed)
         order = np.concatenate([rng.permutation(len(lessons.label)) for _ in range(epochs)])
         steps = max(len(order) // _BATCH, min(_FEWEST_STEPS, len(order) // 32), 1)
-        optimizer = torch.optim.AdamW(
-            [*self.parameters(), tides], learning_rate, weight_decay=0.05, fused=True
-        )
-        schedule = torch.optim.lr_scheduler.LambdaLR(
-            optimizer, lambda step: min((step + 1) / _WARM_UP_STEPS, 1 - step / steps)
-        )
-        optimizer.register_step_post_hook(lambda *_: schedule.step())
+        optimizer = annealed_adam([*self.parameters(), tides], learning_rate, steps)
         train(np.array_split(order, steps), loss, optimizer)
 
 

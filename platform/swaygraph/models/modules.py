@@ -1,0 +1,25 @@
+"""torch modules: repeatable starting weights, and weights as the arrays that models save."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+from torch import nn
+
+from swaygraph.arrays import Array
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """The caller's own random numbers are left undisturbed."""
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        yield
+
+
+def weights(module: nn.Module, prefix: str) -> dict[str, Array]:
+    return {name: values.numpy() for name, values in module.state_dict(prefix=prefix).items()}
+
+
+def restore(module: nn.Module, state: dict[str, Array], prefix: str) -> None:
+    module.load_state_dict({key: torch.tensor(state[prefix + key]) for key in module.state_dict()})
