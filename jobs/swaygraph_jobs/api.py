@@ -1,7 +1,26 @@
 """The Python interface: one method for each command."""
 
 from swaygraph.workspace import Workspace
-from swaygraph_jobs import answers, database, load, predict, refresh, viewing
+from swaygraph_jobs import (
+    answers,
+    backup,
+    database,
+    doctor,
+    evaluate,
+    exclude,
+    explain,
+    load,
+    outlook,
+    predict,
+    refresh,
+    rollback,
+    shuffle,
+    status,
+    study,
+    update,
+    viewing,
+)
+from swaygraph_jobs.nightly import schedule
 
 
 class Swaygraph(Workspace):
@@ -15,7 +34,13 @@ class Swaygraph(Workspace):
 
     load = load.load
     refresh = refresh.refresh
+    update = update.update
     predict = predict.predict
+    explain = explain.explain
+    curve = outlook.curve
+    turnout = outlook.turnout
+    who_is_next = outlook.who_is_next
+
     queries = staticmethod(answers.queries)
     query = answers.query
     cypher = answers.cypher
@@ -25,6 +50,24 @@ class Swaygraph(Workspace):
     objects = viewing.objects
     report = viewing.report
     bloom = viewing.bloom
+
+    shuffle_test = shuffle.shuffle_test
+    tune = evaluate.tune
+    evaluate = evaluate.evaluate
+    study_visibility = study.study_visibility
+    study_activity = study.study_activity
+    study_size = study.study_size
+
+    schedule = schedule.schedule
+    status = status.status
+    doctor = doctor.doctor
+    rollback = rollback.rollback
+    list_exclusions = exclude.list_exclusions
+    include = exclude.include
+    exclude = exclude.exclude
+
+    db_dump = backup.dump
+    db_restore = backup.restore
     db_start = database.start
     db_stop = database.stop
     db_status = database.status

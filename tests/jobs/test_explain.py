@@ -3,8 +3,6 @@ import json
 import pandas as pd
 import pytest
 
-from swaygraph_jobs.explain import explain
-
 
 @pytest.fixture
 def pair(graph, town):
@@ -27,16 +25,16 @@ def test_sways_parts_add_up_to_the_published_forecast(graph, pair, command):
     assert set(rows["user"].dropna()) == friends
     assert rows["contribution"].sum() == pytest.approx(forecast, rel=1e-4)
 
-    done = explain(graph, min(friends), item)
+    done = graph.explain(min(friends), item)
     assert done[["contribution", "forecast"]].to_numpy().tolist() == [[0, 0]]
-    assert explain(graph, "nobody", item)["contribution"].item() > 0
+    assert graph.explain("nobody", item)["contribution"].item() > 0
     assert graph.export_influence()[["low", "high", "delay"]].notna().all(axis=None)
 
 
 def test_other_models_give_the_fall_without_each_friend(graph, pair):
     user, item, friends = pair
     graph.refresh("friend-count")
-    rows = explain(graph, user, item).query("cause == 'friend'")
+    rows = graph.explain(user, item).query("cause == 'friend'")
     assert len(rows) == len(friends)
     assert rows["contribution"].nunique() == 1
     assert 0 < rows["contribution"].iloc[0] < rows["forecast"].iloc[0]

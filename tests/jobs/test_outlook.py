@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 from swaygraph.crowds import chance_of_at_least
-from swaygraph_jobs.outlook import curve, turnout, who_is_next
 
 
 def test_the_chance_of_at_least_some_equals_enumeration():
@@ -26,17 +25,17 @@ def test_path_answers_from_actions_alone(graph, town, command):
     chances = graph.predict(waiting.assign(item=item))["probability"]
     user = waiting["user"].iloc[0]
 
-    rows = curve(graph, user, item, ["30d", "1h", "2d", "400d"])
+    rows = graph.curve(user, item, ["30d", "1h", "2d", "400d"])
     assert rows["probability"].is_monotonic_increasing
     assert 0 < rows.at[0, "probability"] < rows.at[2, "probability"]
     assert rows.at[2, "probability"] == pytest.approx(chances[0], rel=1e-4)
 
-    everyone = turnout(graph, item, horizons=["30d"]).iloc[0]
+    everyone = graph.turnout(item, horizons=["30d"]).iloc[0]
     assert everyone["expected"] == pytest.approx(chances.sum())
-    pair = turnout(graph, item, pd.concat([waiting[:2]] * 2), at_least=2, horizons=["30d"]).iloc[0]
+    pair = graph.turnout(item, pd.concat([waiting[:2]] * 2), at_least=2, horizons=["30d"]).iloc[0]
     assert pair["probability"] == pytest.approx(chances[0] * chances[1], rel=1e-4)
 
-    ranked = who_is_next(graph, item, limit=1000)
+    ranked = graph.who_is_next(item, limit=1000)
     assert set(ranked["user"]) == set(waiting["user"])
     assert ranked["probability"].sum() == pytest.approx(1)
     (first,) = json.loads(command("outlook", "next", item, "--limit=1", "--format=json").stdout)
@@ -47,5 +46,5 @@ def test_nobody_is_next_for_an_event_that_is_over(graph, town):
     graph.load(actions=town.actions, items=town.items)
     graph.refresh("popularity")
     over = town.items.at[town.items["starts_at"].idxmin(), "item"]
-    assert who_is_next(graph, over).empty
-    assert turnout(graph, over)["expected"].eq(0).all()
+    assert graph.who_is_next(over).empty
+    assert graph.turnout(over)["expected"].eq(0).all()

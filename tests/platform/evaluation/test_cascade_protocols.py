@@ -10,7 +10,6 @@ from swaygraph.evaluation.next_user import NextProtocol
 from swaygraph.models.registry import Recipe
 from swaygraph.times import DAY
 from swaygraph_jobs import Swaygraph
-from swaygraph_jobs.evaluate import evaluate
 from swaygraph_loaders.frames import snapshot_of
 
 
@@ -55,7 +54,7 @@ def test_a_model_is_shown_nothing_of_a_test_cascade_beyond_its_prefix(relays):
 def test_horizon_compares_any_models_and_draws_the_curves(relays, tmp_path):
     models = ["path", "path:memory=false:epochs=25", "sf", "cox", "sway:sample=8000"]
     plot = tmp_path / "curves.svg"
-    found = evaluate(Swaygraph(), "horizon", models, plot=plot, data={"actions": relays})
+    found = Swaygraph().evaluate("horizon", models, plot=plot, data={"actions": relays})
     auc = found.set_index("model")[["auc", "variable_auc", "actual_auc"]]
     assert (auc.loc[models[:3]] > 0.9).all(axis=None)
     assert (auc.loc[models[4]] > 0.65).all()
@@ -65,13 +64,13 @@ def test_horizon_compares_any_models_and_draws_the_curves(relays, tmp_path):
 
 
 def test_next_finds_the_order_and_ranks_equal_scores_last(relays):
-    found = evaluate(Swaygraph(), "next", "path", {"epochs": 1}, data={"actions": relays})
+    found = Swaygraph().evaluate("next", "path", {"epochs": 1}, data={"actions": relays})
     figures = found.set_index("model")
     assert figures.at["path", "map@10"] > 0.9
     assert figures.at["popularity", "hits@10"] < 0.2
     assert figures.at["friend-count", "hits@100"] == 0
     with pytest.raises(InputError, match="middle of a cascade"):
-        evaluate(Swaygraph(), "next", "sway", data={"actions": relays})
+        Swaygraph().evaluate("next", "sway", data={"actions": relays})
 
 
 def test_next_tests_on_the_latest_cascades_and_leaves_the_prefix_out(relays):
