@@ -58,11 +58,12 @@ class Swaygraph(Workspace):
     study_activity = study.study_activity
     study_size = study.study_size
 
+    run_night = schedule.run_night
     schedule = schedule.schedule
     status = status.status
     doctor = doctor.doctor
     rollback = rollback.rollback
-    list_exclusions = exclude.list_exclusions
+    exclusions = exclude.list_exclusions
     include = exclude.include
     exclude = exclude.exclude
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -11,9 +12,6 @@ from swaygraph.excerpts import Excerpt
 from swaygraph.files import atomically
 from swaygraph.history import History
 from swaygraph.models.saving import load_model, save_model
-from swaygraph.models.sidl.model import Sidl
-from swaygraph.models.sidl.retraining import groups_to_retrain, retrain
-from swaygraph.models.sidl.variants import CollapsedSidl, CommunitySidl, LocalSidl
 from swaygraph.predictions import predict_all
 from swaygraph.progress import log
 from swaygraph.runs import Part, Run
@@ -21,6 +19,9 @@ from swaygraph.store.extract import read_nodes
 from swaygraph.store.partial import Neighbourhoods, publish_changes
 from swaygraph.store.runs import recorded_runs, reserve_id
 from swaygraph.workspace import Workspace
+
+if TYPE_CHECKING:  # SIDL imports torch, which most commands can do without
+    from swaygraph.models.sidl.model import Sidl
 
 
 def update(workspace: Workspace, users: str | Sequence[str] | None = None) -> pd.DataFrame:
@@ -77,9 +78,12 @@ def _asked(users: str | Sequence[str] | None, present: pd.Index, before: Part) -
 
 
 def _retrain_around(
-    source: Neighbourhoods, model: Sidl, run: Run, before: Part, asked: pd.Index
+    source: Neighbourhoods, model: "Sidl", run: Run, before: Part, asked: pd.Index
 ) -> Part | None:
     """Retrain the model in place, and give the new answers of all whom that concerns."""
+    from swaygraph.models.sidl.retraining import groups_to_retrain, retrain
+    from swaygraph.models.sidl.variants import CollapsedSidl
+
     reached = source.reached_by(asked)
     near = _latest(source, asked.union(reached), run.as_of)
     published = before.users.set_index("user")["community"]

@@ -10,7 +10,7 @@ from swaygraph.errors import InputError
 from swaygraph.evaluation.comparison import compare
 from swaygraph.evaluation.paper import PaperProtocol
 from swaygraph.models.registry import Recipe
-from swaygraph.models.sidl.variants import SMALLEST_COMMUNITY
+from swaygraph.models.sidl.config import SMALLEST_COMMUNITY
 from swaygraph.snapshot import Snapshot
 
 SHARES = (0.0, 0.1, 0.25, 0.5, 0.75, 1.0)

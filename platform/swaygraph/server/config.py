@@ -40,8 +40,8 @@ def neo4j_conf(settings: Settings, port: int, browser_port: int | None = None) -
         # Without these, transaction logs grow to many times the size of the data.
         "db.tx_log.rotation.retention_policy": "keep_none",
         "db.tx_log.preallocate": "false",
-        "db.checkpoint": "VOLUME",
-        "db.checkpoint.interval.volume": "500m",
+        "db.tx_log.rotation.size": "8m",
+        "db.checkpoint.interval.tx": "100",
     }
     if browser_port:
         options |= {

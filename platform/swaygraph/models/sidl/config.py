@@ -6,6 +6,8 @@ from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
 
 from swaygraph.models.base import Config
 
+SMALLEST_COMMUNITY = 20  # smaller ones share a network
+
 
 def _split(value: object) -> object:
     return value.split("-") if isinstance(value, str) else value

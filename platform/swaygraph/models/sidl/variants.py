@@ -5,12 +5,15 @@ import numpy as np
 from swaygraph.arrays import Ints
 from swaygraph.exposures import Pairs
 from swaygraph.history import History
-from swaygraph.models.sidl.config import CollapsedConfig, GlobalConfig, LocalConfig
+from swaygraph.models.sidl.config import (
+    SMALLEST_COMMUNITY,
+    CollapsedConfig,
+    GlobalConfig,
+    LocalConfig,
+)
 from swaygraph.models.sidl.model import POOLED, Sidl
 from swaygraph.models.sidl.signals import Signals, community_nodes, targets
 from swaygraph.snapshot import Snapshot
-
-SMALLEST_COMMUNITY = 20
 
 
 class GlobalSidl(Sidl):
