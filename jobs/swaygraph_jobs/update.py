@@ -29,6 +29,8 @@ def update(workspace: Workspace, users: str | Sequence[str] | None = None) -> pd
 
     Returns one row about the run that is published afterwards.
     """
+    from swaygraph.models.sidl.variants import CommunitySidl, LocalSidl
+
     with workspace.writing() as lease:
         run = workspace.published_run()
         recipe, model = load_model(run.folder)
