@@ -24,13 +24,12 @@ class _Outlook:
     """One item, and some users: by default, all who could still do it."""
 
     def __init__(self, workspace: Workspace, item: str, users: Input | None) -> None:
-        if users is not None:
-            users = parse(read(users, "users"), Table(users=("user",))).drop_duplicates()
+        group = None if users is None else parse(read(users, "users"), Table(users=("user",)))
         self.forecaster = forecaster_of(workspace, workspace.published_run())
         self.history = history = self.forecaster.history
-        named = pd.DataFrame({"user": history.users.index}) if users is None else users
-        self.asked = parse(read(named.assign(item=item), "pairs"), PAIRS)
-        if users is None:
+        named = pd.DataFrame({"user": history.users.index}) if group is None else group
+        self.asked = parse(read(named.drop_duplicates().assign(item=item), "pairs"), PAIRS)
+        if group is None:
             self.asked = self.asked[~history.settled(*history.numbers(self.asked))]
 
     def chances(self, horizons: Sequence[times.Duration]) -> tuple[pd.DataFrame, list[Floats]]:

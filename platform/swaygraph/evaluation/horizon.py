@@ -44,7 +44,7 @@ class HorizonProtocol(CascadeProtocol):
         return HorizonFold(self, self.validating)
 
     def figures(self, rows: pd.DataFrame, score: Floats) -> dict[str, Floats]:
-        figures = {}
+        figures: dict[str, Floats] = {}
         for kind, chosen in rows.groupby("horizon", sort=False).indices.items():
             some, prefix = rows.iloc[chosen], HORIZONS[kind]
             label, said = some["label"].to_numpy(), score[chosen] > 0.5
@@ -136,7 +136,7 @@ class HorizonFold(Fold):
             length = np.concatenate(list(map(np.resize, lengths, sizes)))
             columns = {
                 "user": np.concatenate(users),
-                "label": np.repeat(labels, sizes),
+                "label": np.array(labels).repeat(sizes),
                 "length": length,
             }
             return pd.DataFrame(columns).assign(item=item, horizon=kind)

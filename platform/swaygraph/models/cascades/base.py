@@ -36,7 +36,7 @@ class CascadeForecaster(Forecaster):
 
     def next_scores(self, queries: Queries) -> Floats:
         """The log of each user's chance to be the very next, up to a constant."""
-        return np.log(self.hazard(queries, np.full(len(queries.user), HOUR)) + 1e-300)
+        return np.asarray(np.log(self.hazard(queries, np.full(len(queries.user), HOUR)) + 1e-300))
 
     def known_as(self, user: Ints) -> Ints:
         """The users' rows in the fitted model, or -1."""

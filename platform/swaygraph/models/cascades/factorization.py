@@ -62,7 +62,8 @@ class SurvivalFactorization(CascadeModel[FactorizationConfig]):
         unit = float(np.maximum(ends - timeline.time, 0).sum() / max(len(ends), 1) + 1)
         authority = rng.uniform(0.5, 1.5, shape)
         susceptibility = rng.uniform(0.5, 1.5, shape) / max(history.n_users, 1)
-        fitted = authority, susceptibility, np.full(shape[1], 1 / shape[1])
+        prior = np.full(shape[1], 1 / shape[1])
+        fitted: tuple[Floats, Floats, Floats] = authority, susceptibility, prior
         remaining = np.maximum(ends - timeline.time, 0) / unit
         for _ in range(self.config.iterations if len(ends) else 0):
             fitted = _em_step(timeline, *fitted, remaining, unit)

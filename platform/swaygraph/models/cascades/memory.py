@@ -52,10 +52,10 @@ class _Index(NamedTuple):
     joiner: Ints
     joiner_start: Ints
     follower_start: Ints
+    time: Ints
     follower: Ints
     since: Ints
     until: Ints
-    time: Ints
 
 
 class _Walk(NamedTuple):
@@ -98,8 +98,8 @@ class Memory:
             timeline.user,
             timeline.start,
             offsets(np.bincount(history.ties.source, minlength=count)),
-            *(column[by_source] for column in history.ties[1:]),
             timeline.time,
+            *(column[by_source] for column in history.ties[1:]),
         )
 
     def features(self, queries: Queries) -> Floats:
