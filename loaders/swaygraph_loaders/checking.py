@@ -1,5 +1,6 @@
 """Checking a whole input, before any of it is written."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from swaygraph import times
 from swaygraph.errors import InputError
 from swaygraph.progress import log
 from swaygraph.tables import TABLES, Table
-from swaygraph_loaders.cells import PARSERS, tidy
+from swaygraph_loaders.cells import NO, PARSERS, tidy
 from swaygraph_loaders.reading import Input, Sheet, read
 
 _CLOCK_SKEW = 5 * 60_000
@@ -60,7 +61,9 @@ def parse(sheet: Sheet, table: Table) -> pd.DataFrame:
 
 
 def _known_columns(sheet: Sheet, table: Table) -> pd.DataFrame:
-    found = [str(name).strip().lower() for name in sheet.rows.columns]
+    ours = {_letters(name): name for name in table.columns}
+    found = [ours.get(_letters(name), str(name).strip()) for name in sheet.rows.columns]
+    rows = sheet.rows.set_axis(found, axis=1)
     if missing := [name for name in table.ids if name not in found]:
         raise InputError(
             f"{sheet.name} has no column {' and no '.join(map(repr, missing))}. Its header has "
@@ -78,8 +81,21 @@ def _known_columns(sheet: Sheet, table: Table) -> pd.DataFrame:
                 f"{sheet.name} has no column 'time', but has {', '.join(map(repr, others))}. "
                 "Rename the one with the times; or, if there are no times, remove these."
             )
+        # And these would turn every no into an action.
+        if "status" in table.columns and "status" not in found:
+            for name, cells in rows[others].items():
+                if cells.drop_duplicates().astype("str").str.strip().str.lower().isin(NO).any():
+                    raise InputError(
+                        f"{sheet.name} has no column 'status', but {name!r} holds answers like no. "
+                        "Rename it to status; or, if it means something else, remove it."
+                    )
         log.warning("%s: not using the columns %s.", sheet.name, ", ".join(map(repr, others)))
-    return sheet.rows.set_axis(found, axis=1)[[name for name in table.columns if name in found]]
+    return rows[[name for name in table.columns if name in found]]
+
+
+def _letters(name: object) -> str:
+    """The same for starts_at, Starts At and startsAt."""
+    return re.sub(r"[\s_-]", "", str(name)).lower()
 
 
 def _problems(table: Table, cells: pd.DataFrame, rows: pd.DataFrame) -> Iterator[Problem]:

@@ -24,6 +24,7 @@ def checked(name, source):
         ("actions", "user,item,time\na,x,2999-01-01", r"in the future \(first at line 2\)"),
         ("actions", "user,item,status\na,x,maybe\nb,x,waitlist", "'maybe', 'waitlist'"),
         ("actions", "user,item,timestamp\na,x,2024-01-01", "no column 'time', but has 'timestamp'"),
+        ("actions", "user,item,time,rsvp\na,x,2024-01-01,No", "'rsvp' holds answers"),
         ("actions", "user,item\n,x", r"no user \(first at line 2\)"),
         ("actions", "user,item\na,x\nb,y,z", "line 3"),
         ("actions", "user,item,user\na,x,b", "more than one column 'user'"),
@@ -64,6 +65,11 @@ def test_ids_stay_as_typed_in_a_file_saved_by_a_spreadsheet(tmp_path):
     path = tmp_path / "users.csv.gz"
     path.write_bytes(gzip.compress("\r\n".join(["\ufeff User ", *ids, "", ""]).encode()))
     assert checked("users", path).rows["user"].tolist() == ids
+
+
+@pytest.mark.parametrize("header", ["Starts At", "startsAt", "STARTS-AT"])
+def test_a_column_is_found_however_its_words_are_joined(header):
+    assert checked("items", table(f"item,{header}\nx,2024-01-02")).rows.at[0, "starts_at"] == day(2)
 
 
 def test_numbers_in_a_dataframe_are_the_same_ids_as_in_a_file():
