@@ -6,8 +6,9 @@ BIN := .venv/bin
 demo: install
 	$(BIN)/swaygraph demo
 
+# Two workers with one thread each, and a server each.
 test: install
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

@@ -17,7 +17,7 @@ AS_OF = "2025-04-01T00:00:00Z"
 
 
 NO_TERM_PER_TIE = {"cox", "sf"}
-QUICKER = {"path": {"epochs": 2}, "sway": {"sample": 60_000}}
+QUICKER = {"sway": {"sample": 60_000}}
 # Settings that take another path through a model's code.
 VARIATIONS = [
     ("g-sidl", {"cell": "lstm"}),
