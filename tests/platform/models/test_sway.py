@@ -164,6 +164,15 @@ def test_an_explanation_adds_up_to_the_forecast(forecaster, days):
     assert ((influence >= 0) & (influence <= friend)).all()
 
 
+def test_each_pair_may_have_its_own_horizon(forecaster, monkeypatch):
+    monkeypatch.setattr("swaygraph.models.sway.model._SCORED_AT_ONCE", 100)
+    pairs = exposures.of_users(forecaster.history, slice(0, 2))
+    days = np.resize([3, 40], len(pairs))
+    expected = np.where(days == 3, *(forecaster.probability(pairs, n * DAY) for n in (3, 40)))
+    assert len(pairs) > 100
+    np.testing.assert_allclose(forecaster.probability(pairs, days * DAY), expected, rtol=1e-5)
+
+
 def test_newcomers_and_new_events_are_scored_without_retraining(model, city):
     fans = (
         city.actions.merge(city.items)

@@ -92,7 +92,7 @@ class SwayForecaster(Forecaster):
         total = np.empty(len(pairs))
         for rows in cut(1 + pairs.count, _SCORED_AT_ONCE):
             some = pairs.take(rows)
-            hazards = self._hazards(some, horizon)
+            hazards = self._hazards(some, np.broadcast_to(horizon, len(pairs))[rows])
             total[rows] = hazards.own + some.total(hazards.friend)
         return np.asarray(np.log((total + 1e-30) / (self.open_days(pairs, horizon) + 1e-12)))
 
