@@ -35,13 +35,15 @@ class Cox(CascadeModel[CoxConfig]):
             "coefficients": np.zeros(_COVARIATES),
             "baseline": 1e-6 * _TIMES / DAY,
         }
-        event = rng.permutation(len(timeline.user))[: self.config.moments]
+        # Each cascade counts about equally, or a few huge ones would decide the coefficients.
+        draws = rng.exponential(timeline.size[timeline.item])
+        event = np.argsort(draws)[: self.config.moments]
         now, end = moments(timeline, event, rng)
         left = timeline.size[timeline.item[event]] - timeline.position[event] - 1
         if left.sum() < 10 * _COVARIATES:
             return
 
-        rate = min(1, _OTHERS_PER_MOMENT / left.mean())
+        rate = np.minimum(1, _OTHERS_PER_MOMENT / left.clip(1))
         counts = rng.binomial(left, rate)
         joined = np.repeat(np.arange(len(event)), counts)
         later = event[joined] + 1 + rng.integers(0, left[joined])
@@ -55,7 +57,7 @@ class Cox(CascadeModel[CoxConfig]):
         queries = timeline.after(event[row], user)._replace(now=now[row])
         wait = np.concatenate([timeline.time[later], end[waited[never]]]) - queries.now
         # Each sampled bystander stands for many. An action may not count toward its own activity.
-        stands_for = np.where(label, 1, rate * history.n_users / _OTHERS_PER_MOMENT)
+        stands_for = np.where(label, 1, rate[row] * history.n_users / _OTHERS_PER_MOMENT)
         table = covariates(timeline, queries, activity[user] - label)
         self._fit_table(
             table, _TIMES.searchsorted(wait).clip(max=len(_TIMES) - 1), label, stands_for
