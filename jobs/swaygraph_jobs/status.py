@@ -54,8 +54,10 @@ def _run_problems(runs: list[RunRecord], published: RunRecord | None, due: int) 
         yield "Nothing is published."
     elif published.started_at < due:
         yield f"The answers are stale: they are of {times.format_time(published.started_at)}."
-    if runs and runs[0].status == "refused":
-        yield " ".join([f"Run {runs[0].id} was refused.", *runs[0].objections])
+    # An update keeps its refresh's start, so it does not hide a later refusal.
+    latest = max(runs, key=lambda run: run.started_at, default=None)
+    if latest and latest.status == "refused":
+        yield " ".join([f"Run {latest.id} was refused.", *latest.objections])
 
 
 def _interruptions(workspace: Workspace, runs: list[RunRecord]) -> Iterator[str]:

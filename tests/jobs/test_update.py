@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from swaygraph import exposures
-from swaygraph.errors import BusyError, InputError
+from swaygraph.errors import BusyError, InputError, RefusedError
 from swaygraph.models.registry import Recipe
 from swaygraph.snapshot import Snapshot
 from swaygraph.store import publish
@@ -113,3 +113,11 @@ def test_refusals_change_nothing(graph, town):
         update(graph)
     assert update(graph).at[0, "users"] == 0
     assert contents(graph) == before
+
+
+def test_an_update_does_not_hide_a_refused_refresh(graph, town):
+    join(graph, town, "l-sidl")
+    with pytest.raises(RefusedError):
+        graph.refresh("friend-count", as_of="now")
+    assert graph.update().at[0, "run"] == 3
+    assert graph.status().problems[0].startswith("Run 2 was refused.")

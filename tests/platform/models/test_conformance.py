@@ -7,8 +7,11 @@ import pytest
 from swaygraph.evaluation.backtest import Backtest
 from swaygraph.models.registry import BASELINES, MODELS, Recipe
 from swaygraph.models.saving import load_model, save_model
+from swaygraph.records import Records
 from swaygraph.simulation import simulate_town
+from swaygraph.snapshot import InMemory, Snapshot
 from swaygraph.times import DAY
+from swaygraph_loaders.checking import check_tables
 from swaygraph_loaders.frames import snapshot_of
 from tests.helpers import table, town_snapshot
 
@@ -99,6 +102,17 @@ def test_empty_input(recipe, forecaster, asked):
     blank = recipe.fit(nothing, HORIZON).forecaster(nothing)
     assert 0 <= blank.predict(asked[:1], HORIZON)[0] <= 1
     assert blank.edges(HORIZON).empty
+
+
+def test_undated_actions_may_stand_beside_dated_ones(recipe, town, asked):
+    tables = {name: checked.rows for name, checked in check_tables(town.tables).items()}
+    actions = tables["actions"][-600:].copy()
+    actions.loc[actions.index[::3], "time"] = None
+    source = InMemory(Records.from_tables(tables | {"actions": actions}))
+    snapshot = Snapshot(source, communities=town_snapshot(town).communities())
+    forecaster = recipe.fit(snapshot, HORIZON).forecaster(snapshot)
+    assert 0 < forecaster.predict(asked, HORIZON).mean() < 1
+    assert forecaster.edges(HORIZON)["probability"].between(0, 1).all()
 
 
 def test_it_applies_to_a_later_snapshot(model, town, asked):
