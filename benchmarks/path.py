@@ -4,7 +4,7 @@ python -m benchmarks.path
 
 Both ways train the same network on the same samples, with memory off. The usual way gives each
 sample its own sequence through torch's LSTM, sorted by length to keep padding down; it is timed on
-a share of its batches.
+a share of its batches, with whole prefixes as in the paper and with our pieces of 200 events.
 """
 
 import numpy as np
@@ -21,14 +21,13 @@ from swaygraph.models.training import train
 from swaygraph.times import DAY
 from swaygraph_loaders.frames import snapshot_of
 
-BATCH, EVERY = 512, 10
+BATCH, EVERY = 512, 20
 
 
-def a_sequence_per_prefix(timeline: Timeline, samples: Samples) -> float:
-    """Seconds for an epoch."""
+def a_sequence_per_prefix(timeline: Timeline, samples: Samples, length: np.ndarray) -> float:
+    """Seconds for an epoch, with the last `length` events of each prefix."""
     network = PathNetwork(timeline.history.n_users, 32, 32)
     network.embedding.sparse = False
-    length = (samples.seen - 1) % PIECE + 1
     batches = np.array_split(np.argsort(length), len(length) // BATCH)
 
     def loss(rows: np.ndarray) -> torch.Tensor:
@@ -55,5 +54,7 @@ if __name__ == "__main__":
     ours = seconds(lambda: Recipe.of("path", {"memory": False, "epochs": 2}).fit(snapshot, DAY)) / 2
     timeline = Timeline(snapshot.history())
     samples = paired_samples(timeline, np.arange(len(timeline.user)), 3, np.random.default_rng(0))
-    usual = a_sequence_per_prefix(timeline, samples)
-    print(f"An epoch: {ours:.1f} s; with a sequence per prefix, {usual:.0f} s: {usual / ours:.1f}x")
+    print(f"An epoch: {ours:.1f} s")
+    for name, length in (("whole", samples.seen), ("in pieces", (samples.seen - 1) % PIECE + 1)):
+        usual = a_sequence_per_prefix(timeline, samples, length)
+        print(f"A sequence per prefix, {name}: {usual:.0f} s, or {usual / ours:.1f} times as long")
