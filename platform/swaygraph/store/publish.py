@@ -18,12 +18,6 @@ from swaygraph.tables import positions
 _USERS_PER_WITHDRAWAL = 200
 
 
-def run_with_status(connection: Connection, status: str) -> int | None:
-    """The id of the latest run with this status."""
-    runs = connection.rows("publish/runs_with_status", status=status)
-    return runs[0]["id"] if runs else None
-
-
 def next_id(connection: Connection, kind: Literal["run", "community"]) -> int:
     """An id that this graph has never used."""
     return int(connection.row("publish/counters")[kind])
