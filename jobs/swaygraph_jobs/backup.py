@@ -13,6 +13,7 @@ from swaygraph.manifests import read_manifest, write_manifest
 from swaygraph.progress import log
 from swaygraph.store.lease import current_writer
 from swaygraph.workspace import Workspace
+from swaygraph_jobs.exporting import output_file
 
 FORMAT = 1
 _MANIFEST = "swaygraph-dump.json"
@@ -22,11 +23,9 @@ def dump(workspace: Workspace, out: str | Path) -> Path:
     """Write a zip file. The server is stopped meanwhile: Neo4j Community has no online backup."""
     out = Path(out).resolve()
     _require_private(workspace)
-    if out.exists() and not out.is_file():
-        raise InputError(f"{out} is not a plain file. Give a file's name to --out.")
     if not workspace.server.password_file.exists():
         raise InputError(f"There is no database in {workspace.settings.home} to dump.")
-    with _scratch(workspace) as scratch, files.atomically(out) as draft:
+    with output_file(out) as draft, _scratch(workspace) as scratch:
         with workspace.writing():
             folder = workspace.folder
         with _stopped(workspace):

@@ -9,10 +9,8 @@ from swaygraph.progress import log
 from swaygraph.store import exclusions
 from swaygraph.store.extract import read_nodes
 from swaygraph.store.publish import withdraw
-from swaygraph.tables import Table
 from swaygraph.workspace import Workspace
-from swaygraph_loaders.checking import parse
-from swaygraph_loaders.reading import read
+from swaygraph_loaders.lists import read_users
 
 Users = str | Iterable[str]
 
@@ -46,9 +44,8 @@ def include(workspace: Workspace, users: Users) -> pd.DataFrame:
 
 
 def _ids(users: Users) -> pd.Index:
-    """Read as a load would read them, so that they match."""
     given = pd.DataFrame({"user": [users] if isinstance(users, str) else list(users)})
-    return pd.Index(parse(read(given, "users"), Table(users=("user",)))["user"].unique())
+    return pd.Index(read_users(given)["user"].array)
 
 
 def _entries_of(workspace: Workspace, ids: pd.Index) -> pd.DataFrame:

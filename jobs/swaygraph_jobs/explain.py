@@ -4,9 +4,8 @@ import pandas as pd
 
 from swaygraph import exposures, times
 from swaygraph.workspace import Workspace
-from swaygraph_jobs.predict import PAIRS, forecaster_of, note_special_pairs
-from swaygraph_loaders.checking import parse
-from swaygraph_loaders.reading import read
+from swaygraph_jobs.predict import forecaster_of, note_special_pairs
+from swaygraph_loaders.lists import read_pairs
 
 
 def explain(
@@ -17,7 +16,7 @@ def explain(
     With `sway`, the contributions add up to the forecast, and `influence` is the part of each
     that is not shared taste. With other models, a friend's is how far it falls without them.
     """
-    asked = parse(read(pd.DataFrame({"user": [user], "item": [item]}), "pairs"), PAIRS)
+    asked = read_pairs(pd.DataFrame({"user": [user], "item": [item]}))
     run = workspace.published_run()
     length = run.horizon if horizon is None else times.parse_duration(horizon)
     forecaster = forecaster_of(workspace, run)

@@ -10,11 +10,10 @@ from swaygraph.arrays import Floats
 from swaygraph.crowds import chance_of_at_least
 from swaygraph.errors import InputError
 from swaygraph.models.cascades.base import CascadeForecaster
-from swaygraph.tables import Table
 from swaygraph.workspace import Workspace
-from swaygraph_jobs.predict import PAIRS, forecaster_of, note_special_pairs
-from swaygraph_loaders.checking import parse
-from swaygraph_loaders.reading import Input, read
+from swaygraph_jobs.predict import forecaster_of, note_special_pairs
+from swaygraph_loaders.lists import read_pairs, read_users
+from swaygraph_loaders.reading import Input
 
 HORIZONS = ("1d", "3d", "7d", "14d", "30d", "90d")
 _SOON = times.HOUR
@@ -24,11 +23,11 @@ class _Outlook:
     """One item, and some users: by default, all who could still do it."""
 
     def __init__(self, workspace: Workspace, item: str, users: Input | None) -> None:
-        group = None if users is None else parse(read(users, "users"), Table(users=("user",)))
+        group = None if users is None else read_users(users)
         self.forecaster = forecaster_of(workspace, workspace.published_run())
         self.history = history = self.forecaster.history
         named = pd.DataFrame({"user": history.users.index}) if group is None else group
-        self.asked = parse(read(named.drop_duplicates().assign(item=item), "pairs"), PAIRS)
+        self.asked = read_pairs(named.assign(item=item))
         if group is None:
             self.asked = self.asked[~history.settled(*history.numbers(self.asked))]
 

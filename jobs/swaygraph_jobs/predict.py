@@ -10,19 +10,16 @@ from swaygraph.progress import log
 from swaygraph.runs import Run
 from swaygraph.snapshot import Snapshot
 from swaygraph.store.extract import GraphSource
-from swaygraph.tables import Table
 from swaygraph.workspace import Workspace
-from swaygraph_loaders.checking import parse
-from swaygraph_loaders.reading import Input, read
-
-PAIRS = Table(users=("user",), items=("item",))
+from swaygraph_loaders.lists import read_pairs
+from swaygraph_loaders.reading import Input
 
 
 def predict(
     workspace: Workspace, pairs: Input, horizon: times.Duration | None = None
 ) -> pd.DataFrame:
     """The chance that each user first does each item within the horizon, row for row."""
-    asked = parse(read(pairs, "pairs"), PAIRS)
+    asked = read_pairs(pairs)
     run = workspace.published_run()
     length = run.horizon if horizon is None else times.parse_duration(horizon)
     forecaster = forecaster_of(workspace, run)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from swaygraph.arrays import Bools, Ints, Keys, find, lookup, offsets, take
 from swaygraph.tables import positions
-from swaygraph.times import ALWAYS, NEVER
+from swaygraph.times import ALWAYS, DAY, NEVER
 
 if TYPE_CHECKING:
     from torch_geometric.data import HeteroData
@@ -102,6 +102,11 @@ class History:
         """The time of the first dated action, or NEVER."""
         time = self.actions.time
         return int(time.min(initial=NEVER, where=time > ALWAYS))
+
+    @property
+    def span(self) -> int:
+        """The time since the first dated action, and at least a day."""
+        return max(self.as_of - self.began, DAY)
 
     def numbers(self, pairs: pd.DataFrame) -> tuple[Ints, Ints]:
         """The numbers of the ids in the columns `user` and `item`."""

@@ -1,12 +1,11 @@
 """What happened next to a weighted sample of the pairs that were undecided at some time."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
 from swaygraph import exposures
-from swaygraph.arrays import Array, Bools, Floats, Ints, find, uniform
+from swaygraph.arrays import Bools, Floats, Ints, find, uniform
 from swaygraph.exposures import Pairs
 from swaygraph.history import History, pair_codes
 from swaygraph.times import NEVER
@@ -32,10 +31,6 @@ class Outcomes:
     @property
     def exposed(self) -> Bools:
         return self.pairs.count > 0
-
-    def take(self, rows: Array) -> Self:
-        columns = self.acted_at[rows], self.weight[rows], self.boost[rows]
-        return type(self)(self.pairs.take(rows), *columns)
 
 
 def sample_outcomes(

@@ -1,5 +1,6 @@
 """The root command, and the options that many commands share."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,6 +19,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+
+
 Home = Annotated[
     Path | None,
     typer.Option(help="Where state lives [default: $SWAYGRAPH_HOME, or ./.swaygraph]."),
@@ -27,6 +35,11 @@ Horizon = Annotated[str | None, typer.Option(help="How far ahead to forecast, li
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A model setting.")
 ]
+Preset = Annotated[str | None, typer.Option(help="A named set of model settings, like paper.")]
+Seed = Annotated[int, typer.Option(help="The same seed gives the same answers.")]
+Folds = Annotated[int | None, typer.Option(min=1, help="Run only this many folds.")]
+Form = Annotated[Format, typer.Option("--format")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Logs = Annotated[LogFormat | None, typer.Option(help="The form of stderr.")]
 
 _before_the_command: dict[str, Any] = {}

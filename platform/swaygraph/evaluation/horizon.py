@@ -77,11 +77,14 @@ class HorizonFold(Fold):
         self._asked_of = protocol.replay(self._training | (testing & (wait <= 0)), moved)
 
         later = np.flatnonzero(testing & (wait > 0) & np.isin(timeline.user, self._known))
+        # The variable horizons, and last the fixed one.
+        quantiles = [*_VARIABLE_QUANTILES, 1]
+        shared = later
+        if len(later):
+            shared = np.quantile(wait[later], quantiles, method="lower").astype(np.int64)
         cascades = [later[rows] for rows in groups(timeline.item[later])]
         parts = [
-            part
-            for events in cascades
-            for part in self._questions(events, wait[events], wait[later])
+            part for events in cascades for part in self._questions(events, wait[events], shared)
         ]
         if not parts:
             raise InputError(
@@ -119,10 +122,10 @@ class HorizonFold(Fold):
             place[rows] = below / (2 * len(yardstick))
         return Answers(place[judged], seconds)
 
-    def _questions(self, events: Ints, waits: Ints, all_waits: Ints) -> Iterator[pd.DataFrame]:
+    def _questions(self, events: Ints, waits: Ints, shared: Ints) -> Iterator[pd.DataFrame]:
         """For one cascade: joiners, as many bystanders, and the unlabelled yardstick."""
         timeline, rng = self._protocol.timeline, self._rng
-        item, longest = timeline.item[events[0]], all_waits.max()
+        item, variable, longest = timeline.item[events[0]], shared[:-1], shared[-1]
         bystanders = np.setdiff1d(
             self._known, timeline.user[timeline.start[item] : timeline.start[item + 1]]
         )
@@ -153,7 +156,6 @@ class HorizonFold(Fold):
             )
             yield ask("actual", users, [True, False, False, False], lengths)
             return
-        variable = np.quantile(all_waits, _VARIABLE_QUANTILES, method="lower")
         horizons = [
             ("fixed", longest, events),
             *(("variable", h, events[waits <= h]) for h in variable),

@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
 from swaygraph import exposures
-from swaygraph.arrays import Array, Floats, Ints, cut
+from swaygraph.arrays import Array, Bools, Floats, Ints, cut
 from swaygraph.exposures import Pairs
 from swaygraph.models.calibration import ANY_RISING_SLOPE, Calibration, Line
 from swaygraph.outcomes import Outcomes
@@ -131,11 +131,15 @@ class Forecaster(ABC):
 
 
 def mean_by_tie(ties: int, effects: Iterable[tuple[Ints, Floats]]) -> pd.DataFrame:
-    """From blocks of (tie, effect), floored at 0. A tie with none gets the mean of the others."""
+    """From blocks of (tie, effect), floored at 0."""
     total, count = np.zeros((2, ties))
     for tie, effect in effects:
         np.add.at(total, tie, effect)
         np.add.at(count, tie, 1.0)
     mean = np.maximum(total, 0) / np.maximum(count, 1)
-    population = mean[count > 0].mean() if count.any() else 0.0
-    return pd.DataFrame({"probability": np.where(count > 0, mean, population)})
+    return pd.DataFrame({"probability": with_usual(mean, count > 0)})
+
+
+def with_usual(values: Floats, known: Bools) -> Floats:
+    """Ties with no evidence get the mean of the others."""
+    return np.where(known, values, values[known].sum() / max(known.sum(), 1))

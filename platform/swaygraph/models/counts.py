@@ -16,7 +16,7 @@ from swaygraph.trends import recent_activity
 
 def base_rate(history: History) -> float:
     """First actions per user, item and day."""
-    days = max(history.as_of - history.began, DAY) / DAY
+    days = history.span / DAY
     return (len(history.actions.user) + 1) / ((history.n_users * history.n_items + 100) * days)
 
 

@@ -6,8 +6,12 @@ import typer
 from swaygraph.errors import InputError
 from swaygraph_jobs.cli.app import (
     Assignments,
+    Folds,
     Home,
     Horizon,
+    Json,
+    Preset,
+    Seed,
     app,
     open_workspace,
     parse_assignments,
@@ -20,10 +24,6 @@ Protocol = Annotated[
         "horizon: who joins a cascade by a time. next: who joins it next."
     ),
 ]
-Preset = Annotated[str | None, typer.Option(help="A named set of model settings, like paper.")]
-Folds = Annotated[int | None, typer.Option(min=1, help="Run only this many folds.")]
-Seed = Annotated[int, typer.Option(help="The same seed gives the same samples and models.")]
-Json = Annotated[bool, typer.Option("--json", help="Print every figure, as JSON.")]
 
 
 @app.command()

@@ -2,8 +2,13 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Home, app, open_workspace
-from swaygraph_jobs.cli.commands.query import Format
+from swaygraph_jobs.cli.app import (
+    Form,
+    Format,
+    Home,
+    app,
+    open_workspace,
+)
 
 exclude = typer.Typer(no_args_is_help=True, help="Leave users out of training and outputs.")
 app.add_typer(exclude, name="exclude")
@@ -36,9 +41,7 @@ def remove(users: Users, home: Home = None) -> None:
 
 
 @exclude.command("list")
-def list_(
-    form: Annotated[Format, typer.Option("--format")] = Format.table, home: Home = None
-) -> None:
+def list_(form: Form = Format.table, home: Home = None) -> None:
     """Who is excluded, flagged as a bot, or allowed."""
     from swaygraph_jobs.cli.printing import print_rows
     from swaygraph_jobs.exclude import list_exclusions

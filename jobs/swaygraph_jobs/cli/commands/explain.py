@@ -1,7 +1,13 @@
 import typer
 
-from swaygraph_jobs.cli.app import Home, Horizon, app, open_workspace
-from swaygraph_jobs.cli.commands.query import Form, Format
+from swaygraph_jobs.cli.app import (
+    Form,
+    Format,
+    Home,
+    Horizon,
+    app,
+    open_workspace,
+)
 
 
 @app.command()

@@ -3,8 +3,13 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Home, app, open_workspace
-from swaygraph_jobs.cli.commands.query import Form, Format
+from swaygraph_jobs.cli.app import (
+    Form,
+    Format,
+    Home,
+    app,
+    open_workspace,
+)
 
 outlook = typer.Typer(no_args_is_help=True, help="Who will do an item, and by when.")
 app.add_typer(outlook, name="outlook")

@@ -1,21 +1,18 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Home, app, chosen_home, parse_assignments
-
-
-class Format(StrEnum):
-    table = "table"
-    csv = "csv"
-    json = "json"
-
-
-Form = Annotated[Format, typer.Option("--format")]
+from swaygraph_jobs.cli.app import (
+    Form,
+    Format,
+    Home,
+    app,
+    chosen_home,
+    parse_assignments,
+)
 
 
 @app.command()

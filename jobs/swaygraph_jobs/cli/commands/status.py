@@ -2,9 +2,13 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Home, app, open_workspace
+from swaygraph_jobs.cli.app import (
+    Home,
+    Json,
+    app,
+    open_workspace,
+)
 
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 _COLUMNS = ["run", "status", "model", "started_at", "as_of", "auc", "average_precision", "adopters"]
 
 

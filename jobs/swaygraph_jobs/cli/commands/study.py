@@ -3,8 +3,15 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Assignments, Home, app, open_workspace, parse_assignments
-from swaygraph_jobs.cli.commands.evaluate import Folds, Seed
+from swaygraph_jobs.cli.app import (
+    Assignments,
+    Folds,
+    Home,
+    Seed,
+    app,
+    open_workspace,
+    parse_assignments,
+)
 
 study = typer.Typer(no_args_is_help=True, help="Run one of the SIDL paper's side studies.")
 app.add_typer(study, name="study")

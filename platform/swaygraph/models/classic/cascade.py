@@ -5,9 +5,9 @@ from pydantic import PositiveFloat, PositiveInt
 
 from swaygraph.arrays import Floats, Ints
 from swaygraph.history import History
-from swaygraph.models.base import Config
+from swaygraph.models.base import Config, with_usual
 from swaygraph.models.classic.propagations import propagations
-from swaygraph.models.classic.ties import TieModel, hazard, with_usual
+from swaygraph.models.classic.ties import TieModel, hazard
 from swaygraph.times import DAY
 
 _START = 0.1

@@ -8,9 +8,9 @@ from scipy.sparse import csr_array
 from swaygraph import exposures
 from swaygraph.arrays import Floats, Ints, cut
 from swaygraph.history import History
-from swaygraph.models.base import Config
+from swaygraph.models.base import Config, with_usual
 from swaygraph.models.classic.propagations import propagations
-from swaygraph.models.classic.ties import TieModel, with_usual
+from swaygraph.models.classic.ties import TieModel
 
 
 class ThresholdConfig(Config):

@@ -92,10 +92,5 @@ def elapsed(earlier: Ints, later: Ints) -> Ints:
     return np.where((earlier > ALWAYS) & (later > ALWAYS), later - earlier, 0)
 
 
-def with_usual(values: Floats, known: Bools) -> Floats:
-    """Ties with no evidence get the mean of the others."""
-    return np.where(known, values, values[known].sum() / max(known.sum(), 1))
-
-
 def _tie_keys(history: History) -> Keys:
     return mix(history.user_keys[history.ties.source], history.user_keys[history.ties.target])

@@ -30,7 +30,7 @@ class Population(NamedTuple):
     def of(cls, history: History, tally: Tally) -> Self:
         done, chances = _counts(history, tally, history.n_items)
         unexposed, exposed = (done.sum(axis=0) + 0.1) / (chances.sum(axis=0) + 10)
-        return cls(unexposed, exposed, history.n_items, max(history.as_of - history.began, DAY))
+        return cls(unexposed, exposed, history.n_items, history.span)
 
     @property
     def mean_log_rates(self) -> Floats:

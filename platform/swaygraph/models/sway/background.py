@@ -56,7 +56,7 @@ class Background:
         self._community = np.unique(circles.community, return_inverse=True)[1][user]
         self._local = np.unique(pair_codes(self._community, item), return_inverse=True)[1]
 
-        span = max(history.as_of - history.began, DAY) / DAY
+        span = history.span / DAY
         start = history.as_of / DAY - span
         end = (np.minimum(history.closes[item], history.as_of) / DAY - start).clip(0, span)
         opens = (history.opens[item] / DAY - start).clip(0, end)
