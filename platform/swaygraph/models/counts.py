@@ -68,9 +68,11 @@ class Popularity(Model[PopularityConfig], Classifier):
         """There is only the threshold to learn."""
 
     def classify(self, snapshot: Snapshot, pairs: Pairs) -> Floats:
-        """How many other people ever did the item."""
+        """How many other people ever did the item; or how many other items the user did."""
         history = snapshot.history()
         own = history.adoption_time(pairs.user, pairs.item) < NEVER
+        if self.config.of == "users":
+            return np.asarray(np.diff(history.action_start)[pairs.user] - own, dtype=float)
         return np.asarray(np.diff(history.cascade_start)[pairs.item] - own, dtype=float)
 
 

@@ -68,3 +68,12 @@ def test_hidden_activity_thins_the_inputs_and_keeps_the_examples(town, protocol)
 def test_too_little_data_is_refused(town):
     with pytest.raises(InputError, match="0 users have that many"):
         PaperProtocol(town_snapshot(town, actions=table("user,item\nada,cafe")))
+
+
+@pytest.mark.parametrize(("of", "column"), [("users", "user"), ("items", "item")])
+def test_popularity_counts_what_it_is_set_to(protocol, of, column):
+    fold = protocol.validation()
+    model = Recipe.of("popularity", {"of": of}).build()
+    known = pd.Series(getattr(fold.known.history().actions, column)).value_counts()
+    expected = known.reindex(getattr(fold.test, column), fill_value=0)
+    np.testing.assert_array_equal(model.classify(fold.known, fold.test), expected)
