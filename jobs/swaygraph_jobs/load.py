@@ -3,6 +3,7 @@
 import pandas as pd
 
 from swaygraph.errors import InputError
+from swaygraph.tables import TABLES
 from swaygraph.workspace import Workspace
 from swaygraph_loaders.checking import check_tables
 from swaygraph_loaders.reading import Input
@@ -16,6 +17,9 @@ def load(
     actions: Input | None = None,
     items: Input | None = None,
     users: Input | None = None,
+    interactions: Input | None = None,
+    posts: Input | None = None,
+    scores: Input | None = None,
 ) -> pd.DataFrame:
     """Check CSV files or DataFrames, then add their rows to the graph or update the stored ones.
 
@@ -23,9 +27,10 @@ def load(
     """
     checked = check_tables(
         {"friends": friends, "follows": follows, "actions": actions, "items": items, "users": users}
+        | {"interactions": interactions, "posts": posts, "scores": scores}
     )
     if not checked:
-        raise InputError("Nothing to load. Give friends, follows, actions, items or users.")
+        raise InputError(f"Nothing to load. Give any of {', '.join(TABLES)}.")
     tables = {name: table.rows for name, table in checked.items()}
     with workspace.writing() as lease:
         new = workspace.staging.load(lease, tables)

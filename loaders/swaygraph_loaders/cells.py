@@ -73,9 +73,9 @@ def _time(cells: pd.Series) -> pd.Series:
     return pd.Series(millis, cells.index, dtype="Int64").where(moments.notna())
 
 
-def _degrees(limit: int, cells: pd.Series) -> pd.Series:
-    degrees = pd.to_numeric(_text(cells), errors="coerce").astype(float)
-    return degrees.where(degrees.abs() <= limit)
+def _number(limit: float, cells: pd.Series) -> pd.Series:
+    numbers = pd.to_numeric(_text(cells), errors="coerce").astype(float)
+    return numbers.where(numbers.abs() <= limit)
 
 
 def _one_of(meanings: dict[str, bool], cells: pd.Series) -> pd.Series:
@@ -87,8 +87,9 @@ PARSERS: dict[Kind, Parser] = {
     "text": Parser(_text, "text"),
     "tags": Parser(_tags, "tags"),
     "time": Parser(_time, "an ISO 8601 time, like 2024-05-01T10:00:00Z or 2024-05-01"),
-    "latitude": Parser(partial(_degrees, 90), "a number from -90 to 90"),
-    "longitude": Parser(partial(_degrees, 180), "a number from -180 to 180"),
+    "number": Parser(partial(_number, 1e300), "a number"),
+    "latitude": Parser(partial(_number, 90), "a number from -90 to 90"),
+    "longitude": Parser(partial(_number, 180), "a number from -180 to 180"),
     "flag": Parser(partial(_one_of, _FLAGS), "true or false"),
     "status": Parser(partial(_one_of, _STATUSES), f"one of {', '.join(_STATUSES)}"),
 }

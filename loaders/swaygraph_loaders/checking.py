@@ -64,7 +64,7 @@ def _known_columns(sheet: Sheet, table: Table) -> pd.DataFrame:
     ours = {_letters(name): name for name in table.columns}
     found = [ours.get(_letters(name), str(name).strip()) for name in sheet.rows.columns]
     rows = sheet.rows.set_axis(found, axis=1)
-    if missing := [name for name in table.ids if name not in found]:
+    if missing := [name for name in table.needed if name not in found]:
         raise InputError(
             f"{sheet.name} has no column {' and no '.join(map(repr, missing))}. Its header has "
             f"{', '.join(repr(name[:60]) for name in found[:20])}. The header must come first, "
@@ -100,7 +100,7 @@ def _letters(name: object) -> str:
 
 def _problems(table: Table, cells: pd.DataFrame, rows: pd.DataFrame) -> Iterator[Problem]:
     for name in rows:
-        if name in table.key:
+        if name in table.needed or name == "time":
             yield Problem(cells[name].isna(), f"no {name}")
         unreadable = cells[name].notna() & rows[name].isna()
         expected = PARSERS[table.columns[name]].expected

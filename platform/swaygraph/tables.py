@@ -9,7 +9,7 @@ from typing import Literal
 
 import pandas as pd
 
-Kind = Literal["id", "text", "tags", "time", "latitude", "longitude", "flag", "status"]
+Kind = Literal["id", "text", "tags", "time", "number", "latitude", "longitude", "flag", "status"]
 Tables = dict[str, pd.DataFrame]
 
 TAG_SEPARATOR = "|"
@@ -21,6 +21,7 @@ _PERIOD: dict[str, Kind] = {"since": "time", "until": "time"}
 class Table:
     users: tuple[str, ...] = ()
     items: tuple[str, ...] = ()
+    required: dict[str, Kind] = field(default_factory=dict)
     optional: dict[str, Kind] = field(default_factory=dict)
     also_in_key: tuple[str, ...] = ()
 
@@ -33,9 +34,13 @@ class Table:
         return self.ids + self.also_in_key
 
     @property
+    def needed(self) -> tuple[str, ...]:
+        return (*self.ids, *self.required)
+
+    @property
     def columns(self) -> dict[str, Kind]:
         ids: dict[str, Kind] = dict.fromkeys(self.ids, "id")
-        return ids | self.optional
+        return ids | self.required | self.optional
 
 
 TABLES = {
@@ -60,6 +65,20 @@ TABLES = {
         items=("item",),
         optional={"time": "time", "status": "status"},
         also_in_key=("time",),
+    ),
+    "interactions": Table(
+        users=("user", "other"),
+        required={"time": "time"},
+        optional={"kind": "text"},
+        also_in_key=("time", "kind"),
+    ),
+    "posts": Table(
+        users=("user",), required={"time": "time", "text": "text"}, also_in_key=("time", "text")
+    ),
+    "scores": Table(
+        users=("user",),
+        required={"time": "time", "dimension": "text", "score": "number"},
+        also_in_key=("time", "dimension"),
     ),
 }
 

@@ -2,6 +2,7 @@ import pytest
 
 from swaygraph.errors import InputError
 from swaygraph.store import load as store_load
+from swaygraph_loaders.frames import snapshot_of
 from tests.helpers import contents, execute, table
 
 ANSWERS = """MATCH (user)-[answer:ACTED_ON|DECLINED]->(item)
@@ -83,3 +84,28 @@ def test_the_next_writer_finishes_an_interrupted_load(graph, town, monkeypatch):
     graph.load(users=table("user\nsomeone-else"))
     assert len(execute(graph, ANSWERS)) == len(town.actions)
     assert graph.staging.pending() == []
+
+
+def test_interactions_posts_and_scores_load_once_and_a_score_is_updated(graph):
+    tables = {
+        "interactions": table("user,other,time,kind\na,b,2024-01-01,like\na,b,2024-01-01,"),
+        "posts": table("user,time,text\na,2024-01-01,Hello\na,2024-01-01,Again"),
+        "scores": table("user,time,dimension,score\nb,2024-01-01,x,0.5\nb,2024-01-01,y,1"),
+    }
+    assert graph.load(**tables)["new"].tolist() == [2, 2, 2]
+    tables["scores"].loc[0, "score"] = "-2.5"
+    tables["interactions"] = tables["interactions"].drop(columns="kind")
+    assert graph.load(**tables)["new"].tolist() == [0, 0, 0]
+    found = """MATCH (a)-[r]->(b) RETURN a.id, type(r), coalesce(r.at, b.at).year,
+        coalesce(r.kind, b.text, b.dimension), b.value, labels(b)[0], count(*)"""
+    assert execute(graph, found) == {
+        ("a", "INTERACTED", 2024, "like", None, "User", 1),
+        ("a", "INTERACTED", 2024, None, None, "User", 1),
+        ("a", "WROTE", 2024, "Hello", None, "Post", 1),
+        ("a", "WROTE", 2024, "Again", None, "Post", 1),
+        ("b", "SCORED", 2024, "x", -2.5, "Score", 1),
+        ("b", "SCORED", 2024, "y", 1.0, "Score", 1),
+    }
+    assert snapshot_of(**tables, actions=table("user,item,time\na,x,2024-01-01")).as_of > 0
+    with pytest.raises(InputError, match="no column 'time'"):
+        graph.load(posts=table("user,text\na,Hello"))

@@ -31,9 +31,10 @@ def write_tables(lease: Lease, tables: Tables) -> Counter[str]:
         nodes |= {column: item_nodes[positions(items, rows[column])] for column in table.items}
         # In this order a batch touches few nodes, and few pages of the store.
         ordered = rows.assign(**nodes).sort_values(table.ids[0], kind="stable")
-        write = _write_actions if name == "actions" else partial(_upsert, name)
+        write = partial(_write_entries if table.required else _upsert, name)
         for batch in track(batches(len(ordered)), name):
-            new[name] += lease.write(partial(write, ordered.iloc[batch]))
+            work = _write_actions if name == "actions" else write
+            new[name] += lease.write(partial(work, ordered.iloc[batch]))
     return new
 
 
@@ -73,4 +74,20 @@ def _write_actions(rows: pd.DataFrame, transaction: Transaction) -> int:
     }.items():
         if chosen.any():
             transaction.run(query, **as_parameters(both.loc[chosen, _ACTION_KEY]), **MISSING_TIMES)
+    return int(new.sum())
+
+
+def _write_entries(name: str, rows: pd.DataFrame, transaction: Transaction) -> int:
+    """Create the interactions, posts or scores that these users lack, and update changed scores."""
+    table = TABLES[name]
+    given = rows if "kind" in rows or name != "interactions" else rows.assign(kind="")
+    given = given.fillna({"kind": ""}).astype({"time": np.int64})
+    found = transaction.row(f"stored/{name}", nodes=given["user"].unique().tolist())
+    stored = pd.DataFrame(found).astype(given.dtypes)
+    both = given.merge(stored, how="left", on=list(table.key), suffixes=("", "_stored"))
+    new = both["edge"].isna()
+    transaction.run(f"load/{name}", **as_parameters(both.loc[new, given.columns]))
+    if "score" in both:
+        changed = both.loc[~new & (both["score"] != both["score_stored"]), ["edge", "score"]]
+        transaction.run("load/score_values", **as_parameters(changed.astype({"edge": np.int64})))
     return int(new.sum())

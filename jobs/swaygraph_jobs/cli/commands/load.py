@@ -23,6 +23,9 @@ def load(
     users: Annotated[
         Path | None, typer.Option(help="user [, name, latitude, longitude, contactable]")
     ] = None,
+    interactions: Annotated[Path | None, typer.Option(help="user, other, time [, kind]")] = None,
+    posts: Annotated[Path | None, typer.Option(help="user, time, text")] = None,
+    scores: Annotated[Path | None, typer.Option(help="user, time, dimension, score")] = None,
     home: Home = None,
 ) -> None:
     """Check CSV files, then add their rows to the graph."""
@@ -38,5 +41,8 @@ def load(
                 actions=actions,
                 items=items,
                 users=users,
+                interactions=interactions,
+                posts=posts,
+                scores=scores,
             )
         )
