@@ -1,0 +1,177 @@
+"""The loops that follow cascades, forward from seeds and backward from a user.
+
+They share a file because numba's cache does not notice a change in a kernel from another one.
+"""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple, Self, TypeVar
+
+import numba
+import numpy as np
+
+from swaygraph.arrays import Bools, Floats, Ints, mix, offsets
+from swaygraph.jit import kernel
+
+T = TypeVar("T")
+State = np.uint64
+
+_FEWEST_BLOCKS, _LARGEST_BLOCK = 16, 2**18
+_ALMOST_SURE = 1 - 1e-9
+
+
+class Links(NamedTuple):
+    """Each node's links, as an alias table: a link fires if a Poisson process lands on it.
+
+    A link's length is -log(1 - probability), and node v's come to hazard[v]. That length is cut
+    into equal slots, the rows from start[v] to start[v + 1]. The part of a slot below `split` leads
+    to the first of its two `ends`, and the rest to the second.
+    """
+
+    start: Ints
+    hazard: Floats
+    split: Floats
+    ends: Ints
+
+    @classmethod
+    def of(cls, nodes: int, tail: Ints, head: Ints, probability: Floats) -> Self:
+        order, lengths = np.argsort(tail, kind="stable"), hazard_of(probability)
+        start = offsets(np.bincount(tail, minlength=nodes))
+        hazard = np.bincount(tail, lengths, nodes).astype(float)
+        return cls(start, hazard, *_alias_tables(start, hazard, head[order], lengths[order]))
+
+
+def hazard_of(probability: Floats) -> Floats:
+    return np.asarray(-np.log1p(-np.minimum(probability, _ALMOST_SURE)))
+
+
+def in_blocks(
+    work: Callable[[range, State], T], draws: range, key: tuple[int, int], threads: int | None
+) -> Iterator[T]:
+    """Share some draws among threads. The blocks and their random numbers depend on `key` alone."""
+    size = min(len(draws) // _FEWEST_BLOCKS + 1, _LARGEST_BLOCK)
+    blocks = [draws[first : first + size] for first in range(0, len(draws), size)]
+    with ThreadPoolExecutor(threads or numba.config.NUMBA_NUM_THREADS) as pool:
+        yield from pool.map(work, blocks, mix(*key, [block.start for block in blocks]))
+
+
+@kernel
+def forward(
+    links: Links, anyway: int, seeds: Ints, accept_rate: float, runs: int, state: State
+) -> tuple[Floats, Floats, int]:
+    """Over some runs: the sum, and the sum of squares, of what each prefix of the seeds adds to
+    the cascade from `anyway`; and the size of all the cascades."""
+    queue, seen = np.empty(anyway + 2, np.int32), np.zeros(anyway + 2, np.bool_)
+    total, squares, work = np.zeros(len(seeds)), np.zeros(len(seeds)), 0
+    for _ in range(runs):
+        uninvited, state = _walk(links, anyway, queue, 0, seen, anyway + 1, state)
+        reached = uninvited
+        for rank in range(len(seeds)):
+            chance, state = _uniform(state)
+            if chance <= accept_rate and not seen[seeds[rank]]:
+                reached, state = _walk(links, seeds[rank], queue, reached, seen, anyway + 1, state)
+            total[rank] += reached - uninvited
+            squares[rank] += (reached - uninvited) ** 2
+        for place in range(reached):
+            seen[queue[place]] = False
+        work += reached
+    return total, squares, work
+
+
+@kernel
+def backward(
+    links: Links, anyway: int, roots: Ints, wanted: Bools, state: State
+) -> tuple[Ints, Ints, Ints, int]:
+    """For each root, the `wanted` nodes that reach it in one random world, unless `anyway` does.
+
+    Gives the sets of one, the members and the sizes of the larger sets, and the nodes visited.
+    """
+    queue, seen = np.empty(anyway + 2, np.int32), np.zeros(anyway + 1, np.bool_)
+    alone, sizes = np.empty(len(roots), np.int32), np.empty(len(roots), np.int32)
+    members = np.empty(4 * len(roots), np.int32)
+    n_alone = n_sets = n_members = work = 0
+    for root in roots:
+        reached, state = _walk(links, root, queue, 0, seen, anyway, state)
+        work += reached
+        needed, size = not seen[anyway], 0
+        for place in range(reached):
+            node = queue[place]
+            seen[node] = False
+            if needed and wanted[node]:
+                queue[size] = node
+                size += 1
+        if size == 1:
+            alone[n_alone] = queue[0]
+            n_alone += 1
+        elif size:
+            if n_members + size > len(members):
+                members = np.concatenate((members, np.empty(n_members + size, np.int32)))
+            for place in range(size):
+                members[n_members + place] = queue[place]
+            sizes[n_sets] = size
+            n_sets += 1
+            n_members += size
+    return alone[:n_alone], members[:n_members].copy(), sizes[:n_sets].copy(), work
+
+
+@kernel
+def _walk(
+    links: Links, first: int, queue: Ints, reached: int, seen: Bools, stop: int, state: State
+) -> tuple[int, State]:
+    """Add to the queue all that `first` reaches, but give up on reaching `stop`.
+
+    No coin is thrown for each link. As in SUBSIM, one draw skips to the next link that fires. Here
+    the draw is an exponential wait, so unequal probabilities need no sorting or rejection.
+    """
+    start, hazard, split, ends = links
+    queue[reached], seen[first] = first, True
+    done, reached = reached, reached + 1
+    chance, state = _uniform(state)
+    wait = -np.log(chance)
+    while done < reached and not seen[stop]:
+        node = queue[done]
+        done += 1
+        while wait < hazard[node]:
+            place = wait / hazard[node] * (start[node + 1] - start[node])
+            slot = start[node] + int(place)
+            other = ends[slot, int(place - int(place) >= split[slot])]
+            # Written whether or not it is new, because that branch cannot be predicted.
+            queue[reached] = other
+            reached += not seen[other]
+            seen[other] = True
+            chance, state = _uniform(state)
+            wait -= np.log(chance)
+        wait -= hazard[node]
+    return reached, state
+
+
+@kernel
+def _alias_tables(start: Ints, hazard: Floats, head: Ints, lengths: Floats) -> tuple[Floats, Ints]:
+    """Walker's method: each short link's slot is filled up from a long one. Uses up `lengths`."""
+    split, ends = np.ones(len(head), np.float32), np.empty((len(head), 2), np.int32)
+    for node in range(len(hazard)):
+        first, end = start[node], start[node + 1]
+        for link in range(first, end):
+            lengths[link] *= (end - first) / hazard[node]
+            ends[link, 0] = ends[link, 1] = head[link]
+        long = first
+        for link in range(first, end):
+            short = link
+            while short <= link and lengths[short] < 1:
+                while long < end and lengths[long] < 1:
+                    long += 1
+                if long == end:
+                    break
+                split[short], ends[short, 1] = lengths[short], head[long]
+                lengths[long] -= 1 - lengths[short]
+                short = long
+    return split, ends
+
+
+@kernel
+def _uniform(state: State) -> tuple[float, State]:
+    """A number in (0, 1], and the next state: SplitMix64's upper bits."""
+    state += np.uint64(0x9E3779B97F4A7C15)
+    bits = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return (float(np.int64(bits >> np.uint64(11))) + 1) * 2.0**-53, state
