@@ -3,9 +3,12 @@
 import pandas as pd
 
 from swaygraph import exposures, times
+from swaygraph.explanations import causes
 from swaygraph.workspace import Workspace
 from swaygraph_jobs.predict import forecaster_of, note_special_pairs
 from swaygraph_loaders.lists import read_pairs
+
+_COLUMNS = ["cause", "user", "acted_at", "contribution", "influence"]
 
 
 def explain(
@@ -25,18 +28,8 @@ def explain(
 
     forecast = forecaster.predict(asked, length)[0]
     pair = exposures.of_pairs(history, *history.numbers(asked))
-    parts, dated = forecaster.explain(pair, length), pair.time > times.ALWAYS
-    friends = pd.DataFrame(
-        {
-            "cause": "friend",
-            "user": history.users.index[history.ties.source[pair.tie]],
-            "acted_at": pd.to_datetime(
-                pd.Series(pair.time, dtype="Int64").where(dated), unit="ms", utc=True
-            ),
-            "contribution": parts.friend,
-            "influence": float("nan") if parts.influence is None else parts.influence,
-        }
-    ).sort_values("contribution", ascending=False, kind="stable")
-    own = pd.DataFrame({"cause": ["own habits"], "contribution": parts.own if forecast else 0.0})
-    rows = pd.concat([own, friends if forecast else friends[:0]], ignore_index=True)
-    return rows[friends.columns].assign(forecast=forecast)
+    own, friends = causes(forecaster, pair, length)
+    habits = pd.DataFrame({"cause": ["own habits"], "contribution": own if forecast else 0.0})
+    friends = friends.assign(cause="friend")[: None if forecast else 0]
+    rows = pd.concat([habits, friends], ignore_index=True)
+    return rows[_COLUMNS].assign(forecast=forecast)

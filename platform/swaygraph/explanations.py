@@ -1,0 +1,58 @@
+"""The friends behind forecasts, for one pair or for very many."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from swaygraph import exposures
+from swaygraph.arrays import Floats, cut
+from swaygraph.exposures import Pairs
+from swaygraph.models.base import Forecaster
+from swaygraph.times import ALWAYS
+
+
+class Causes(NamedTuple):
+    """`own` has each pair's part that needs no friend.
+
+    `friends` has a row per exposure, by pair and then largest first: the number of the `pair`, and
+    the friend's `user`, `acted_at`, `contribution` and `influence`.
+    """
+
+    own: Floats
+    friends: pd.DataFrame
+
+
+def causes(forecaster: Forecaster, pairs: Pairs, horizon: int) -> Causes:
+    history = forecaster.history
+    own, (contribution, influence) = np.zeros(len(pairs)), np.zeros((2, len(pairs.tie)))
+    # Leaving out each of k friends in turn takes k * k exposures.
+    for rows in cut(1 + pairs.count**2, exposures.BLOCK / 4):
+        theirs = slice(pairs.start[rows.start], pairs.start[rows.stop])
+        parts = _parts(forecaster, pairs.take(rows), horizon)
+        own[rows], contribution[theirs], influence[theirs] = parts
+    acted_at = pd.Series(pairs.time, dtype="Int64").where(pairs.time > ALWAYS)
+    friends = pd.DataFrame(
+        {
+            "pair": pairs.pair,
+            "user": history.users.index[history.ties.source[pairs.tie]],
+            "acted_at": pd.to_datetime(acted_at, unit="ms", utc=True),
+            "contribution": contribution,
+            "influence": influence,
+        }
+    )
+    return Causes(own, friends.iloc[np.lexsort((-contribution, pairs.pair))])
+
+
+def _parts(
+    forecaster: Forecaster, pairs: Pairs, horizon: int
+) -> tuple[Floats, Floats, Floats | None]:
+    """Shares of the hazard, where that is a sum. Otherwise, the fall without each friend."""
+    chance = forecaster.probability(pairs, horizon)
+    if hazards := getattr(forecaster, "_hazards", None):
+        own, friend, influence = hazards(pairs, horizon)
+        scale = chance / (own + pairs.total(friend) + 1e-30)
+        return own * scale, friend * scale[pairs.pair], influence * scale[pairs.pair]
+    alone = pairs.keep_exposures(np.zeros(len(pairs.tie), dtype=bool))
+    fall = chance[pairs.pair] - forecaster.probability(pairs.without_each(), horizon)
+    return forecaster.probability(alone, horizon), fall, None
