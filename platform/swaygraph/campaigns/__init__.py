@@ -1,0 +1,1 @@
+"""Campaigns: a random few are held out of the invitations, to measure what those did."""
