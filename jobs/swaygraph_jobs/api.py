@@ -3,7 +3,9 @@
 from swaygraph.workspace import Workspace
 from swaygraph_jobs import (
     answers,
+    audience,
     backup,
+    campaign,
     database,
     doctor,
     evaluate,
@@ -14,6 +16,7 @@ from swaygraph_jobs import (
     predict,
     refresh,
     rollback,
+    seeds,
     shuffle,
     status,
     study,
@@ -40,6 +43,13 @@ class Swaygraph(Workspace):
     curve = outlook.curve
     turnout = outlook.turnout
     who_is_next = outlook.who_is_next
+
+    audience = audience.audience
+    evaluate_seeds = seeds.evaluate_seeds
+    seeds = seeds.seeds
+    campaigns = campaign.campaigns
+    campaign_arms = campaign.campaign_arms
+    campaign = campaign.campaign
 
     queries = staticmethod(answers.queries)
     query = answers.query

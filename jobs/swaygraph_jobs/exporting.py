@@ -44,6 +44,12 @@ def for_spreadsheets(rows: "pd.DataFrame") -> "pd.DataFrame":
     return safe
 
 
+def from_spreadsheets(text: "pd.Series") -> "pd.Series":
+    """Take off the apostrophes that `for_spreadsheets` puts on."""
+    bare = text.str.removeprefix("'")
+    return text.mask(bare.str.fullmatch(_FORMULA), bare)
+
+
 def as_spreadsheet_cell(value: object) -> object:
     """`for_spreadsheets`, for one value."""
     if isinstance(value, str) and re.match(_FORMULA, value) and not re.fullmatch(_NUMBER, value):

@@ -1,0 +1,160 @@
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from swaygraph.errors import InputError
+from swaygraph_jobs.cli.app import Form, Format, Home, Horizon, Seed, app, open_workspace
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Only = Annotated[Path | None, typer.Option(help="List only the users in this file.")]
+Exclude = Annotated[Path | None, typer.Option(help="List none of the users in this file.")]
+ListFile = Annotated[Path | None, typer.Option(help="Write to a .csv, .csv.gz or .parquet file.")]
+
+_ROWS_SHOWN = 20
+
+
+@app.command()
+def audience(
+    item: str,
+    out: ListFile = None,
+    top: Annotated[int | None, typer.Option(min=1, help="Keep only the likeliest.")] = None,
+    only: Only = None,
+    exclude: Exclude = None,
+    horizon: Horizon = None,
+    campaign: Annotated[
+        str | None, typer.Option(help="Hold out a random share, and save both arms by this name.")
+    ] = None,
+    holdout: Annotated[float | None, typer.Option(help="That share [default: 0.1].")] = None,
+    seed: Seed = 0,
+    form: Form = Format.table,
+    home: Home = None,
+) -> None:
+    """Rank everyone who may be invited to an item, with the friends behind each score."""
+    from swaygraph_jobs.audience import audience
+
+    with open_workspace(home) as workspace:
+        rows = audience(
+            workspace,
+            item,
+            top,
+            only=only,
+            exclude=exclude,
+            horizon=horizon,
+            campaign=campaign,
+            holdout=holdout,
+            seed=seed,
+        )
+    if not (out or top) and form == Format.table and len(rows) > _ROWS_SHOWN:
+        _deliver(rows[:_ROWS_SHOWN], out, form)
+        typer.echo(f"... and {len(rows) - _ROWS_SHOWN:,} more. --out writes them all.")
+    else:
+        _deliver(rows, out, form)
+
+
+@app.command()
+def seeds(
+    k: Annotated[int, typer.Option("-k", min=1, help="How many to invite.")] = 50,
+    item: Annotated[
+        str | None, typer.Option(help="Count only those who would not have done this item anyway.")
+    ] = None,
+    accept_rate: Annotated[
+        float | None,
+        typer.Option(help="The share of invitations accepted [default: 1, or 0.1 with --item]."),
+    ] = None,
+    only: Only = None,
+    exclude: Exclude = None,
+    evaluate: Annotated[
+        Path | None, typer.Option(help="Choose nobody: give the spread of the users in this file.")
+    ] = None,
+    out: ListFile = None,
+    horizon: Horizon = None,
+    seed: Seed = 0,
+    form: Form = Format.table,
+    home: Home = None,
+) -> None:
+    """Choose whom to invite so that the most people come."""
+    from swaygraph.progress import log
+    from swaygraph.spread.selection import CONFIDENCE
+    from swaygraph_jobs.seeds import evaluate_seeds, seeds
+
+    if evaluate and (only or exclude):
+        raise InputError("--evaluate takes its list as it is. Drop --only and --exclude.")
+    with open_workspace(home) as workspace:
+        if evaluate:
+            row = evaluate_seeds(
+                workspace, evaluate, item=item, accept_rate=accept_rate, horizon=horizon, seed=seed
+            )
+            return _deliver(row, out, form)
+        rows = seeds(
+            workspace,
+            k,
+            item=item,
+            accept_rate=accept_rate,
+            only=only,
+            exclude=exclude,
+            horizon=horizon,
+            seed=seed,
+        )
+    _deliver(rows, out, form)
+    last = rows.iloc[-1]
+    log.info(
+        "%s: %.1f (%.1f to %.1f). Guarantee: at least %d%% of the best possible, at %.1f%% "
+        "confidence.",
+        "Expected extra adopters" if item else "Expected spread",
+        *last[["spread", "low", "high"]],
+        math.floor(100 * last["guarantee"]),
+        100 * CONFIDENCE,
+    )
+    return None
+
+
+@app.command()
+def campaign(
+    name: Annotated[str | None, typer.Argument(help="[default: list the campaigns].")] = None,
+    held_out: Annotated[
+        Path | None, typer.Option(help="Only write the held-out users to this file.")
+    ] = None,
+    form: Form = Format.table,
+    home: Home = None,
+) -> None:
+    """Say whether a campaign's invitations brought more people."""
+    from swaygraph_jobs.campaign import campaign, campaign_arms, campaigns
+    from swaygraph_jobs.cli.printing import print_record, print_rows
+
+    with open_workspace(home) as workspace:
+        if name is None:
+            if held_out:
+                raise InputError("--held-out needs the campaign's name.")
+            print_rows(campaigns(workspace), form)
+        elif held_out:
+            _deliver(campaign_arms(workspace, name).query("held_out")[["user"]], held_out, form)
+        elif form == Format.table:
+            row = campaign(workspace, name)
+            print_record(row)
+            typer.echo(f"\n{_verdict(row.iloc[0])}")
+        else:
+            print_rows(campaign(workspace, name), form)
+
+
+def _verdict(row: "pd.Series") -> str:
+    bounds = f"{100 * row['low']:+.2f} to {100 * row['high']:+.2f} percentage points, at 95%"
+    if row["low"] > 0 or row["high"] < 0:
+        return f"The invitations {'raised' if row['low'] > 0 else 'lowered'} the rate: {bounds}."
+    if math.isnan(row["detectable_lift"]):
+        return f"No effect is shown ({bounds}), but these arms could not have shown a rise."
+    smallest = f"{100 * row['detectable_lift']:.2f} points"
+    return f"No effect is shown ({bounds}). A rise of under {smallest} could well be missed."
+
+
+def _deliver(rows: "pd.DataFrame", out: Path | None, form: Format) -> None:
+    from swaygraph_jobs.cli.printing import print_rows
+    from swaygraph_jobs.exporting import write_table
+
+    if out:
+        write_table(rows, out)
+    else:
+        print_rows(rows, form)

@@ -1,0 +1,55 @@
+"""Who may be invited."""
+
+import numpy as np
+import pandas as pd
+
+from swaygraph.arrays import Bools
+from swaygraph.campaigns.arms import Campaigns
+from swaygraph.errors import InputError
+from swaygraph.progress import log
+from swaygraph.store.contacts import read_contacts
+from swaygraph.workspace import Workspace
+from swaygraph_jobs.exporting import from_spreadsheets
+from swaygraph_loaders.lists import read_users
+from swaygraph_loaders.reading import Input
+
+
+def read_invitees(workspace: Workspace, only: Input | None, exclude: Input | None) -> pd.DataFrame:
+    """Every user who is not excluded, by sorted id: their `name`, and whether `allowed`."""
+    users = read_contacts(workspace.connection)
+    allowed = users.pop("contactable").to_numpy()
+    if only is not None:
+        allowed = allowed & named_in(only, users.index, "--only")
+    if exclude is not None:
+        allowed = allowed & ~named_in(exclude, users.index, "--exclude")
+    return users.assign(allowed=allowed)
+
+
+def named_in(source: Input, users: pd.Index, option: str) -> Bools:
+    """Which users a list names. It may be a CSV file of ours, with apostrophes before formulas."""
+    given = read_users(source)["user"]
+    readings = [users.get_indexer(ids) for ids in (given, from_spreadsheets(given))]
+    found = np.where(readings[0] >= 0, *readings)
+    if unknown := int((found < 0).sum()):
+        counts = f"{unknown:,} of {len(given):,}"
+        log.warning("%s ids in %s match no user, or an excluded one.", counts, option)
+    # Where both readings are somebody's id, it is safer to leave out both.
+    return np.isin(np.arange(len(users)), readings if option == "--exclude" else found)
+
+
+def note_held_out(workspace: Workspace, item: str, listed: pd.Index) -> None:
+    for campaign in Campaigns(workspace.folder).all():
+        if campaign.design.item == item:
+            arms = campaign.arms()
+            if held := int(arms.loc[arms["held_out"], "user"].isin(listed).sum()):
+                log.warning(
+                    "%s of these users are held out in the campaign %r, and inviting them would "
+                    "blur its lift. `swaygraph campaign --held-out` writes a list for --exclude.",
+                    f"{held:,}",
+                    campaign.design.name,
+                )
+
+
+def require_seed(seed: int) -> None:
+    if not 0 <= seed < 2**32:
+        raise InputError(f"The seed must be from 0 to {2**32 - 1}.")
