@@ -21,6 +21,7 @@ from swaygraph_jobs import (
     status,
     study,
     update,
+    values,
     viewing,
 )
 from swaygraph_jobs.nightly import schedule
@@ -67,6 +68,12 @@ class Swaygraph(Workspace):
     study_visibility = study.study_visibility
     study_activity = study.study_activity
     study_size = study.study_size
+
+    values_scores = values.scores
+    values_contacts = values.contacts
+    values_evaluate = values.evaluate
+    values_forecast = values.forecast
+    values_plot = values.plot
 
     run_night = schedule.run_night
     schedule = schedule.schedule

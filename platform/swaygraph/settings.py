@@ -37,6 +37,9 @@ class Settings(BaseSettings):
     timezone: str | None = None
     inbox: Folder | None = None
 
+    values: dict[str, Any] = Field(default_factory=dict)
+    nightly_values: bool = False
+
     # An alias spares these the SWAYGRAPH_ prefix: they are the names that Neo4j's own tools use.
     neo4j_uri: str | None = Field(default=None, alias="neo4j_uri")
     neo4j_username: str = Field(default="neo4j", alias="neo4j_username")

@@ -17,6 +17,7 @@ from swaygraph.store.extract import GraphSource
 from swaygraph.store.lease import Lease
 from swaygraph.store.publish import next_id, publish
 from swaygraph.store.runs import RESTORABLE, RunRecord, recorded_runs
+from swaygraph.store.values import finish_values
 from swaygraph.times import Time, parse_time
 
 
@@ -56,6 +57,7 @@ class Workspace(Home):
                 files.sweep(folder)
             self.staging.finish(lease)
             self._finish_publishing(lease)
+            finish_values(lease, self.folder)
             # Before as well as after, so that a full disk has its room back in time.
             self._prune(lease)
             yield lease

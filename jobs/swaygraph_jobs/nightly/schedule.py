@@ -12,7 +12,9 @@ from swaygraph import times
 from swaygraph.errors import BusyError, DiskError, InputError, RefusedError, ServerError
 from swaygraph.progress import log
 from swaygraph.server.private import make_home
+from swaygraph.values.options import Options
 from swaygraph.workspace import Workspace
+from swaygraph_jobs import values
 from swaygraph_jobs.doctor import check_settings, doctor
 from swaygraph_jobs.load import load
 from swaygraph_jobs.nightly.inbox import Inbox
@@ -27,6 +29,7 @@ def schedule(workspace: Workspace) -> None:
     """Run a night whenever the `cron` setting says, and now if one was missed. Never returns."""
     settings = workspace.settings
     check_settings(workspace)
+    Options.of(settings.values)
     timetable = Timetable(settings.cron, settings.timezone)
     with _only_scheduler(workspace), alarm_clock(timetable) as alarm:
         log.info("Watching %s", Inbox.of(settings).folder)
@@ -43,7 +46,7 @@ def schedule(workspace: Workspace) -> None:
 
 
 def run_night(workspace: Workspace) -> None:
-    """Check, load the watched folder, and refresh as of now."""
+    """Check, load the watched folder, refresh as of now, and forecast values if switched on."""
     make_home(workspace.settings.home)
     inbox = Inbox.of(workspace.settings)
     inbox.folder.mkdir(parents=True, exist_ok=True)
@@ -54,8 +57,13 @@ def run_night(workspace: Workspace) -> None:
     for check, result, detail in doctor(workspace).itertuples(index=False):
         if result != "ok":
             log.warning("Check of %s: %s", check, detail)
-    run = refresh(workspace, as_of="now").iloc[0]
+    try:
+        run = refresh(workspace, as_of="now").iloc[0]
+    except (RefusedError, InputError):
+        _forecast_values(workspace)  # they rest on other data than the refresh
+        raise
     log.info("Published run %d", run["run"], extra={"figures": run.to_dict()})
+    _forecast_values(workspace)
 
 
 def is_due(timetable: Timetable, last: Night | None, now: datetime) -> bool:
@@ -76,6 +84,12 @@ def alarm_clock(timetable: Timetable) -> Iterator[threading.Event]:
         yield alarm
     finally:
         scheduler.shutdown(wait=False)
+
+
+def _forecast_values(workspace: Workspace) -> None:
+    """Values are sensitive, so nobody's are inferred unless that was asked for."""
+    if workspace.settings.nightly_values:
+        values.forecast(workspace, as_of="now")
 
 
 def _attempt(workspace: Workspace) -> Night:

@@ -13,6 +13,7 @@ from swaygraph.store.connection import Connection, Transaction
 from swaygraph.store.extract import read_nodes
 from swaygraph.store.lease import Lease
 from swaygraph.store.runs import record
+from swaygraph.store.values import withdraw_values
 from swaygraph.tables import positions
 
 _USERS_PER_WITHDRAWAL = 200
@@ -63,6 +64,7 @@ def withdraw(lease: Lease, users: pd.Index) -> None:
     for batch in batches(len(users), _USERS_PER_WITHDRAWAL):
         while not lease.write(partial(remove, users[batch].tolist())):
             pass
+    withdraw_values(lease, users.intersection(exclusions.listed(lease.connection)))
     lease.run("publish/drop_empty_communities")
 
 

@@ -8,11 +8,12 @@ from string import Template
 from typing import Any
 
 _PAGE = Path(__file__).with_name("page")
-_SCRIPTS = ["vendor/d3.min.js", "data.js", "parts.js", "graphs.js", "explorer.js", "overview.js"]
+_SCRIPTS = ["vendor/d3.min.js", "tables.js", "parts.js", "drift.js"]
+_RUN_SCRIPTS = ["data.js", "graphs.js", "explorer.js", "overview.js"]
 
 
 def render(data: dict[str, Any]) -> str:
-    script = "\n".join(map(_read, _SCRIPTS))
+    script = "\n".join(map(_read, _SCRIPTS + _RUN_SCRIPTS if "run" in data else _SCRIPTS))
     # With no "<" in it, nobody's name can end the element that holds the data.
     text = json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
     return Template(_read("report.html")).substitute(

@@ -1,5 +1,6 @@
 """What the report shows: totals over the whole graph, and details for a bounded part of it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -8,6 +9,8 @@ from swaygraph import times
 from swaygraph.runs import Run
 from swaygraph.store.connection import Connection
 from swaygraph.store.published import published_forecasts, published_network
+from swaygraph.store.values import community_means
+from swaygraph.values import drift
 from swaygraph.views.palette import COLOURS, NEUTRAL
 
 COMMUNITIES = len(COLOURS)
@@ -42,7 +45,7 @@ def report_data(connection: Connection, run: Run, people: int) -> dict[str, Any]
     row = everyone.get_indexer
     forecasts = published_forecasts(connection, paged).groupby("user").head(FORECASTS)
     items = forecasts.drop_duplicates("item").set_index("item")[["name", "category"]]
-    return {
+    return drift_data(connection, mapped.index.tolist()) | {
         "run": _run(run),
         "totals": {"people": len(users), "ties": len(ties), "communities": len(communities)},
         "limits": {"members": MEMBERS, "ties": TIES, "leaders": LEADERS},
@@ -62,6 +65,21 @@ def report_data(connection: Connection, run: Run, people: int) -> dict[str, Any]
                 person=row(forecasts["user"]), item=items.index.get_indexer(forecasts["item"])
             )
         ),
+    }
+
+
+def drift_data(connection: Connection, mapped: Sequence[int] = ()) -> dict[str, Any]:
+    """The communities' values, which make a report by themselves where no run is published.
+
+    Communities that are `mapped` keep their colour on the map.
+    """
+    means = drift.largest(community_means(connection))
+    drifting = means["community"].unique().tolist()
+    colours = dict(zip(dict.fromkeys([*mapped, *drifting]), COLOURS, strict=False))
+    return {
+        "drift": _columns(means),
+        "drifting": {"id": drifting, "colour": [colours.get(n, NEUTRAL) for n in drifting]},
+        "fewestScored": drift.FEWEST_MEMBERS,
     }
 
 

@@ -1,17 +1,5 @@
 // The embedded tables, as objects that point at each other.
 
-const data = JSON.parse(document.getElementById("data").textContent);
-const { run, totals, limits } = data;
-
-function rowsOf(columns) {
-  const names = Object.keys(columns);
-  return (columns[names[0]] ?? []).map((_, row) => {
-    const record = {};
-    for (const name of names) record[name] = columns[name][row];
-    return record;
-  });
-}
-
 // A bare number reads as a figure, not as a name.
 const titled = (kind, text) => (/^\d+$/.test(text) ? `${kind} ${text}` : text);
 

@@ -1,0 +1,2 @@
+OPTIONAL MATCH (graph:Swaygraph {name: 'graph'})
+RETURN graph.writingValues AS id

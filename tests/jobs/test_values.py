@@ -1,0 +1,232 @@
+import json
+import signal
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from swaygraph.errors import InputError, ServerError
+from swaygraph.store import values as stored
+from swaygraph.store.connection import Connection
+from swaygraph.store.schema import Schema
+from swaygraph.values.simulation import simulate_egos
+from swaygraph_jobs import Swaygraph
+from tests.helpers import empty, execute, table
+from tests.jobs.test_crashes import DOOMED
+
+ODD = "a` b}) DETACH DELETE n // $x^$ é"
+QUICK = ["--set=particles=2", "--set=generations=2", "--set=cv_folds=2"]
+
+
+@pytest.fixture(scope="module")
+def egos():
+    return simulate_egos(120, 4)
+
+
+def written(graph):
+    """Every profile and pull, comparably."""
+    texts = [
+        """MATCH (p:ValueProfile) OPTIONAL MATCH (u)-[:HAS_VALUES]->(p)
+            RETURN u.id AS user, '' AS friend, properties(p) AS found""",
+        """MATCH (f)-[r:PULLS]->()<-[:HAS_VALUES]-(u)
+            RETURN u.id AS user, f.id AS friend, properties(r) AS found""",
+    ]
+    return sorted(
+        (user, friend, repr(sorted(found.items())))
+        for text in texts
+        for user, friend, found in graph.cypher(text).itertuples(index=False)
+    )
+
+
+def named(graph):
+    return {name for row in written(graph) for name in row[:2]}
+
+
+def test_forecasts_queries_and_figures(graph, egos, command, tmp_path):
+    graph.load(scores=egos.scores.replace({"hedonism": ODD}), interactions=egos.interactions)
+    assert "2022-01-01" in command("values", "forecast", "--out", "next.parquet").stdout
+    rows = pd.read_parquet(tmp_path / "next.parquet")
+    assert len(rows) == 120 * 5
+    assert rows.groupby("user")["threshold"].mean().corr(egos.thresholds) > 0.9
+    rows["change"] = rows["forecast"] - rows["latest"]
+
+    mine = rows[rows["user"] == "u7"].set_index("dimension")
+    line = graph.query("values-trajectory", user="u7").query("dimension == @ODD")
+    past = egos.scores.query("user == 'u7' and dimension == 'hedonism'")
+    assert line["value"].tolist() == [*past["score"], mine.at[ODD, "forecast"]]
+    assert line["period"].tolist() == [*past["time"], mine.at[ODD, "period"]]
+    assert line["forecast"].tolist() == [False] * 4 + [True]
+
+    pulls = graph.query("values-pulls", user="u7")
+    assert pulls.groupby("dimension")["pull"].sum().to_dict() == pytest.approx(dict(mine["pull"]))
+    latest = rows.set_index(["user", "dimension"])["latest"]
+    for friend, _, dimension, pull in pulls.itertuples(index=False):
+        assert pull * (latest[friend, dimension] - latest["u7", dimension]) > 0
+    assert set(pulls["user"]) <= set(egos.interactions.query("user == 'u7'")["other"][-5:])
+
+    spread = graph.values_scores().groupby("dimension")["score"].std(ddof=0)
+    shifts = ((rows["change"] / rows["dimension"].map(spread)) ** 2).groupby(rows["user"]).mean()
+    shifting = graph.query("values-shifting", limit=5)
+    assert shifting["user"].tolist() == shifts.nlargest(5).index.tolist()
+    assert len(shifting.merge(rows, on=["user", "dimension", "change", "pull", "forecast"])) == 5
+
+    # With no ties and no refresh, the communities are the simulator's two neighbourhoods.
+    drift = graph.query("values-drift")
+    expected = rows.groupby([rows["user"].str[1:].astype(int) // 60, "dimension"])["change"].mean()
+    assert drift["members"].tolist() == [60] * 10
+    assert drift["drift"].tolist() == pytest.approx(expected.tolist())
+
+    assert len(graph.values_plot(tmp_path / "two.svg", ["u7", "u8"])) == 2 * 5 * 5
+    assert len(graph.values_plot(tmp_path / "all.png")) == 2 * 5 * 5
+    assert (tmp_path / "all.png").read_bytes().startswith(b"\x89PNG")
+    with pytest.raises(InputError, match="no value profile"):
+        graph.values_plot(tmp_path / "none.png", "nobody")
+
+    figures = json.loads(command("values", "evaluate", "--json", *QUICK).stdout)
+    assert len(figures) == 8
+    assert figures["bounded-confidence"]["vs_shrinkage_high"] < 0 < figures["svr"]["sigma_test_mse"]
+    shown = command("values", "evaluate", "--models=elastic-net", *QUICK).stdout
+    assert all(part in shown for part in ("paper's table", "l1_ratio=", "vs_shrinkage", " to "))
+
+
+def test_closest_contacts_and_scores_from_posts(graph):
+    posts = f"""\
+        user,time,text
+        ann,2024-01-05,{"adventure " * 20}
+        ann,2024-06-30,{"and comfort " * 3}
+        ann,2024-07-01,adventure
+        bob,2024-02-01,{"zzz " * 90}"""
+    met = """\
+        user,other,time
+        ann,cat,2024-01-01
+        ann,cat,2024-01-02
+        ann,dan,2024-01-03
+        dan,ann,2024-01-04
+        ann,eve,2024-06-30
+        ann,bob,2024-01-05
+        fay,ann,2024-01-01
+        fay,ann,2024-01-02
+        fay,ann,2024-01-03
+        gus,ann,2024-01-03
+        ann,gus,2023-12-31
+        ann,gus,2024-07-01"""
+    graph.load(posts=table(posts), interactions=table(met))
+    scores = graph.values_scores()
+    assert set(scores["user"]) == {"ann"}
+    assert set(scores["period"]) == {pd.Timestamp("2024-01-01", tz="UTC")}
+    assert scores["score"].tolist() == pytest.approx([n / 28 for n in (1, 4, 21, 1, 1)])
+    closest = graph.values_contacts()
+    assert closest["friend"].tolist() == ["cat", "dan", "eve", "bob", "fay"]
+    assert (closest["sent"] + 10 * closest["received"]).tolist() == [2, 11, 1, 1, 30]
+    graph.exclude("cat")
+    assert graph.values_contacts({"contacts": 2})["friend"].tolist() == ["dan", "eve"]
+    for settings, message in [
+        ({}, "two periods running"),
+        ({"source": "scores"}, "no scores"),
+        ({"min_words": 500}, "takes 500 words"),
+        ({"period": "soon"}, "period"),
+        ({"period": "waves"}, "no waves"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            graph.values_forecast(settings=settings)
+    with pytest.raises(InputError, match="no value model"):
+        graph.values_evaluate(["nope"])
+
+
+def test_the_future_and_the_excluded_change_nothing(graph, egos):
+    gone = ["u1", "u70"]
+    graph.load(**egos.tables)
+    graph.values_forecast()
+    assert execute(graph, "MATCH (:User {id: 'u1'})-[r:PULLS]->() RETURN count(r) > 0") == {(True,)}
+    graph.exclude(gone)
+    assert named(graph) == {"", *egos.thresholds.index.difference(gone)}
+
+    returned = graph.values_forecast(as_of="2021-07-01")
+    profiles = written(graph)
+    assert set(returned["period"]) == {pd.Timestamp("2021-07-01", tz="UTC")}
+    empty(graph)
+    past = {
+        name: rows[(rows["time"] < "2021-07-01") & ~rows.isin(gone).any(axis="columns")][::-1]
+        for name, rows in egos.tables.items()
+    }
+    graph.load(**past)
+    pd.testing.assert_frame_equal(graph.values_forecast(), returned)
+    assert written(graph) == profiles
+
+
+def test_stale_and_orphaned_profiles_go(graph, egos):
+    graph.load(**egos.tables)
+    graph.values_forecast()
+    execute(graph, "MATCH (:User {id: 'u1'})-[:SCORED]->(s) DETACH DELETE s")
+    execute(graph, "MATCH (u:User {id: 'u2'}) DETACH DELETE u")
+    graph.values_forecast()
+    assert named(graph) == {"", *egos.thresholds.index.difference(["u1", "u2"])}
+    assert execute(graph, "MATCH (p:ValueProfile) RETURN count(p)") == {(118 * 5,)}
+
+
+def test_the_next_writer_finishes_a_killed_forecast(graph, egos):
+    graph.load(**egos.tables)
+    graph.values_forecast()
+    expected = written(graph)
+    graph.values_forecast(as_of="2021-07-01")
+    earlier = written(graph)
+    words = ["SIGKILL", "swaygraph.store.values:write_users", "1", "values", "forecast"]
+    assert subprocess.run([sys.executable, DOOMED, *words]).returncode == -signal.SIGKILL
+    assert written(graph) == earlier != expected
+    graph.exclude("stranger")
+    assert written(graph) == expected
+    assert list((graph.folder / "values").iterdir()) == []
+
+
+def test_users_change_whole_and_an_overtaken_change_is_dropped(graph, egos, tmp_path, monkeypatch):
+    graph.load(**egos.tables)
+    graph.values_forecast()
+    write_users = stored.write_users
+
+    def failing(nodes, users, *rest):
+        write_users(nodes, users, *rest)
+        if users.start:
+            raise ServerError("gone")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(stored, "_PROPERTIES_PER_BATCH", 3000)
+        patch.setattr(stored, "write_users", failing)
+        with pytest.raises(ServerError):
+            graph.values_forecast(as_of="2021-07-01")
+    shapes = """MATCH (u)-[:HAS_VALUES]->(p) WITH u, count(p) AS n, sum(toInteger(p.forecast)) AS f
+        RETURN n, f"""
+    assert execute(graph, shapes) == {(4, 1), (5, 1)}
+    with Swaygraph(tmp_path / "other home") as other:
+        other.values_forecast()
+    graph.exclude("stranger")
+    assert execute(graph, shapes) == {(5, 1)}
+
+
+def test_the_night_infers_values_only_when_switched_on(graph, egos, town, monkeypatch):
+    graph.load(**egos.tables)
+    graph.load(**town.tables)
+    monkeypatch.setenv("SWAYGRAPH_MODEL", "popularity")
+    with Swaygraph() as default:
+        default.run_night()
+    assert written(graph) == []
+    execute(graph, "MATCH ()-[a:ACTED_ON]->() DELETE a")
+    with Swaygraph(nightly_values=True) as asked, pytest.raises(InputError, match="action"):
+        asked.run_night()
+    assert len(named(graph)) == 121
+
+
+def test_other_names_give_the_same_forecast(graph, egos, monkeypatch):
+    graph.load(**egos.tables)
+    expected = graph.values_forecast()
+    asked = {"values-drift": {}, "values-shifting": {}, "values-pulls": {"user": "u7"}}
+    answers = {name: graph.query(name, **given) for name, given in asked.items()}
+    empty(graph)
+    names = {"User": "Person", "User.id": "key", "Score.at": "on", "Score.value": "level"}
+    names |= {"INTERACTED": "MET", "INTERACTED.at": "on", "ValueProfile": "Outlook"}
+    with Connection(graph.connection.address, Schema(names)) as renamed:
+        monkeypatch.setattr(graph, "_connection", renamed)
+        graph.load(**egos.tables)
+        pd.testing.assert_frame_equal(graph.values_forecast(), expected)
+        for name, given in asked.items():
+            pd.testing.assert_frame_equal(graph.query(name, **given), answers[name])
