@@ -1,12 +1,26 @@
 """The load job."""
 
+from collections.abc import Mapping
+from itertools import count
+from pathlib import Path
+from typing import Any
+
 import pandas as pd
 
 from swaygraph.errors import InputError
-from swaygraph.tables import TABLES
+from swaygraph.progress import log
+from swaygraph.store.compare import Difference, Mode, compare
+from swaygraph.tables import NODE_TABLES, TABLES, Tables, ids_in
 from swaygraph.workspace import Workspace
-from swaygraph_loaders.checking import check_tables
-from swaygraph_loaders.reading import Input
+from swaygraph_jobs.corrections import as_full_state, doubts_about, require_modest_removal
+from swaygraph_jobs.exporting import output_file, write_table
+from swaygraph_loaders.checking import Checked, check_tables, warn_of_spoilt_ids
+from swaygraph_loaders.datasets import download
+from swaygraph_loaders.formats import options_for, places_come_with_actions
+from swaygraph_loaders.reading import Input, sources_of
+
+_TIES = ("friends", "follows")
+_LEAST_OVERLAP = 0.05
 
 
 def load(
@@ -20,21 +34,123 @@ def load(
     interactions: Input | None = None,
     posts: Input | None = None,
     scores: Input | None = None,
+    dataset: str | None = None,
+    format: str | None = None,
+    remove: bool = False,
+    replace: bool = False,
+    force: bool = False,
+    dry_run: bool = False,
+    rejected: str | Path | None = None,
+    **options: Any,
 ) -> pd.DataFrame:
-    """Check CSV files or DataFrames, then add their rows to the graph or update the stored ones.
+    """Check files or DataFrames, then add their rows to the graph, remove them, or replace tables.
 
-    Returns a row per table: rows given, new in the graph, repeated in the input, and self-ties.
+    `options` say how to read them, such as `columns={"user": "login"}`, `timezone`, `time_format`,
+    `encoding` and `skip_invalid`. Returns a row per table: rows given, new in the graph, repeated
+    in the input, self-ties and invalid; in a correction or a dry run also updated and removed.
     """
-    checked = check_tables(
-        {"friends": friends, "follows": follows, "actions": actions, "items": items, "users": users}
-        | {"interactions": interactions, "posts": posts, "scores": scores}
-    )
-    if not checked:
+    if remove and replace:
+        raise InputError("Give --remove or --replace, not both.")
+    mode: Mode = "remove" if remove else "replace" if replace else "add"
+    inputs = {"friends": friends, "follows": follows, "actions": actions, "items": items}
+    inputs |= {"users": users, "interactions": interactions, "posts": posts, "scores": scores}
+    given = {name: source for name, source in inputs.items() if source is not None}
+    if dataset and (given or format):
+        raise InputError("--dataset brings its own files and format. Load others separately.")
+    if dataset:
+        given, format = dict(download(dataset, workspace.settings)), "snap"
+    if not given:
         raise InputError(f"Nothing to load. Give any of {', '.join(TABLES)}.")
+    if mode == "add" and "actions" in given and places_come_with_actions(format):
+        given.setdefault("items", given["actions"])
+    rejects = _rejects_file(rejected, given) if options.get("skip_invalid") or rejected else None
+
+    checked = check_tables(given, options_for(format, options), keys_only=remove)
+    # All that follows, whether it is staged, compared or set aside, comes from `checked`.
+
     tables = {name: table.rows for name, table in checked.items()}
-    with workspace.writing() as lease:
-        new = workspace.staging.load(lease, tables)
-    return pd.DataFrame(
-        [(name, t.given, new[name], t.repeated, t.self_ties) for name, t in checked.items()],
-        columns=["table", "rows", "new", "repeated", "self_ties"],
-    )
+    _report_rejected(checked, None if dry_run and not rejected else rejects)
+    if replace:
+        tables = as_full_state(tables)
+    if dry_run:
+        differences = compare(workspace.connection, tables, mode)
+        for doubt in doubts_about(workspace.connection, differences, checked) if replace else ():
+            log.warning("%s That needs --force.", doubt)
+        log.info("This was a dry run: nothing was changed.")
+        summary = _summary(checked, differences)
+    elif mode == "add":
+        with workspace.writing() as lease:
+            summary = _summary(checked, new=workspace.staging.load(lease, tables))
+    else:
+        with workspace.writing() as lease:
+            differences = compare(lease.connection, tables, mode)
+            if replace and not force:
+                require_modest_removal(lease.connection, differences, checked)
+            removed = {name: d.removed for name, d in differences.items() if len(d.removed)}
+            workspace.staging.load(lease, tables if replace else {}, removed)
+        summary = _summary(checked, differences)
+    if not remove:
+        _warn_about_ids(workspace, tables, stored=not dry_run)
+    return summary
+
+
+def _summary(
+    checked: Mapping[str, Checked],
+    differences: Mapping[str, Difference] | None = None,
+    new: Mapping[str, int] | None = None,
+) -> pd.DataFrame:
+    rows = []
+    for name, table in checked.items():
+        row = {"table": name, "rows": table.given, "new": new[name] if new is not None else 0}
+        row |= {"repeated": table.repeated, "self_ties": table.self_ties}
+        row["invalid"] = len(table.rejected)
+        if differences:
+            found = differences[name]
+            row |= {"new": found.new, "updated": found.updated, "removed": len(found.removed)}
+            if differences.keys() & NODE_TABLES:
+                row["edges_removed"] = found.edges
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def _rejects_file(named: str | Path | None, given: Mapping[str, Input]) -> Path:
+    """Never a file that is being read; and, unless it was named, none that is there already."""
+    if named is None:
+        names = (f"rejected-{number}.csv" if number > 1 else "rejected.csv" for number in count(1))
+        return next(path for path in map(Path, names) if not path.exists())
+    sources = [source for table in given.values() for source in sources_of(table)]
+    if Path(named).resolve() in [path.resolve() for path in sources if isinstance(path, Path)]:
+        raise InputError(f"{named} is being loaded, so --rejected needs another name.")
+    return Path(named)
+
+
+def _report_rejected(checked: Mapping[str, Checked], path: Path | None) -> None:
+    if parts := [table.rejected for table in checked.values() if len(table.rejected)]:
+        rows = pd.concat(parts, ignore_index=True)
+        for (table, reason), size in rows.groupby(["table", "reason"]).size().items():
+            log.warning("Skipping %s rows of %s that have %s.", f"{size:,}", table, reason)
+        if path:
+            # The file gets its name only once other people on the machine cannot read it.
+            with output_file(path) as draft:
+                write_table(rows, draft)
+                draft.chmod(0o600)
+            log.warning("The skipped rows are in %s.", path)
+
+
+def _warn_about_ids(workspace: Workspace, tables: Tables, stored: bool) -> None:
+    for role in NODE_TABLES:
+        warn_of_spoilt_ids(ids_in(tables, role), role)
+    ties = {name: tables[name] for name in _TIES if name in tables}
+    if ties and "actions" in tables and not stored:
+        tied, acting = ids_in(ties, "users"), ids_in({"actions": tables["actions"]}, "users")
+        found = {"tied": len(tied), "acting": len(acting), "both": len(tied.intersection(acting))}
+    elif ties or "actions" in tables:
+        found = workspace.connection.row("stored/overlap")
+    else:
+        return
+    if found["both"] < _LEAST_OVERLAP * min(found["tied"], found["acting"]):
+        log.warning(
+            "The ties and the actions share almost no users: %(tied)d have ties, %(acting)d have "
+            "actions, and %(both)d have both. Do the files use the same ids?",
+            found,
+        )

@@ -1,136 +1,107 @@
 """Checking a whole input, before any of it is written."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from swaygraph import times
 from swaygraph.errors import InputError
 from swaygraph.progress import log
 from swaygraph.tables import TABLES, Table
-from swaygraph_loaders.cells import NO, PARSERS, tidy
-from swaygraph_loaders.reading import Input, Sheet, read
+from swaygraph_loaders.headers import Wanted, letters
+from swaygraph_loaders.options import Options
+from swaygraph_loaders.parsing import Parsed, parse
+from swaygraph_loaders.reading import Input, read, sources_of
+from swaygraph_loaders.sheets import InvalidRows
 
-_CLOCK_SKEW = 5 * 60_000
-_IN_ORDER = [("since", "until"), ("opens_at", "closes_at")]
-
-
-class Problem(NamedTuple):
-    """Which rows have a fault, what it is, and the column to quote from them."""
-
-    rows: pd.Series
-    cause: str
-    column: str | None = None
+_ROUNDED = r"\d(?:[.,]\d+)?E\+\d\d"
+_FOOTER = r"(?i)(?:grand |sub)?totals?:?|sum:?|```"
 
 
 class Checked(NamedTuple):
+    """`rejected` has the skipped rows as text, under our column names."""
+
     rows: pd.DataFrame
     given: int
     repeated: int
     self_ties: int
+    rejected: pd.DataFrame
 
 
-def check_tables(inputs: Mapping[str, Input | None]) -> dict[str, Checked]:
-    """Check the inputs that are given, and report the faults of all of them together."""
-    checked, faults = {}, []
-    for name in TABLES:
+def check_tables(
+    inputs: Mapping[str, Input | None],
+    options: Options | Mapping[str, Options] | None = None,
+    keys_only: bool = False,
+) -> dict[str, Checked]:
+    """Check the inputs that are given, and report the faults of all of them together.
+
+    `options` may be by table. With `keys_only`, columns that do not identify a row are left out.
+    """
+    checked, faults, seen = {}, list[InputError](), set[str]()
+    asked: dict[str, str] = {}
+    for name, table in TABLES.items():
         if (source := inputs.get(name)) is not None:
+            own = options[name] if isinstance(options, Mapping) else options or Options()
+            wanted = Wanted(name, table.keys_only() if keys_only else table, own)
+            asked |= wanted.mapped
             try:
-                checked[name] = _distinct(name, parse(read(source, name), TABLES[name]))
+                checked[name] = _distinct(name, wanted.table, parse_all(source, wanted, seen))
             except InputError as error:
-                faults.append(str(error))
+                faults.append(error)
     if faults:
-        raise InputError("\n".join([*faults, "Nothing was loaded."]))
+        skippable = all(isinstance(fault, InvalidRows) for fault in faults)
+        advice = " Fix those rows, or pass --skip-invalid to load the rest." if skippable else ""
+        raise InputError("\n".join([*map(str, faults), f"Nothing was loaded.{advice}"]))
+    for ours, theirs in asked.items():
+        if theirs and letters(theirs) not in seen:
+            raise InputError(f"No file has the column {theirs!r} that --column gives for {ours}.")
     return checked
 
 
-def parse(sheet: Sheet, table: Table) -> pd.DataFrame:
-    """The table's columns, typed, with all rows but the blank ones."""
-    raw = _known_columns(sheet, table)
-    cells = pd.DataFrame({name: tidy(column) for name, column in raw.items()})
-    cells = cells[cells.notna().any(axis=1)]
-    rows = pd.DataFrame({name: PARSERS[table.columns[name]].parse(cells[name]) for name in cells})
-    problems = [problem for problem in _problems(table, cells, rows) if problem.rows.any()]
-    if problems:
-        raise InputError("\n".join(_describe(problem, sheet, cells) for problem in problems))
-    if "status" in rows:
-        rows["status"] = rows["status"].fillna(True)
-    return rows.reset_index(drop=True)
-
-
-def _known_columns(sheet: Sheet, table: Table) -> pd.DataFrame:
-    ours = {_letters(name): name for name in table.columns}
-    found = [ours.get(_letters(name), str(name).strip()) for name in sheet.rows.columns]
-    rows = sheet.rows.set_axis(found, axis=1)
-    if missing := [name for name in table.needed if name not in found]:
-        raise InputError(
-            f"{sheet.name} has no column {' and no '.join(map(repr, missing))}. Its header has "
-            f"{', '.join(repr(name[:60]) for name in found[:20])}. The header must come first, "
-            f"with commas between these names: {', '.join(table.columns)}."
-        )
-    if twice := [name for name in table.columns if found.count(name) > 1]:
-        raise InputError(f"{sheet.name} has more than one column {twice[0]!r}.")
-    if ("latitude" in found) != ("longitude" in found) and "latitude" in table.columns:
-        raise InputError(f"{sheet.name} needs both latitude and longitude, or neither.")
-    if others := [name for name in found if name and name not in table.columns]:
-        # Loading these actions as undated would silently make them useless for forecasts.
-        if "time" in table.columns and "time" not in found:
+def parse_all(source: Input, wanted: Wanted, seen: set[str] | None = None) -> Parsed:
+    """The rows of one or more files, in order. The names of their columns are added to `seen`."""
+    parts: list[Parsed] = []
+    for one in sources_of(source):
+        sheet = read(one, wanted)
+        if seen is not None:
+            seen.update(map(letters, sheet.rows.columns))
+        parts.append(parse(sheet, wanted))
+        # A missing column keeps stored values and a blank cell clears them, so the two cannot mix.
+        if unshared := set(parts[0].rows) ^ set(parts[-1].rows):
             raise InputError(
-                f"{sheet.name} has no column 'time', but has {', '.join(map(repr, others))}. "
-                "Rename the one with the times; or, if there are no times, remove these."
+                f"{sheet.name} and the first file of {wanted.name} differ in having a column "
+                f"{min(unshared)!r}. Load them one after the other."
             )
-        # And these would turn every no into an action.
-        if "status" in table.columns and "status" not in found:
-            for name, cells in rows[others].items():
-                if cells.drop_duplicates().astype("str").str.strip().str.lower().isin(NO).any():
-                    raise InputError(
-                        f"{sheet.name} has no column 'status', but {name!r} holds answers like no. "
-                        "Rename it to status; or, if it means something else, remove it."
-                    )
-        log.warning("%s: not using the columns %s.", sheet.name, ", ".join(map(repr, others)))
-    return rows[[name for name in table.columns if name in found]]
+    if not parts:
+        raise InputError(f"The list of files for {wanted.name} is empty.")
+    return Parsed(*(pd.concat(frames, ignore_index=True) for frames in zip(*parts, strict=True)))
 
 
-def _letters(name: object) -> str:
-    """The same for starts_at, Starts At and startsAt."""
-    return re.sub(r"[\s_-]", "", str(name)).lower()
+def warn_of_spoilt_ids(ids: pd.Index, role: str) -> None:
+    """Ids stay as typed, but these were probably not typed so. `ids` has no repeats."""
+    if rounded := int(ids.str.fullmatch(_ROUNDED).sum()):
+        log.warning(
+            "%d ids of %s look like 1.23E+18: a spreadsheet may have rounded them, and made "
+            "several into one. If so, export them again as text.",
+            *(rounded, role),
+        )
+    if ids.str.fullmatch(_FOOTER).any():
+        log.warning("One of the %s is called Total or the like. Is that row a footer?", role)
+    values = pa.array(ids)
+    accented = values.filter(pc.invert(pc.string_is_ascii(values)))
+    if twins := len(accented) - len(pc.unique(pc.utf8_normalize(accented, "NFD"))):
+        log.warning(
+            "%d ids of %s differ from another only in having an accent as a separate character. "
+            "They are kept apart, unless you pass --compose-accents.",
+            *(twins, role),
+        )
 
 
-def _problems(table: Table, cells: pd.DataFrame, rows: pd.DataFrame) -> Iterator[Problem]:
-    for name in rows:
-        if name in table.needed or name == "time":
-            yield Problem(cells[name].isna(), f"no {name}")
-        unreadable = cells[name].notna() & rows[name].isna()
-        expected = PARSERS[table.columns[name]].expected
-        yield Problem(unreadable, f"a value of {name} that is not {expected}", name)
-    if "time" in rows:
-        future = rows["time"] > times.now() + _CLOCK_SKEW
-        yield Problem(future.fillna(False), "a time in the future", "time")
-    if "latitude" in rows:
-        half = cells["latitude"].isna() != cells["longitude"].isna()
-        yield Problem(half, "only one of latitude and longitude")
-    for first, last in _IN_ORDER:
-        if first in rows and last in rows:
-            yield Problem((rows[last] < rows[first]).fillna(False), f"{last} before {first}", last)
-
-
-def _describe(problem: Problem, sheet: Sheet, cells: pd.DataFrame) -> str:
-    bad = cells[problem.rows]
-    quoted = ""
-    if problem.column:
-        values = bad[problem.column].unique()[:5]
-        quoted = ": " + ", ".join(repr(str(value)[:60]) for value in values)
-    return (
-        f"{sheet.name}: {len(bad):,} of {len(cells):,} rows {'has' if len(bad) == 1 else 'have'} "
-        f"{problem.cause} (first at {sheet.where(bad.index[0])}){quoted}."
-    )
-
-
-def _distinct(name: str, rows: pd.DataFrame) -> Checked:
+def _distinct(name: str, table: Table, parsed: Parsed) -> Checked:
     """One row per key: the last, as if the rows had been loaded one after another."""
-    table, given = TABLES[name], len(rows)
+    rows = parsed.rows
     if len(table.users) == 2:
         first, second = table.users
         rows = rows[rows[first] != rows[second]]
@@ -140,5 +111,11 @@ def _distinct(name: str, rows: pd.DataFrame) -> Checked:
             user=rows["user"].mask(swap, rows["friend"]),
             friend=rows["friend"].mask(swap, rows["user"]),
         )
-    distinct = rows.drop_duplicates([c for c in table.key if c in rows], keep="last")
-    return Checked(distinct, given, len(rows) - len(distinct), given - len(rows))
+    repeated = rows.duplicated([column for column in table.key if column in rows], keep="last")
+    return Checked(
+        rows[~repeated] if repeated.any() else rows,
+        given=len(parsed.rows) + len(parsed.rejected),
+        repeated=int(repeated.sum()),
+        self_ties=len(parsed.rows) - len(rows),
+        rejected=parsed.rejected,
+    )

@@ -1,17 +1,34 @@
 """Users or pairs that a job is asked about. Their ids are read as a load would read them."""
 
+import re
+
 import pandas as pd
 
+from swaygraph.errors import InputError
 from swaygraph.tables import Table
-from swaygraph_loaders.checking import parse
-from swaygraph_loaders.reading import Input, read
+from swaygraph_loaders.checking import parse_all
+from swaygraph_loaders.headers import Wanted
+from swaygraph_loaders.options import Options
+from swaygraph_loaders.reading import Input
 
 
 def read_users(source: Input) -> pd.DataFrame:
     """The column `user`, without repeats."""
-    return parse(read(source, "users"), Table(users=("user",))).drop_duplicates()
+    return _read(source, "users", Table(users=("user",))).drop_duplicates()
 
 
 def read_pairs(source: Input) -> pd.DataFrame:
     """The columns `user` and `item`, row for row."""
-    return parse(read(source, "pairs"), Table(users=("user",), items=("item",)))
+    return _read(source, "pairs", Table(users=("user",), items=("item",)))
+
+
+def _read(source: Input, name: str, table: Table) -> pd.DataFrame:
+    try:
+        return parse_all(source, Wanted(name, table, Options())).rows
+    except InputError as error:
+        if not re.search(r" --[a-z]", str(error)):
+            raise
+        raise InputError(
+            f"{error}\nOnly `load` takes those flags. "
+            f"Save this list as UTF-8 CSV, with the header {','.join(table.ids)} on line 1."
+        ) from error

@@ -1,47 +1,114 @@
-"""Getting rows from a file or a DataFrame, in a way that lets errors point at a line."""
+"""Getting rows from files of any kind or from DataFrames, such that errors can point at a line."""
 
-import zlib
-from dataclasses import dataclass
+import io
+import json
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TypeAlias
+from typing import IO, Any, TypeAlias
 
 import pandas as pd
+import pyarrow.parquet as pq
 
 from swaygraph.errors import InputError
+from swaygraph_loaders.cells import as_text, has_lost_digits
+from swaygraph_loaders.delimited import read_delimited
+from swaygraph_loaders.headers import Wanted
+from swaygraph_loaders.sheets import Sheet
+from swaygraph_loaders.unpacking import (
+    MAX_COLUMNS,
+    MAX_ROWS,
+    is_packed,
+    opened,
+    paths_of,
+    require_modest_size,
+    unpacked_name,
+)
+from swaygraph_loaders.workbooks import read_workbook
 
-Input: TypeAlias = str | Path | pd.DataFrame
+Source: TypeAlias = str | Path | pd.DataFrame
+Input: TypeAlias = Source | Sequence[Source]
+
+_JSON_LINES = {".jsonl", ".ndjson", ".json"}
+_PARQUET = {".parquet", ".pq"}
+_WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+_CHARACTERS_PER_CHUNK = 8_000_000
 
 
-@dataclass(frozen=True, eq=False)
-class Sheet:
-    """Unchecked rows, indexed by their position in the input. A file's header is position 0."""
-
-    name: str
-    rows: pd.DataFrame
-    from_file: bool
-
-    def where(self, position: int) -> str:
-        if not self.from_file:
-            return f"row {position}"
-        breaks = sum(
-            cells.str.count("\n").sum() for _, cells in self.rows.loc[: position - 1].items()
-        )
-        return f"line {position + breaks + 1}"
+def sources_of(given: Input) -> list[Path | pd.DataFrame]:
+    if isinstance(given, pd.DataFrame):
+        return [given]
+    if isinstance(given, Sequence) and not isinstance(given, str):
+        return [source for part in given for source in sources_of(part)]
+    return list(paths_of(given))
 
 
-def read(source: Input, table: str) -> Sheet:
+def read(source: Path | pd.DataFrame, wanted: Wanted) -> Sheet:
+    """A file's name says what kind it is. Any that is not known is taken for delimited text."""
     if isinstance(source, pd.DataFrame):
-        return Sheet(f"The {table} DataFrame", source.reset_index(drop=True), from_file=False)
+        return Sheet(f"The {wanted.name} DataFrame", source.reset_index(drop=True), "row")
+    name = unpacked_name(source)
+    with opened(source) as stream:
+        if name.suffix.lower() in _PARQUET:
+            return _parquet(source, stream)
+        if name.suffix.lower() in _WORKBOOKS:
+            return read_workbook(source, io.BytesIO(stream.read()), wanted)
+        text = io.TextIOWrapper(stream, wanted.options.encoding, newline="")
+        if name.suffix.lower() in _JSON_LINES:
+            return _json_lines(source, text, wanted)
+        if unfold := wanted.options.unfold:
+            parts = [unfold(lines, name.stem) for lines in _lines(text)]
+            return Sheet(str(source), _joined(parts, source))
+        return read_delimited(source, text, wanted)
+
+
+def _lines(text: IO[str]) -> Iterator[pd.Series]:
+    """The lines that are not blank, by number, some at a time."""
+    first = 1
+    while chunk := text.readlines(_CHARACTERS_PER_CHUNK):
+        lines = pd.Series(chunk, range(first, first + len(chunk)), "str").str.strip("\ufeff\r\n")
+        first += len(chunk)
+        if len(filled := lines[lines.str.strip() != ""]):
+            yield filled
+
+
+def _joined(parts: list[pd.DataFrame], path: Path) -> pd.DataFrame:
+    if not parts:
+        raise InputError(f"{path} is empty.")
+    return pd.concat(parts)
+
+
+def _json_lines(path: Path, text: IO[str], wanted: Wanted) -> Sheet:
+    """Python's parser keeps every digit of an integer, where faster ones turn to floats."""
+    parts, broken = [], []
+    for lines in _lines(text):
+        records = [_record(line) for line in lines.tolist()]
+        broken += [n for n, record in zip(lines.index, records, strict=True) if record is None]
+        if len({name for record in records for name in record or ()}) > MAX_COLUMNS:
+            raise InputError(f"{path} has more than the limit of {MAX_COLUMNS:,} columns.")
+        rows = pd.DataFrame([record or {} for record in records], lines.index, dtype=object)
+        texts = {name: as_text(cells) for name, cells in rows.items() if not has_lost_digits(cells)}
+        parts.append(pd.DataFrame(dict(rows.items()) | texts, lines.index))
+    rows = _joined(parts, path)
+    if broken and not wanted.is_header(rows.columns):
+        raise InputError(f"{path}: line {broken[0]} is not a JSON object. Put one on each line.")
+    return Sheet(str(path), rows, malformed={"something other than one JSON object": broken})
+
+
+def _record(line: str) -> dict[str, Any] | None:
     try:
-        cells = pd.read_csv(
-            Path(source), header=None, dtype="str", na_filter=False, skip_blank_lines=False
-        )
-    except OSError as error:
-        raise InputError(f"{source}: {error.strerror or error}.") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{source} is not UTF-8 text. Save it as CSV UTF-8.") from error
-    except (ValueError, EOFError, zlib.error) as error:
-        raise InputError(
-            f"{source} is not comma-separated text with a header on line 1: {str(error).strip()}"
-        ) from error
-    return Sheet(str(source), cells[1:].set_axis(cells.iloc[0], axis=1), from_file=True)
+        record = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    return record if isinstance(record, dict) else None
+
+
+def _parquet(path: Path, stream: IO[bytes]) -> Sheet:
+    file = pq.ParquetFile(io.BytesIO(stream.read()) if is_packed(path) else path.absolute())
+    about = file.metadata
+    if about.num_rows > MAX_ROWS:
+        raise InputError(f"{path} has more than the limit of {MAX_ROWS:,} rows. Split it.")
+    groups = map(about.row_group, range(about.num_row_groups))
+    require_modest_size(path, sum(group.total_byte_size for group in groups), path.stat().st_size)
+    # With Arrow's own types, a column of integers does not become floats when one is missing.
+    rows = file.read().to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
+    return Sheet(str(path), rows.set_axis(range(1, len(rows) + 1)), "row")

@@ -48,6 +48,7 @@ class Settings(BaseSettings):
 
     cache: Folder | None = None
     maven_mirror: str | None = None
+    snap_mirror: str | None = None
     heap: Size | None = None
     page_cache: Size | None = None
 

@@ -12,9 +12,12 @@ from swaygraph.progress import log
 from swaygraph.store import faults
 from swaygraph.store.lease import Lease
 from swaygraph.store.load import write_tables
+from swaygraph.store.remove import remove_rows
 from swaygraph.tables import Tables
 
-FORMAT = 1
+# Format 2 may also remove rows, and has more tables. A load that needs neither is saved as 1.
+FORMAT = 2
+_TABLES_OF_FORMAT_1 = {"users", "items", "friends", "follows", "actions"}
 _MOST_FAILURES = 3
 
 
@@ -31,8 +34,10 @@ class Staging:
     def set_aside(self) -> list[Path]:
         return sorted(self._aside.glob("[!.]*"))
 
-    def load(self, lease: Lease, tables: Tables) -> dict[str, int]:
-        """Save the tables, apply them, and count the new rows of each."""
+    def load(self, lease: Lease, tables: Tables, removed: Tables | None = None) -> dict[str, int]:
+        """Save the rows to write and the keys to remove, apply them, and count the new rows."""
+        removed = removed or {}
+        version = FORMAT if removed or tables.keys() - _TABLES_OF_FORMAT_1 else 1
         # A folder of its own, so that a holder who stalled cannot touch its successor's load.
         saved = self.folder / uuid.uuid4().hex
         after = lease.connection.row("graph/last_load")["id"]
@@ -40,8 +45,11 @@ class Staging:
             draft.mkdir()
             for name, rows in tables.items():
                 rows.to_parquet(draft / f"{name}.parquet", index=False)
-            write_manifest(draft / "load.json", FORMAT, {"tables": list(tables), "after": after})
-        return self._apply(lease, saved, tables)
+            for name, rows in removed.items():
+                rows.to_parquet(draft / f"removed-{name}.parquet", index=False)
+            fields = {"tables": list(tables), "removed": list(removed), "after": after}
+            write_manifest(draft / "load.json", version, fields)
+        return self._apply(lease, saved, tables, removed)
 
     def finish(self, lease: Lease) -> None:
         """Apply what was interrupted. A load that never can be does not hold up other work."""
@@ -49,25 +57,30 @@ class Staging:
         for saved in self.pending():
             log.warning("Finishing a load that was interrupted.")
             try:
-                self._apply(lease, saved, self._read(lease, saved))
+                self._apply(lease, saved, *self._read(lease, saved))
             except _SetAside as outcome:
                 log.warning("%s", outcome)
         if lease.connection.row("graph/last_load")["loading"]:
             log.warning("The last load is incomplete. Run it again, or use the home that began it.")
 
-    def _read(self, lease: Lease, saved: Path) -> Tables:
+    def _read(self, lease: Lease, saved: Path) -> tuple[Tables, Tables]:
         try:
             fields = read_manifest(saved / "load.json", FORMAT)
             tables = {name: pd.read_parquet(saved / f"{name}.parquet") for name in fields["tables"]}
+            removed = {
+                name: pd.read_parquet(saved / f"removed-{name}.parquet")
+                for name in fields.get("removed", [])
+            }
         except (OSError, ValueError) as error:
             raise self._give_up(saved, f"its saved files cannot be read ({error})") from error
         if lease.connection.row("graph/last_load")["id"] not in (fields["after"], saved.name):
             raise self._give_up(saved, "a later load has run, whose rows it could overwrite")
-        return tables
+        return tables, removed
 
-    def _apply(self, lease: Lease, saved: Path, tables: Tables) -> dict[str, int]:
+    def _apply(self, lease: Lease, saved: Path, tables: Tables, removed: Tables) -> dict[str, int]:
         try:
             lease.run("graph/mark_load", id=saved.name, loading=True)
+            remove_rows(lease, removed)
             new = write_tables(lease, tables)
             lease.run("graph/mark_load", id=saved.name, loading=False)
         except ServerError as error:
@@ -85,7 +98,7 @@ class Staging:
         (kept / "reason.txt").write_text(cause + "\n")
         return _SetAside(
             f"A load cannot be finished, and may be partly applied: {cause.rstrip('.')}. "
-            f"Its rows are kept in {kept}. Load its files again, then delete that folder."
+            f"Its rows are kept in {kept}. Run that load again, then delete that folder."
         )
 
 

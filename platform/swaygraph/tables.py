@@ -4,15 +4,20 @@ A checked table is a DataFrame with some of these columns and no repeated key. I
 strings, times are nullable epoch milliseconds, and `status` is True for a yes.
 """
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import pandas as pd
 
 Kind = Literal["id", "text", "tags", "time", "number", "latitude", "longitude", "flag", "status"]
 Tables = dict[str, pd.DataFrame]
+Role = Literal["users", "items"]
 
 TAG_SEPARATOR = "|"
+NODE_TABLES: tuple[Role, ...] = ("users", "items")
+_DTYPES = {"text": "str", "tags": "str", "time": "Int64", "flag": "boolean", "status": "boolean"}
+_DTYPES |= dict.fromkeys(["number", "latitude", "longitude"], "float64")
 _PLACE: dict[str, Kind] = {"latitude": "latitude", "longitude": "longitude"}
 _PERIOD: dict[str, Kind] = {"since": "time", "until": "time"}
 
@@ -41,6 +46,19 @@ class Table:
     def columns(self) -> dict[str, Kind]:
         ids: dict[str, Kind] = dict.fromkeys(self.ids, "id")
         return ids | self.required | self.optional
+
+    def keys_only(self) -> "Table":
+        """The table without the columns that do not identify a row."""
+        required, optional = (
+            {name: kind for name, kind in columns.items() if name in self.key}
+            for columns in (self.required, self.optional)
+        )
+        return replace(self, required=required, optional=optional)
+
+    def with_blanks(self, rows: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+        """A checked table with these columns too, empty where it lacked them."""
+        lacking = {name: _DTYPES[self.columns[name]] for name in names if name not in rows}
+        return rows.assign(**{n: pd.Series(None, rows.index, d) for n, d in lacking.items()})
 
 
 TABLES = {
@@ -83,7 +101,7 @@ TABLES = {
 }
 
 
-def ids_in(tables: Tables, role: Literal["users", "items"]) -> pd.Index:
+def ids_in(tables: Tables, role: Role) -> pd.Index:
     """Every user, or every item, that the tables name, in sorted order."""
     found = pd.Index([], dtype="str")
     for name, rows in tables.items():

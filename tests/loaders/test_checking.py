@@ -18,13 +18,13 @@ def checked(name, source):
     ("name", "text", "message"),
     [
         ("actions", "user,item,time\na,x,2024-01-01\n\nb,x,", r"1 of 2 rows has no time.*line 4"),
-        ("actions", "user,item,time\na,x,01/02/2024", r"not an ISO 8601.*line 2.*'01/02/2024'"),
+        ("actions", "user,item,time\na,x,01/02/2024", "'01/02/2024'.*ambiguous.*--time-format"),
         ("actions", "user,item,time\na,x,2024", "not an ISO 8601"),
         ("actions", "user,item,time\na,x,2024-02-30", "not an ISO 8601"),
         ("actions", "user,item,time\na,x,2999-01-01", r"in the future \(first at line 2\)"),
         ("actions", "user,item,status\na,x,maybe\nb,x,waitlist", "'maybe', 'waitlist'"),
-        ("actions", "user,item,timestamp\na,x,2024-01-01", "no column 'time', but has 'timestamp'"),
-        ("actions", "user,item,time,rsvp\na,x,2024-01-01,No", "'rsvp' holds answers"),
+        ("actions", "user,item,seen\na,x,2024-01-01", "no column 'time'.*--column 'time=seen'"),
+        ("actions", "user,item,time,reply\na,x,2024-01-01,No", "'reply' holds answers"),
         ("actions", "user,item\n,x", r"no user \(first at line 2\)"),
         ("actions", "user,item\na,x\nb,y,z", "line 3"),
         ("actions", "user,item,user\na,x,b", "more than one column 'user'"),
@@ -97,7 +97,7 @@ def test_every_spelling_of_one_instant_is_the_same_time():
 def test_ties_listed_both_ways_and_self_ties_are_counted():
     ties = table("user,friend\nb,a\na,b\nc,c")
     friends = checked("friends", ties)
-    assert (friends.rows.to_numpy().tolist(), *friends[1:]) == ([["a", "b"]], 3, 1, 1)
+    assert (friends.rows.to_numpy().tolist(), *friends[1:4]) == ([["a", "b"]], 3, 1, 1)
     assert len(checked("follows", ties.set_axis(["follower", "followee"], axis=1)).rows) == 2
 
 

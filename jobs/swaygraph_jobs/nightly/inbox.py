@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from swaygraph.errors import InputError, SwaygraphError
 from swaygraph.progress import log
@@ -17,9 +17,11 @@ from swaygraph.tables import TABLES
 QUIET_SECONDS = 60
 _UNFINISHED = {".tmp", ".part", ".partial", ".filepart", ".crdownload"}
 _REASON = ".reason.txt"
+# These yield to any other table in a name: actions-on-posts.csv holds actions.
+_ALSO_SUBJECTS = {"interactions", "posts", "scores"}
 
 # Takes the name of a table and a file.
-Loader = Callable[[str, Path], object]
+Loader = Callable[[str, Any], object]
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,8 @@ class Inbox:
 
 def _try_loading(path: Path, load: Loader) -> str | None:
     """Why the file is at fault, if it is. A fault of the server or the disk is raised."""
-    tables = TABLES.keys() & re.findall("[a-z]+", path.name.lower())
+    named = TABLES.keys() & re.findall("[a-z]+", path.name.lower())
+    tables = named - _ALSO_SUBJECTS or named
     if len(tables) != 1:
         return f"Its name must have exactly one of these words: {', '.join(TABLES)}."
     try:

@@ -11,6 +11,7 @@ from swaygraph.progress import log, track
 from swaygraph.store.columns import MISSING_TIMES, as_arrays, as_parameters, batches
 from swaygraph.store.connection import Transaction
 from swaygraph.store.lease import Lease
+from swaygraph.store.stored import comparable, read_stored
 from swaygraph.tables import TABLES, Tables, ids_in, positions
 from swaygraph.times import ALWAYS
 
@@ -31,11 +32,15 @@ def write_tables(lease: Lease, tables: Tables) -> Counter[str]:
         nodes |= {column: item_nodes[positions(items, rows[column])] for column in table.items}
         # In this order a batch touches few nodes, and few pages of the store.
         ordered = rows.assign(**nodes).sort_values(table.ids[0], kind="stable")
-        write = partial(_write_entries if table.required else _upsert, name)
         for batch in track(batches(len(ordered)), name):
-            work = _write_actions if name == "actions" else write
-            new[name] += lease.write(partial(work, ordered.iloc[batch]))
+            new[name] += lease.write(partial(_write, name, ordered.iloc[batch]))
     return new
+
+
+def _write(name: str, rows: pd.DataFrame, transaction: Transaction) -> int:
+    if name == "actions":
+        return _write_actions(rows, transaction)
+    return (_write_entries if TABLES[name].required else _upsert)(name, rows, transaction)
 
 
 def _merge_nodes(lease: Lease, query: str, ids: pd.Index) -> tuple[Ints, int]:
@@ -80,10 +85,8 @@ def _write_actions(rows: pd.DataFrame, transaction: Transaction) -> int:
 def _write_entries(name: str, rows: pd.DataFrame, transaction: Transaction) -> int:
     """Create the interactions, posts or scores that these users lack, and update changed scores."""
     table = TABLES[name]
-    given = rows if "kind" in rows or name != "interactions" else rows.assign(kind="")
-    given = given.fillna({"kind": ""}).astype({"time": np.int64})
-    found = transaction.row(f"stored/{name}", nodes=given["user"].unique().tolist())
-    stored = pd.DataFrame(found).astype(given.dtypes)
+    given = comparable(name, table.with_blanks(rows, table.key))
+    stored = read_stored(name, given["user"].unique().tolist(), transaction)
     both = given.merge(stored, how="left", on=list(table.key), suffixes=("", "_stored"))
     new = both["edge"].isna()
     transaction.run(f"load/{name}", **as_parameters(both.loc[new, given.columns]))

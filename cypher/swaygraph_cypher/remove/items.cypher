@@ -1,0 +1,3 @@
+UNWIND $ids AS id
+MATCH (item:Item {id: id})
+DETACH DELETE item

@@ -1,0 +1,104 @@
+"""Finding files and opening them, within limits that no real file comes near."""
+
+import csv
+import glob
+import io
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import zstandard
+from pandas.io.common import get_handle, infer_compression
+
+from swaygraph.errors import InputError
+
+MAX_BYTES = 32 * 2**30
+# Real tables shrink less than 50-fold. A small file is harmless whatever its ratio.
+MAX_RATIO = 200
+FREE_BYTES = 64 * 2**20
+MAX_ROWS = 1_000_000_000
+MAX_COLUMNS = 16_384
+MAX_FIELD_LENGTH = 1_000_000
+
+_PACKED = {".gz", ".bz2", ".xz", ".zst", ".zip", ".tar"}
+_DAMAGED = (
+    *(ValueError, EOFError, csv.Error, zlib.error, lzma.LZMAError),
+    *(zipfile.BadZipFile, tarfile.TarError, zstandard.ZstdError),
+)
+
+
+def paths_of(pattern: str | Path) -> list[Path]:
+    """The file of that name or, if there is none, those that it matches as a glob, by name."""
+    path = Path(pattern).expanduser()
+    if path.exists() or not glob.has_magic(str(path)):
+        return [path]
+    if found := sorted(glob.glob(str(path), recursive=True)):  # noqa: PTH207
+        return [Path(name) for name in found]
+    raise InputError(f"{pattern}: No such file, and none matches it as a pattern.")
+
+
+def is_packed(path: Path) -> bool:
+    return path.suffix.lower() in _PACKED
+
+
+def unpacked_name(path: Path) -> Path:
+    """Actions.CSV for Actions.CSV.gz."""
+    return unpacked_name(path.with_suffix("")) if is_packed(path) else Path(path.name)
+
+
+def require_modest_size(path: Path, unpacked: int, packed: int) -> None:
+    """`packed` is 0 where it is not known."""
+    if unpacked > MAX_BYTES:
+        raise InputError(f"{path} holds more than the limit of {MAX_BYTES >> 30} GiB. Split it.")
+    if packed and unpacked > max(FREE_BYTES, MAX_RATIO * packed):
+        raise InputError(
+            f"{path} unpacks to more than {MAX_RATIO} times its size, which is the limit. "
+            "If it is what you think it is, unpack it first."
+        )
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[IO[bytes]]:
+    """The file's bytes, unpacked. A failure to read them becomes an error that names the file."""
+    try:
+        require_modest_size(path, path.stat().st_size, 0)
+        method = infer_compression(path.name, "infer")
+        with (
+            path.open("rb") as file,
+            get_handle(file, "rb", compression=method, is_text=False) as unpacked,
+        ):
+            yield io.BufferedReader(_Metered(unpacked.handle, file, path))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}.") from error
+    except UnicodeError as error:
+        encoding = getattr(error, "encoding", "that kind of").upper()
+        raise InputError(
+            f"{path} is not {encoding} text. Name its encoding, as in --encoding cp1252, "
+            "--encoding utf-16 or --encoding utf-8; or save it as CSV UTF-8."
+        ) from error
+    except _DAMAGED as error:
+        raise InputError(f"{path} cannot be read: {str(error).strip()}") from error
+
+
+class _Metered(io.RawIOBase):
+    """Compares what has come out with what has gone in so far, so that a refusal comes early."""
+
+    def __init__(self, stream: IO[bytes], file: IO[bytes], path: Path) -> None:
+        self._stream, self._file, self._path = stream, file, path
+        self._given = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._stream.read(len(buffer))
+        self._given += len(data)
+        packed = self._file.tell() if self._file.seekable() else 0
+        require_modest_size(self._path, self._given, packed)
+        buffer[: len(data)] = data
+        return len(data)

@@ -1,0 +1,58 @@
+"""Taking rows out of the graph. Every batch can be repeated without harm."""
+
+from functools import partial
+
+import pandas as pd
+
+from swaygraph.progress import log, track
+from swaygraph.store.columns import BATCH, batches
+from swaygraph.store.connection import Transaction
+from swaygraph.store.lease import Lease
+from swaygraph.store.stored import Nodes, read_stored
+from swaygraph.tables import NODE_TABLES, TABLES, Tables
+
+_NODES_PER_DELETE = 1_000
+
+
+def remove_rows(lease: Lease, tables: Tables) -> None:
+    """Each table has the whole keys of the rows to remove. Those that are not there are ignored."""
+    if linked := [name for name in tables if name not in NODE_TABLES]:
+        nodes = Nodes(lease.connection)
+        for name in linked:
+            log.info("Removing %s rows of %s", f"{len(tables[name]):,}", name)
+            rows = nodes.located(name, tables[name])
+            for batch in track(batches(len(rows)), name):
+                lease.write(partial(_remove_batch, name, rows.iloc[batch]))
+    if "users" in tables:
+        delete_users(lease, pd.Index(tables["users"]["user"]))
+    if "items" in tables:
+        _delete(lease, pd.Index(tables["items"]["item"]), "item_edges", "items")
+
+
+def delete_users(lease: Lease, ids: pd.Index) -> None:
+    """Delete users with their relationships, posts, scores, value profiles and published answers.
+
+    Their entries on the exclusion list stay.
+    """
+    _delete(lease, ids, "user_entries", "user_edges", "users")
+    lease.run("publish/drop_empty_communities")
+
+
+def _delete(lease: Lease, ids: pd.Index, *queries: str) -> None:
+    """Run each query until it has little left to delete. The nodes themselves go last."""
+
+    def more(query: str, some: list[str], transaction: Transaction) -> bool:
+        counts = transaction.run(f"remove/{query}", ids=some, limit=BATCH)
+        return counts.relationships_deleted >= BATCH
+
+    for batch in track(batches(len(ids), _NODES_PER_DELETE), "deleting"):
+        for query in queries:
+            while lease.write(partial(more, query, ids[batch].tolist())):
+                pass
+
+
+def _remove_batch(name: str, rows: pd.DataFrame, transaction: Transaction) -> None:
+    table = TABLES[name]
+    stored = read_stored(name, rows[table.ids[0]].unique().tolist(), transaction)
+    edges = stored.merge(rows, on=list(table.key))["edge"].tolist()
+    transaction.run("graph/delete_edges" if len(table.ids) == 2 else "remove/entries", edges=edges)

@@ -1,0 +1,20 @@
+import pytest
+
+from swaygraph_loaders.checking import check_tables
+from swaygraph_loaders.formats import options_for
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Check text or bytes as a file, or any other input as it is. Gives the rows as lists."""
+
+    def run(table, content, name="input.csv", format=None, **flags):
+        if isinstance(content, str | bytes):
+            path = tmp_path / name
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+            content = path
+        run.checked = check_tables({table: content}, options_for(format, flags))[table]
+        rows = run.checked.rows
+        return rows.astype(object).where(rows.notna(), None).to_numpy().tolist()
+
+    return run
