@@ -47,8 +47,10 @@ def our_cells(sheet: Sheet, wanted: Wanted) -> pd.DataFrame:
     if others and wanted.options.header is None and wanted.options.unfold is None:
         log.warning("%s: not using the columns %s.", sheet.name, ", ".join(map(repr, others)))
     rows = pd.DataFrame(cells, copy=False)
-    if len(wanted.table.needed) > 1:  # files that were joined end to end repeat their header
-        again = [cells[ours] == str(header[places[ours]]).strip() for ours in wanted.table.ids]
+    if sheet.unit == "line" and len(places) > 1:  # files joined end to end repeat their header
+        # Not the time, which may have been joined from two columns.
+        named = {ours: str(header[at]).strip() for ours, at in places.items() if ours != "time"}
+        again = [cells[ours] == name for ours, name in named.items()]
         if (repeated := pd.concat(again, axis=1).all(axis=1)).any():
             return rows[~repeated]
     return rows

@@ -179,6 +179,12 @@ def test_accents_stay_as_typed_unless_they_are_to_be_composed(read):
     assert read("users", text, compose_accents=True) == [["zo\u00eb", "\u00e9"], ["al", None]]
 
 
+def test_only_in_text_is_a_row_like_the_header_passed_over(read):
+    assert read("users", "user,name\nuser,name\nuser,Al") == [["user", "Al"]]
+    assert read.checked.given == 1
+    assert read_pairs(table("user,item\nuser,item")).to_numpy().tolist() == [["user", "item"]]
+
+
 def test_a_null_from_a_database_is_blank(read):
     assert read("users", "user,name,contactable\na,\\N,f") == [["a", None, False]]
     with pytest.raises(InputError, match="no friend"):
