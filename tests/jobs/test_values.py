@@ -155,9 +155,10 @@ def test_the_future_and_the_excluded_change_nothing(graph, egos):
     assert written(graph) == profiles
 
 
-def test_stale_and_orphaned_profiles_go(graph, egos):
-    graph.load(**egos.tables)
+def test_ties_make_the_communities_and_stale_profiles_go(graph, egos):
+    graph.load(**egos.tables, friends=table("user,friend\nu5,u99\nu99,u7"))
     graph.values_forecast()
+    assert graph.query("values-drift")["members"].tolist() == [3] * 5
     execute(graph, "MATCH (:User {id: 'u1'})-[:SCORED]->(s) DETACH DELETE s")
     execute(graph, "MATCH (u:User {id: 'u2'}) DETACH DELETE u")
     graph.values_forecast()
@@ -230,3 +231,11 @@ def test_other_names_give_the_same_forecast(graph, egos, monkeypatch):
         pd.testing.assert_frame_equal(graph.values_forecast(), expected)
         for name, given in asked.items():
             pd.testing.assert_frame_equal(graph.query(name, **given), answers[name])
+
+
+def test_on_glasgow_friends_do_no_harm(graph, data):
+    graph.load(**{name: data / f"glasgow/{name}.csv.gz" for name in ("scores", "interactions")})
+    errors = graph.values_evaluate(["bounded-confidence"]).set_index("model")["mse"]
+    assert errors["bounded-confidence"] <= errors["shrinkage"] < 0.0812 < errors["no-change"]
+    graph.values_forecast()
+    assert set(graph.query("values-drift")["dimension"]) == {"alcohol", "cannabis", "tobacco"}

@@ -1,4 +1,4 @@
-// Where the values of the largest communities are heading, and how much of that friends cause.
+// Where the values of the largest communities are heading, and the friends' part in that.
 // $limit (number = 10): communities to return.
 MATCH (:User)-[:HAS_VALUES]->(profile:ValueProfile) WHERE profile.forecast AND profile.community IS NOT NULL
 WITH profile.community AS community, collect(profile) AS profiles

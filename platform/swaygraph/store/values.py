@@ -16,7 +16,7 @@ from swaygraph.progress import log, track
 from swaygraph.store import exclusions, faults
 from swaygraph.store.columns import BATCH, as_arrays, batches
 from swaygraph.store.connection import Connection, Transaction
-from swaygraph.store.extract import USERS_PER_PAGE, read_nodes
+from swaygraph.store.extract import USERS_PER_PAGE, read_by_user, read_nodes
 from swaygraph.store.lease import Lease
 from swaygraph.tables import positions
 
@@ -64,7 +64,8 @@ def finish_values(lease: Lease, graph_folder: Path) -> None:
                 tables = (pd.read_parquet(saved / f"{name}.parquet") for name in Profiles._fields)
                 _apply(lease, Profiles(*tables))
             except (InputError, OSError, ValueError, ServerError) as error:
-                if isinstance(error, ServerError) and not faults.rejected(error):
+                # It can be computed again, so it must not hold up other work.
+                if faults.unreachable(error):
                     raise
                 log.warning("That cannot be done. Run `swaygraph values forecast`. %s", error)
         files.discard(saved)
@@ -73,9 +74,10 @@ def finish_values(lease: Lease, graph_folder: Path) -> None:
 def withdraw_values(lease: Lease, ids: pd.Index) -> None:
     """Remove these users' profiles, and their pulls on everyone else's."""
     for batch in batches(len(ids), USERS_PER_PAGE):
-        nodes = lease.connection.row("values/nodes", ids=ids[batch].tolist())["node"]
-        lease.run("values/drop_profiles", nodes=nodes)
-        _until_none_left(lease, "values/drop_pulls", nodes=nodes)
+        nodes = as_arrays(lease.connection.row("values/nodes", ids=ids[batch].tolist()))["node"]
+        for some in cut(_stored_sizes(lease.connection, nodes), _PROPERTIES_PER_BATCH):
+            lease.run("values/drop_profiles", nodes=nodes[some].tolist())
+        _until_none_left(lease, "values/drop_pulls", nodes=nodes.tolist())
 
 
 def community_means(connection: Connection) -> pd.DataFrame:
@@ -98,7 +100,8 @@ def _apply(lease: Lease, change: Profiles) -> None:
     profiles, pulls = numbered(change.profiles, "user"), numbered(change.pulls, "user", "friend")
     sizes = np.bincount(profiles["user"], profiles.count(axis="columns"), len(nodes))
     sizes = sizes + np.bincount(pulls["user"], pulls.count(axis="columns"), len(nodes))
-    for users in track(cut(sizes + 10, _PROPERTIES_PER_BATCH), "writing values"):
+    sizes = np.maximum(sizes, _stored_sizes(lease.connection, nodes.to_numpy()))
+    for users in track(cut(sizes + 1, _PROPERTIES_PER_BATCH), "writing values"):
         part = (
             rows.iloc[slice(*rows["user"].searchsorted([users.start, users.stop]))]
             for rows in (profiles, pulls)
@@ -129,6 +132,12 @@ def write_users(nodes: Ints, users: slice, part: Profiles, transaction: Transact
         profile=forecasts[pulls["user"]].tolist(),
         properties=_as_maps(pulls.drop(columns=["user", "friend"])),
     )
+
+
+def _stored_sizes(connection: Connection, nodes: Ints) -> Ints:
+    """Deleting takes a transaction's memory as writing does."""
+    found = read_by_user(connection, "values/sizes", nodes)
+    return np.asarray(pd.Series(found["properties"], found["node"]).reindex(nodes, fill_value=0))
 
 
 def _as_maps(rows: pd.DataFrame) -> list[dict[str, Any]]:
