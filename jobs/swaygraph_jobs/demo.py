@@ -8,6 +8,7 @@ from swaygraph.errors import InputError
 from swaygraph.progress import log
 from swaygraph.server.private import make_home
 from swaygraph.simulation import simulate_town
+from swaygraph.values.simulation import simulate_egos
 from swaygraph_jobs.api import Swaygraph
 
 DEMO_HOME = Path(".swaygraph-demo")
@@ -16,7 +17,7 @@ _MARK = "this-is-a-demo"
 
 
 def demo(home: Path = DEMO_HOME) -> dict[str, pd.DataFrame]:
-    """Simulate, load and refresh, on a private server of the demo's own. Returns titled answers.
+    """Simulate, load and forecast, on a private server of the demo's own. Returns titled answers.
 
     It leaves report.html in the home. The server is stopped afterwards; any command with the same
     home starts it again.
@@ -29,8 +30,9 @@ def demo(home: Path = DEMO_HOME) -> dict[str, pd.DataFrame]:
         try:
             log.info("Simulating a town")
             town = simulate_town()
-            graph.load(**town.tables)
+            graph.load(**town.tables, **simulate_egos(town.users["user"].tolist(), 4).tables)
             run = graph.refresh()
+            graph.values_forecast()
             graph.report(graph.settings.home / REPORT)
             return _answers(graph, town.truth, run)
         finally:
@@ -50,4 +52,5 @@ def _answers(graph: Swaygraph, truth: pd.DataFrame, run: pd.DataFrame) -> dict[s
         f"Who influences {name}": graph.query("influencers", user=user, limit=5),
         f"What {name} may do next": forecasts,
         f"Who is likely to go to {title}": graph.query("audience", item=item, limit=5),
+        f"Who pulls the values of {name}": graph.query("values-pulls", user=user, limit=5),
     }
