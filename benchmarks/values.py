@@ -44,7 +44,9 @@ def scorer() -> None:
             "F1 of always yes": f1_score(label, label | True),
         }
     table = pd.DataFrame(rows)
-    print(f"{len(arguments):,} texts\n{table.assign(mean=table.mean(axis=1)).T.round(3)}")
+    print(
+        f"{len(arguments):,} texts\n{table.assign(mean=table.mean(axis=1)).T.round(3).to_string()}"
+    )
     took = seconds(lambda: text.count_words(premises * 50, "en"))
     print(f"{50 * counts['words'].sum() / took:,.0f} words a second")
 
