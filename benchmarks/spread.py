@@ -93,7 +93,7 @@ def choose() -> Iterator[Row]:
         between = time.process_time()
         ours, guarantee = choose_seeds(network, SEEDS, threads=1)
         slow, fast = between - started, time.process_time() - between
-        its, our = (reach(network, s, runs=100_000, seed=1).iloc[-1] for s in (theirs, ours))
+        its, our = (reach(network, s, runs=200_000, seed=1).iloc[-1] for s in (theirs, ours))
         yield {
             "graph": name,
             "CELF s": slow,

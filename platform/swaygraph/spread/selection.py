@@ -21,12 +21,12 @@ CONFIDENCE = 0.999
 MOST_HELD, MOST_STEPS = 40_000_000, 200_000_000
 
 # The guarantee alone is met by seeds that are visibly worse than the best; with this many sets
-# behind the average seed, its gain is known to about 2%.
-_SETS_PER_SEED = 2_000
+# behind the average seed, its gain is known to 2%.
+_SETS_PER_SEED = 2_500
 _SETS_TO_VERIFY = 10_000
-_FIRST_DRAW = 16
-# The pool doubles at most this often, and each time either of the two bounds may fail.
-_SURPRISE = math.log(2 * math.log2(MOST_STEPS) / (1 - CONFIDENCE))
+# The pool only ever has one of these sizes, and at each either of the two bounds may fail.
+_SIZES = np.geomspace(2**4, 2**28, 97).round().astype(int)
+_SURPRISE = math.log(2 * len(_SIZES) / (1 - CONFIDENCE))
 _CHOOSING = 2  # the first random stream that simulations do not use
 
 
@@ -52,7 +52,7 @@ def choose_seeds(
     wanted = float(_SETS_PER_SEED * k)
     while True:
         while pool.drawn < wanted and not _is_full(pool):
-            pool.grow(max(2 * pool.drawn, _FIRST_DRAW))
+            pool.grow(int(_SIZES[_SIZES.searchsorted(min(wanted, 1.9 * pool.drawn))]))
         seeds, covered, ceiling = pool.cover(k, float(accept_rate))
         wanted = pool.drawn * min(_SETS_PER_SEED * k * accept_rate / (covered + 1e-9), 16)
         if wanted > pool.drawn and not _is_full(pool):
@@ -61,7 +61,8 @@ def choose_seeds(
             return Selection(seeds, 1.0)
 
         chosen = np.bincount(seeds, minlength=network.size) > 0
-        fresh = math.ceil(pool.drawn * _SETS_TO_VERIFY / max(covered, _SETS_TO_VERIFY))
+        share = min(_SETS_TO_VERIFY / (covered + 1e-9), MOST_STEPS / pool.steps)
+        fresh = math.ceil(share * pool.drawn)
         verifier = Sampler(network, chosen, (seed, next(streams)), threads)
         lowest = _at_least(verifier.covered(fresh, accept_rate)) / fresh
         guarantee = min(lowest / (_at_most(ceiling) / pool.drawn), 1.0)
