@@ -94,6 +94,11 @@ def test_our_own_files_work_as_lists(ready, town, tmp_path):
     assert set(ready.audience("gig", only=file)["user"]) == set(ODD_IDS)
     assert set(ready.audience("gig", exclude=file)["user"]) == set(town.users["user"])
     assert ready.evaluate_seeds(file).at[0, "spread"] == len(ODD_IDS)
+    for other in (tmp_path / "odd.parquet", tmp_path / "odd.csv.gz"):
+        write_table(people(*ODD_IDS), other)
+        assert set(ready.audience("gig", only=other)["user"]) == set(ODD_IDS)
+    write_table(ready.audience("gig", only=people()), file)
+    assert len(ready.audience("gig", exclude=file)) == len(town.users) + len(ODD_IDS)
 
     chosen = ready.seeds(5, seed=3)
     assert chosen.equals(ready.seeds(5, seed=3))
