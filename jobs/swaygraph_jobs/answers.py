@@ -12,17 +12,17 @@ from swaygraph.workspace import Workspace
 
 def queries() -> pd.DataFrame:
     """The named queries, with their parameters and what they answer."""
-    return _frame(listing())
+    return as_frame(listing())
 
 
 def query(workspace: Workspace, name: str, /, **parameters: object) -> pd.DataFrame:
     """Run a named query, such as query("influencers", user="ada", limit=5)."""
-    return _frame(ask(workspace.connection, name, parameters))
+    return as_frame(ask(workspace.connection, name, parameters))
 
 
 def cypher(workspace: Workspace, text: str, /, **parameters: Any) -> pd.DataFrame:
     """Run your own read-only Cypher."""
-    return _frame(ask_cypher(workspace.connection, text, parameters))
+    return as_frame(ask_cypher(workspace.connection, text, parameters))
 
 
 def export_influence(workspace: Workspace) -> pd.DataFrame:
@@ -33,7 +33,7 @@ def export_influence(workspace: Workspace) -> pd.DataFrame:
     return edges
 
 
-def _frame(answer: Answer) -> pd.DataFrame:
+def as_frame(answer: Answer) -> pd.DataFrame:
     # Column by column, so that integers beside a null do not turn into floats.
     cells = pd.DataFrame(answer.rows, columns=answer.columns, dtype=object)
     whole = [n for n, column in cells.items() if pd.api.types.infer_dtype(column) == "integer"]

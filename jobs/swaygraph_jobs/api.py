@@ -6,6 +6,7 @@ from swaygraph_jobs import (
     audience,
     backup,
     campaign,
+    clean,
     database,
     doctor,
     evaluate,
@@ -25,6 +26,7 @@ from swaygraph_jobs import (
     viewing,
 )
 from swaygraph_jobs.nightly import schedule
+from swaygraph_jobs.privacy import consent, disclosure, erase
 
 
 class Swaygraph(Workspace):
@@ -83,6 +85,13 @@ class Swaygraph(Workspace):
     exclusions = exclude.list_exclusions
     include = exclude.include
     exclude = exclude.exclude
+
+    privacy_export = disclosure.export
+    privacy_opt_out = consent.opt_out
+    privacy_opt_in = consent.opt_in
+    privacy_erase = erase.erase
+    privacy_audit = disclosure.audit
+    clean = clean.clean
 
     db_dump = backup.dump
     db_restore = backup.restore

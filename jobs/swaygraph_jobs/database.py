@@ -4,6 +4,7 @@ import pandas as pd
 
 from swaygraph.errors import InputError
 from swaygraph.server.private import USERNAME
+from swaygraph.store.probes import gds_version
 from swaygraph.workspace import Workspace
 
 
@@ -45,7 +46,9 @@ def status(workspace: Workspace) -> pd.DataFrame:
         row |= {"browser": launch.browser_url} if launch.browser_port else {}
     else:
         return pd.DataFrame([{"server": "private", "running": False, "home": str(settings.home)}])
-    return pd.DataFrame([{**row, "running": True, **workspace.connection.row("graph/versions")}])
+    versions = workspace.connection.row("graph/versions")
+    versions["gds"] = gds_version(workspace.connection)
+    return pd.DataFrame([{**row, "running": True, **versions}])
 
 
 def _require_private(workspace: Workspace) -> None:

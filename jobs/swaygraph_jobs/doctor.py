@@ -11,8 +11,9 @@ import psutil
 from swaygraph import times
 from swaygraph.errors import SwaygraphError
 from swaygraph.models.registry import Recipe
+from swaygraph.store import attached, footprint
 from swaygraph.store.connection import Row
-from swaygraph.store.probes import try_writing
+from swaygraph.store.probes import gds_version, try_writing
 from swaygraph.workspace import Workspace
 from swaygraph_jobs.nightly.timetable import Timetable
 
@@ -54,16 +55,13 @@ def _disk(workspace: Workspace) -> Finding:
 
 
 def _server(workspace: Workspace) -> Finding:
-    version = workspace.connection.row("doctor/server")["version"]
+    version = workspace.connection.row("graph/versions")["neo4j"]
     found = f"Neo4j {version} at {workspace.connection.address}"
     return ("ok", found) if version.startswith("5.26") else ("warning", f"{found}; 5.26 is tested")
 
 
 def _gds(workspace: Workspace) -> Finding:
-    try:
-        return "ok", workspace.connection.row("graph/versions")["gds"]
-    except SwaygraphError as error:
-        return "failed", f"Install the Graph Data Science plugin, which finds communities. {error}"
+    return "ok", gds_version(workspace.connection) or "none; the private server finds communities"
 
 
 def _privileges(workspace: Workspace) -> Finding:
@@ -71,7 +69,17 @@ def _privileges(workspace: Workspace) -> Finding:
     return "ok", "may write"
 
 
+def _mapping(workspace: Workspace) -> Finding:
+    footprint.require_free_names(workspace.connection)
+    if not workspace.connection.schema.attached:
+        return "ok", "no graph is attached"
+    doubts = attached.verify(workspace.connection)
+    return ("warning", " ".join(doubts)) if doubts else ("ok", "every mapped value can be read")
+
+
 def _server_memory(workspace: Workspace) -> Finding:
+    if gds_version(workspace.connection) is None:
+        return "ok", "Louvain does not run on this server"
     sizes = _sizes(workspace)
     found = workspace.connection.row("doctor/heap", users=sizes["users"] + 1, arcs=sizes["arcs"])
     return _compare(found["needed"], found["heap"], "of heap for Louvain, by GDS's estimate")
@@ -111,6 +119,7 @@ _BASICS = {"settings": check_settings, "disk": _disk, "server": _server}
 _ON_THE_SERVER = {
     "gds": _gds,
     "privileges": _privileges,
+    "mapping": _mapping,
     "server memory": _server_memory,
     "own memory": _own_memory,
     "data": _data,

@@ -37,7 +37,8 @@ def _just_after(records: Records) -> int:
 def _require_open(records: Records, item: str, as_of: int, stale_after: int) -> None:
     if item not in records.items.index:
         raise InputError(
-            f"There is no item {item!r}. Load a new one first, with `swaygraph load --items`."
+            f"There is no item {item!r}, or its category is opted out. "
+            "Load a new one first, with `swaygraph load --items`."
         )
     closes, now = int(records.items.at[item, "closes"]), times.now()
     if closes > max(as_of, now):

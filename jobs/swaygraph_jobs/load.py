@@ -1,6 +1,7 @@
 """The load job."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import pandas as pd
 from swaygraph.errors import InputError
 from swaygraph.progress import log
 from swaygraph.store.compare import Difference, Mode, compare
+from swaygraph.store.tombstones import Tombstones
 from swaygraph.tables import NODE_TABLES, TABLES, Tables, ids_in
 from swaygraph.workspace import Workspace
 from swaygraph_jobs.corrections import as_full_state, doubts_about, require_modest_removal
@@ -66,32 +68,47 @@ def load(
     rejects = _rejects_file(rejected, given) if options.get("skip_invalid") or rejected else None
 
     checked = check_tables(given, options_for(format, options), keys_only=remove)
-    # All that follows, whether it is staged, compared or set aside, comes from `checked`.
-
-    tables = {name: table.rows for name, table in checked.items()}
-    _report_rejected(checked, None if dry_run and not rejected else rejects)
-    if replace:
-        tables = as_full_state(tables)
-    if dry_run:
-        differences = compare(workspace.connection, tables, mode)
-        for doubt in doubts_about(workspace.connection, differences, checked) if replace else ():
-            log.warning("%s That needs --force.", doubt)
-        log.info("This was a dry run: nothing was changed.")
-        summary = _summary(checked, differences)
-    elif mode == "add":
-        with workspace.writing() as lease:
+    workspace.require_loadable()
+    # The lease comes first, so that nobody can be erased between the check and the write.
+    with nullcontext() if dry_run else workspace.writing() as lease:
+        erased = {} if remove else _drop_erased(checked, workspace.tombstones)
+        tables = {name: table.rows for name, table in checked.items()}
+        _report_rejected(checked, None if dry_run and not rejected else rejects)
+        if replace:
+            tables = as_full_state(tables)
+        if lease is None:
+            differences = compare(workspace.connection, tables, mode)
+            for doubt in (
+                doubts_about(workspace.connection, differences, checked) if replace else ()
+            ):
+                log.warning("%s That needs --force.", doubt)
+            log.info("This was a dry run: nothing was changed.")
+            summary = _summary(checked, differences)
+        elif mode == "add":
             summary = _summary(checked, new=workspace.staging.load(lease, tables))
-    else:
-        with workspace.writing() as lease:
+        else:
             differences = compare(lease.connection, tables, mode)
             if replace and not force:
                 require_modest_removal(lease.connection, differences, checked)
             removed = {name: d.removed for name, d in differences.items() if len(d.removed)}
             workspace.staging.load(lease, tables if replace else {}, removed)
-        summary = _summary(checked, differences)
+            summary = _summary(checked, differences)
+    if any(erased.values()):
+        summary["erased"] = summary["table"].map(erased)
     if not remove:
         _warn_about_ids(workspace, tables, stored=not dry_run)
     return summary
+
+
+def _drop_erased(checked: dict[str, Checked], tombstones: Tombstones) -> dict[str, int]:
+    """Take out the rows that name erased users, also from the rejected, and count them."""
+    counts = {}
+    for name, table in checked.items():
+        users = TABLES[name].users
+        kept, rejected = (tombstones.without(rows, users) for rows in (table.rows, table.rejected))
+        checked[name] = table._replace(rows=kept, rejected=rejected)
+        counts[name] = len(table.rows) - len(kept) + len(table.rejected) - len(rejected)
+    return counts
 
 
 def _summary(

@@ -59,7 +59,7 @@ def refresh(
         log.info("Reading the graph")
         snapshot, bots = _snapshot_without_bots(lease.connection, moment)
         backtest = Backtest(snapshot, length)
-        snapshot.communities()  # now, so that a server without GDS fails before the long work
+        snapshot.communities()  # now, so that a fault in Louvain shows before the long work
         log.info("Testing %s on the last %s", name, times.format_duration(backtest.horizon))
         trial = backtest.run(recipe)
         number = reserve_id(lease)
@@ -91,7 +91,7 @@ def refresh(
 
 def _snapshot_without_bots(connection: Connection, as_of: int | None) -> tuple[Snapshot, pd.Series]:
     """Flagged accounts are looked at afresh, so that the result depends on the data alone."""
-    source = GraphSource(connection, left_out=exclusions.listed(connection, ["excluded"]))
+    source = GraphSource(connection, left_out=exclusions.listed(connection, exclusions.BARRED))
     snapshot = Snapshot(source, as_of)
     bots = implausible_accounts(snapshot.history(), exclusions.listed(connection, ["allowed"]))
     if bots.empty:

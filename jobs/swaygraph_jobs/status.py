@@ -65,6 +65,8 @@ def _interruptions(workspace: Workspace, runs: list[RunRecord]) -> Iterator[str]
         yield "A publish was interrupted, so old and new answers are mixed until the next refresh."
     if workspace.staging.pending() or workspace.connection.row("graph/last_load")["loading"]:
         yield "A load was interrupted."
+    if workspace.connection.row("privacy/unfinished")["erasing"]:
+        yield "An erasure was interrupted. Run it again."
 
 
 def _input_problems(workspace: Workspace) -> Iterator[str]:

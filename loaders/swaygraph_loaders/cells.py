@@ -13,16 +13,12 @@ import pyarrow.compute as pc
 from pandas.api import types
 
 from swaygraph.tables import TAG_SEPARATOR, Kind
+from swaygraph.words import FLAGS, STATUSES
 from swaygraph_loaders.options import Options
 from swaygraph_loaders.unpacking import MAX_FIELD_LENGTH
 
 MAX_ID_LENGTH = 2_000  # at four bytes each, still within the 8,164 that Neo4j can index
 
-YES = ["yes", "going", "attending", "attended", "accepted", "confirmed"]
-NO = ["no", "declined", "cancelled", "canceled"]
-_TRUTHS = dict.fromkeys(["true", "t", "y"], True) | dict.fromkeys(["false", "f", "n"], False)
-_STATUSES = dict.fromkeys(YES, True) | dict.fromkeys(NO, False) | _TRUTHS
-_FLAGS = _TRUTHS | {"yes": True, "1": True, "no": False, "0": False}
 
 _NULL = r"\N"  # as PostgreSQL and MySQL write it
 _SPREADSHEET_DIGITS = 15
@@ -139,6 +135,6 @@ PARSERS: dict[Kind, Parser] = {
     "number": Parser(partial(_number, 1e300), "a plain number (for 1,5 pass --decimal-comma)"),
     "latitude": Parser(partial(_number, 90), "a number from -90 to 90"),
     "longitude": Parser(partial(_number, 180), "a number from -180 to 180"),
-    "flag": Parser(partial(_one_of, _FLAGS), "true or false"),
-    "status": Parser(partial(_one_of, _STATUSES), f"one of {', '.join(_STATUSES)}"),
+    "flag": Parser(partial(_one_of, FLAGS), "true or false"),
+    "status": Parser(partial(_one_of, STATUSES), f"one of {', '.join(STATUSES)}"),
 }

@@ -7,7 +7,8 @@ from pandas.api import types
 
 from swaygraph.errors import InputError
 from swaygraph.progress import log
-from swaygraph_loaders.cells import NO, has_lost_digits, tidy
+from swaygraph.words import NO
+from swaygraph_loaders.cells import has_lost_digits, tidy
 from swaygraph_loaders.headers import Wanted, letters
 from swaygraph_loaders.moments import CLOCK_ONLY
 from swaygraph_loaders.sheets import Sheet

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any, Self
 
+from swaygraph.mapping import GraphMapping
 from swaygraph.server.private import USERNAME, PrivateServer
 from swaygraph.settings import read_settings
 from swaygraph.store.connection import Address, Connection
@@ -30,14 +31,20 @@ class Home:
 
     @property
     def connection(self) -> Connection:
-        settings = self.settings
-        if not settings.neo4j_uri and not self.server.running():
+        if not self.settings.neo4j_uri and not self.server.running():
             self.close()
         if self._connection is None:
-            if settings.neo4j_uri:
-                login = settings.neo4j_username, settings.neo4j_password.get_secret_value()
-                address = Address(settings.neo4j_uri, *login, settings.neo4j_database)
-            else:
-                address = Address(self.server.start().uri, USERNAME, self.server.password)
-            self._connection = Connection(address)
+            self._connection = self.connect(self.settings.mapping)
         return self._connection
+
+    def connect(self, mapping: GraphMapping | None) -> Connection:
+        """A new connection, which the caller closes."""
+        settings = self.settings
+        if not settings.neo4j_uri:
+            return Connection(self._private_address(), mapping)
+        login = settings.neo4j_username, settings.neo4j_password.get_secret_value()
+        address = Address(settings.neo4j_uri, *login, settings.neo4j_database)
+        return Connection(address, mapping, spare=self._private_address)
+
+    def _private_address(self) -> Address:
+        return Address(self.server.start().uri, USERNAME, self.server.password)

@@ -2,9 +2,10 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, PositiveInt, SecretStr, ValidationError
+from pydantic import AfterValidator, Field, PositiveInt, SecretStr, ValidationError, model_validator
+from pydantic_core import ErrorDetails
 from pydantic_settings import (
     BaseSettings,
     PydanticBaseSettingsSource,
@@ -13,6 +14,7 @@ from pydantic_settings import (
 )
 
 from swaygraph.errors import InputError
+from swaygraph.mapping import Attachment, GraphMapping, Name
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 Size = Annotated[str, Field(pattern=r"^\d+[mg]$")]
@@ -46,11 +48,29 @@ class Settings(BaseSettings):
     neo4j_password: SecretStr = Field(default=SecretStr(""), alias="neo4j_password")
     neo4j_database: str | None = Field(default=None, alias="neo4j_database")
 
+    attach: Attachment | None = None
+    names: dict[str, Name] = Field(default_factory=dict)
+    erasure_key: Annotated[SecretStr, Field(min_length=32)] | None = None
+
     cache: Folder | None = None
     maven_mirror: str | None = None
     snap_mirror: str | None = None
     heap: Size | None = None
     page_cache: Size | None = None
+
+    @property
+    def mapping(self) -> GraphMapping | None:
+        given = self.attach or self.names
+        return GraphMapping(attach=self.attach, names=self.names) if given else None
+
+    @property
+    def inbox_folder(self) -> Path:
+        return self.inbox or self.home / "inbox"
+
+    @model_validator(mode="after")
+    def _mapping_is_sound(self) -> Self:
+        _ = self.mapping
+        return self
 
     @classmethod
     def settings_customise_sources(
@@ -75,8 +95,9 @@ def read_settings(**given: Any) -> Settings:
 
 
 def describe(error: ValidationError) -> str:
-    return "; ".join(
-        f"{'.'.join(map(str, problem['loc']))}: "
-        + ("no such setting" if problem["type"] == "extra_forbidden" else problem["msg"])
-        for problem in error.errors()
-    )
+    def said(problem: ErrorDetails) -> str:
+        unknown = problem["type"] == "extra_forbidden"
+        cause = "no such setting" if unknown else problem["msg"].removeprefix("Value error, ")
+        return ": ".join(filter(None, [".".join(map(str, problem["loc"])), cause]))
+
+    return "; ".join(map(said, error.errors()))

@@ -1,10 +1,11 @@
 """A home, its graph and the graph's saved files: what every job works in."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from swaygraph import files
+from swaygraph import erasure, files
 from swaygraph.errors import InputError, ServerError
 from swaygraph.home import Home
 from swaygraph.progress import log
@@ -17,6 +18,7 @@ from swaygraph.store.extract import GraphSource
 from swaygraph.store.lease import Lease
 from swaygraph.store.publish import next_id, publish
 from swaygraph.store.runs import RESTORABLE, RunRecord, recorded_runs
+from swaygraph.store.tombstones import Tombstones
 from swaygraph.store.values import finish_values
 from swaygraph.times import Time, parse_time
 
@@ -25,11 +27,20 @@ class Workspace(Home):
     @property
     def folder(self) -> Path:
         """This graph's files. One home can serve several databases without mixing them up."""
-        return self.settings.home / "graphs" / str(self.connection.graph_id())
+        return self.graph_folder(str(self.connection.graph_id()))
+
+    def graph_folder(self, graph_id: str) -> Path:
+        return self.settings.home / "graphs" / graph_id
 
     @property
     def staging(self) -> Staging:
         return Staging(self.folder)
+
+    @property
+    def tombstones(self) -> Tombstones:
+        key = self.settings.erasure_key
+        key_file = self.folder / "erasure.key"
+        return Tombstones(self.connection, key_file, key.get_secret_value() if key else None)
 
     def run_folder(self, run: int) -> Path:
         return self.folder / "runs" / str(run)
@@ -56,12 +67,25 @@ class Workspace(Home):
             for folder in (self.folder, self.folder / "runs"):
                 files.sweep(folder)
             self.staging.finish(lease)
+            if lease.connection.row("privacy/unfinished")["erasing"]:
+                log.warning("Finishing an erasure that was interrupted.")
+                self.finish_erasing(lease)
             self._finish_publishing(lease)
             finish_values(lease, self.folder)
             # Before as well as after, so that a full disk has its room back in time.
             self._prune(lease)
             yield lease
             self._prune(lease)
+
+    def require_loadable(self) -> None:
+        if self.connection.schema.attached:
+            raise InputError(
+                "This graph is attached, and swaygraph never changes its data. "
+                "To load files, use another database, and a swaygraph.toml without [attach]."
+            )
+
+    def finish_erasing(self, lease: Lease) -> Counter[str]:
+        return erasure.carry_out(lease, self.tombstones, self.settings, self.folder)
 
     def _finish_publishing(self, lease: Lease) -> None:
         for record in recorded_runs(lease.connection):

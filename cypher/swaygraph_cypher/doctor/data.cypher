@@ -1,2 +1,2 @@
 RETURN EXISTS { MATCH (:User)-[action:ACTED_ON]->() WHERE action.at IS NOT NULL } AS dated,
-       EXISTS { MATCH (user:User) WHERE (user)-[:ACTED_ON]->() AND (user)-[:FRIEND|FOLLOWS]-() } AS linked
+       EXISTS { MATCH (user:User) WHERE EXISTS { (user)-[:ACTED_ON]->() } AND EXISTS { (user)-[:FRIEND|FOLLOWS]-() } } AS linked

@@ -1,3 +1,3 @@
 // Always rolled back.
-CREATE (user:User)-[:INFLUENCES {probability: 0.0}]->(user)
-DETACH DELETE user
+CREATE (run:Run)-[:INFLUENCES {probability: 0.0}]->(run)
+DETACH DELETE run

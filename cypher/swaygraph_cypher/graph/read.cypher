@@ -1,3 +1,4 @@
-// The graph's identity and format version. No row means that swaygraph has never written here.
+// No row means that swaygraph has never written here. The label is the one that cannot be renamed.
 MATCH (graph:Swaygraph {name: 'graph'})
-RETURN graph.id AS id, graph.format AS format
+RETURN graph.id AS id, graph.format AS format, coalesce(graph.mapping, '{}') AS mapping,
+       coalesce(graph.cleaned, false) AS cleaned

@@ -1,3 +1,3 @@
 CALL dbms.components() YIELD name, versions
 WITH name, versions WHERE name = 'Neo4j Kernel'
-RETURN versions[0] AS neo4j, gds.version() AS gds
+RETURN versions[0] AS neo4j

@@ -1,1 +1,1 @@
-CREATE INDEX IF NOT EXISTS FOR (user:User) ON (user.influence)
+CREATE INDEX swaygraph_index_influence IF NOT EXISTS FOR (user:User) ON (user.influence)

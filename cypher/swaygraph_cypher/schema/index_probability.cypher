@@ -1,1 +1,1 @@
-CREATE INDEX IF NOT EXISTS FOR ()-[tie:INFLUENCES]-() ON (tie.probability)
+CREATE INDEX swaygraph_index_probability IF NOT EXISTS FOR ()-[tie:INFLUENCES]-() ON (tie.probability)

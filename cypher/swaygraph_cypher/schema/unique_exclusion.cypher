@@ -1,1 +1,1 @@
-CREATE CONSTRAINT IF NOT EXISTS FOR (exclusion:Exclusion) REQUIRE exclusion.user IS UNIQUE
+CREATE CONSTRAINT swaygraph_unique_exclusion IF NOT EXISTS FOR (exclusion:Exclusion) REQUIRE exclusion.user IS UNIQUE

@@ -1,1 +1,1 @@
-CREATE CONSTRAINT IF NOT EXISTS FOR (lease:Lease) REQUIRE lease.name IS UNIQUE
+CREATE CONSTRAINT swaygraph_unique_lease IF NOT EXISTS FOR (lease:Lease) REQUIRE lease.name IS UNIQUE

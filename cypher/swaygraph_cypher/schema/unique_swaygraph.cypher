@@ -1,1 +1,1 @@
-CREATE CONSTRAINT IF NOT EXISTS FOR (swaygraph:Swaygraph) REQUIRE swaygraph.name IS UNIQUE
+CREATE CONSTRAINT swaygraph_unique_swaygraph IF NOT EXISTS FOR (swaygraph:Swaygraph) REQUIRE swaygraph.name IS UNIQUE

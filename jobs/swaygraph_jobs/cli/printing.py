@@ -35,10 +35,18 @@ def print_cells(columns: list[str], rows: Cells, form: str = "table") -> None:
 
 
 def print_json(value: Any) -> None:
+    print(as_json(value))
+
+
+def as_json(value: Any, indent: int | None = None) -> str:
     def spell(other: Any) -> str:
         return other.isoformat() if isinstance(other, date | time) else str(other)
 
-    print(json.dumps(value, default=spell, ensure_ascii=False))
+    return json.dumps(value, default=spell, ensure_ascii=False, indent=indent)
+
+
+def as_records(rows: "pd.DataFrame") -> list[dict[str, Any]]:
+    return [dict(zip(rows.columns, row, strict=True)) for row in _cells(rows)]
 
 
 def print_record(row: "pd.DataFrame") -> None:

@@ -20,8 +20,8 @@ _REASON = ".reason.txt"
 # These yield to any other table in a name: actions-on-posts.csv holds actions.
 _ALSO_SUBJECTS = {"interactions", "posts", "scores"}
 
-# Takes the name of a table and a file.
-Loader = Callable[[str, Any], object]
+# Takes the name of a table and a file, and gives the load's summary.
+Loader = Callable[[str, Any], Any]
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Inbox:
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
-        return cls(settings.inbox or settings.home / "inbox")
+        return cls(settings.inbox_folder)
 
     @property
     def rejected(self) -> Path:
@@ -43,7 +43,7 @@ class Inbox:
         """Load each complete file, oldest first, so that a later one updates an earlier one."""
         stamp = f"{datetime.now(UTC):%Y-%m-%dT%H%M%S.%fZ}"
         for path, state in self._complete_files().items():
-            reason = _try_loading(path, load)
+            reason, summary = _try_loading(path, load)
             if _state(path) != state:
                 log.warning("%s changed while it was read, so it stays for next time.", path.name)
             elif reason:
@@ -51,6 +51,9 @@ class Inbox:
                 kept.with_name(kept.name + _REASON).write_text(reason + "\n")
                 # The reason quotes the file, so it stays out of the log.
                 log.warning("%s is set aside in %s, with the reason.", path.name, kept.parent)
+            elif "erased" in getattr(summary, "columns", ()):
+                path.unlink()
+                log.info("Loaded %s, and deleted it, since it names erased users", path.name)
             else:
                 _move(path, self.folder / "loaded" / stamp)
                 log.info("Loaded %s", path.name)
@@ -69,21 +72,20 @@ class Inbox:
         return {path: seen[path] for path in in_order if _state(path) == seen[path]}
 
 
-def _try_loading(path: Path, load: Loader) -> str | None:
-    """Why the file is at fault, if it is. A fault of the server or the disk is raised."""
+def _try_loading(path: Path, load: Loader) -> tuple[str | None, Any]:
+    """Why the file is at fault, or its summary. A fault of the server or the disk is raised."""
     named = TABLES.keys() & re.findall("[a-z]+", path.name.lower())
     tables = named - _ALSO_SUBJECTS or named
     if len(tables) != 1:
-        return f"Its name must have exactly one of these words: {', '.join(TABLES)}."
+        return f"Its name must have exactly one of these words: {', '.join(TABLES)}.", None
     try:
-        load(tables.pop(), path)
+        return None, load(tables.pop(), path)
     except InputError as error:
-        return str(error)
+        return str(error), None
     except (SwaygraphError, OSError):
         raise
     except Exception as error:  # it would fail every night, and hold up the files behind it
-        return f"Reading it failed: {error!r}"
-    return None
+        return f"Reading it failed: {error!r}", None
 
 
 def _state(path: Path) -> tuple[float, int] | None:

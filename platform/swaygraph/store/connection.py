@@ -9,9 +9,10 @@ from neo4j import exceptions
 
 from swaygraph.errors import InputError, ServerError
 from swaygraph.manifests import require_known_format
-from swaygraph.store.schema import Schema
+from swaygraph.mapping import GraphMapping
+from swaygraph.store.schema import Query, Schema
 
-FORMAT = 1
+FORMAT = 2
 
 T = TypeVar("T")
 Row = dict[str, Any]
@@ -30,6 +31,15 @@ class Address(NamedTuple):
         return f"{scheme}://{place.rpartition('@')[2]} ({database})"
 
 
+class Mark(NamedTuple):
+    """What the graph says of itself, once swaygraph has written to it."""
+
+    id: str
+    format: int
+    mapping: GraphMapping
+    cleaned: bool
+
+
 class Transaction:
     """Runs .cypher files by name."""
 
@@ -37,24 +47,36 @@ class Transaction:
         self._transaction = transaction
         self._schema = schema
 
-    def result(self, query: str, /, **parameters: Any) -> neo4j.Result:
-        return self._transaction.run(self._schema.query(query), parameters)
+    def result(self, query: Query, /, **parameters: Any) -> neo4j.Result:
+        schema = self._schema
+        return self._transaction.run(schema.query(query), schema.parameters | parameters)
 
-    def rows(self, query: str, /, **parameters: Any) -> list[Row]:
+    def rows(self, query: Query, /, **parameters: Any) -> list[Row]:
         return [dict(record) for record in self.result(query, **parameters)]
 
-    def row(self, query: str, /, **parameters: Any) -> Row:
+    def row(self, query: Query, /, **parameters: Any) -> Row:
         (only,) = self.rows(query, **parameters)
         return only
 
-    def run(self, query: str, /, **parameters: Any) -> neo4j.SummaryCounters:
+    def run(self, query: Query, /, **parameters: Any) -> neo4j.SummaryCounters:
         return self.result(query, **parameters).consume().counters
 
 
 class Connection:
-    def __init__(self, address: Address, schema: Schema | None = None) -> None:
+    """With no `mapping`, the one that the graph was written with is used.
+
+    `spare` gives the address of a server with GDS, for when this one has none.
+    """
+
+    def __init__(
+        self,
+        address: Address,
+        mapping: GraphMapping | None = None,
+        spare: Callable[[], Address] | None = None,
+    ) -> None:
         self.address = address
-        self.schema = schema or Schema()
+        self.schema = Schema(mapping)
+        self.spare = spare
         with self.explained():
             self.driver = neo4j.GraphDatabase.driver(
                 address.uri,
@@ -66,7 +88,9 @@ class Connection:
             )
             try:
                 self.driver.verify_connectivity()
-                self.graph_id()
+                if mapping is None and (mark := self._read_mark()):
+                    self.schema = Schema(mark.mapping)
+                self.mark()
             except BaseException:
                 self.close()
                 raise
@@ -82,15 +106,25 @@ class Connection:
 
     def graph_id(self) -> str | None:
         """What tells this graph from all others, once swaygraph has written to it."""
-        for graph in self.rows("graph/read"):
-            require_known_format("The graph", graph["format"], FORMAT)
-            return str(graph["id"])
-        return None
+        return mark.id if (mark := self._read_mark()) else None
 
-    def rows(self, query: str, /, **parameters: Any) -> list[Row]:
+    def mark(self) -> Mark | None:
+        """Refuses a graph that holds what was written under other names than ours."""
+        if mark := self._read_mark():
+            ours, written = (m.footprint(mark.cleaned) for m in (self.schema.mapping, mark.mapping))
+            for setting in (name for name in ours if ours[name] != written[name]):
+                was = f"{setting} = {written[setting]!r}" if written[setting] else "no [attach]"
+                flag = " --forget-opt-outs" * (setting in mark.mapping.footprint(True))
+                raise InputError(
+                    f"swaygraph has written to this graph with {was}. Set that again in "
+                    f"swaygraph.toml, or first run `swaygraph clean{flag}`."
+                )
+        return mark
+
+    def rows(self, query: Query, /, **parameters: Any) -> list[Row]:
         return self.read(lambda transaction: transaction.rows(query, **parameters))
 
-    def row(self, query: str, /, **parameters: Any) -> Row:
+    def row(self, query: Query, /, **parameters: Any) -> Row:
         return self.read(lambda transaction: transaction.row(query, **parameters))
 
     def read(self, work: Callable[[Transaction], T]) -> T:
@@ -123,6 +157,13 @@ class Connection:
             raise ServerError(f"Neo4j at {self.address} answered: {error.message}") from error
         except exceptions.DriverError as error:
             raise ServerError(f"Cannot reach Neo4j at {self.address}: {error}") from error
+
+    def _read_mark(self) -> Mark | None:
+        for row in self.rows("graph/read"):
+            require_known_format("The graph", row["format"], FORMAT)
+            mapping = GraphMapping.model_validate_json(row["mapping"])
+            return Mark(row["id"], row["format"], mapping, row["cleaned"])
+        return None
 
     def _managed(
         self, work: Callable[[Transaction], T], timeout: float | None

@@ -1,17 +1,22 @@
-"""The list of users whom every snapshot and every publish leaves out. Their data stays."""
+"""The users and categories that every snapshot and every publish leaves out. Their data stays."""
 
 from collections.abc import Collection
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
+from swaygraph.arrays import Bools
 from swaygraph.store.columns import batches
 from swaygraph.store.connection import Connection
 from swaygraph.store.lease import Lease
 
-# Excluded by hand; flagged by a refresh as a bot; or allowed, and so never flagged.
-State = Literal["excluded", "flagged", "allowed"]
-LEFT_OUT: tuple[State, ...] = ("excluded", "flagged")
+# Excluded by hand; flagged by a refresh as a bot; allowed, and so never flagged; or left out at
+# their own wish. Only an attached graph, whose nodes we may not delete, lists the erased.
+State = Literal["excluded", "flagged", "allowed", "opted-out", "erased"]
+OPTED_OUT: tuple[State, ...] = ("opted-out", "erased")
+BARRED: tuple[State, ...] = ("excluded", *OPTED_OUT)
+LEFT_OUT: tuple[State, ...] = ("flagged", *BARRED)
 
 
 def entries(connection: Connection) -> pd.DataFrame:
@@ -37,4 +42,24 @@ def flag(lease: Lease, reasons: pd.Series) -> None:
     """Make these the flagged accounts, in place of the last refresh's."""
     cleared = listed(lease.connection, ["flagged"]).difference(reasons.index)
     put(lease, "flagged", reasons)
-    lease.run("exclusions/drop", user=cleared.tolist())
+    drop(lease, cleared)
+
+
+def drop(lease: Lease, users: pd.Index) -> None:
+    for batch in batches(len(users)):
+        lease.run("exclusions/drop", user=users[batch].tolist())
+
+
+def categories(connection: Connection) -> list[str]:
+    return list(connection.row("exclusions/categories")["categories"])
+
+
+def set_categories(lease: Lease, excluded: Collection[str]) -> None:
+    lease.run("exclusions/set_categories", categories=sorted(excluded) or None)
+
+
+def in_categories(values: pd.Series, excluded: Collection[str]) -> Bools:
+    """Letter case and surrounding spaces do not matter."""
+    wanted = [category.strip().casefold() for category in excluded]
+    codes, distinct = pd.factorize(values.astype("str"))
+    return np.isin(codes, np.flatnonzero(distinct.str.strip().str.casefold().isin(wanted)))

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from swaygraph.arrays import Array, Ints, take
+from swaygraph.errors import InputError
 from swaygraph.history import Ties
 from swaygraph.progress import track
 from swaygraph.records import Log, Records
 from swaygraph.snapshot import Source
-from swaygraph.store import exclusions
+from swaygraph.store import attached, exclusions
 from swaygraph.store.columns import BATCH, MISSING_TIMES, as_arrays, pages
-from swaygraph.store.connection import Connection
+from swaygraph.store.connection import Connection, Transaction
 from swaygraph.store.louvain import louvain
 from swaygraph.tables import TAG_SEPARATOR
 
@@ -30,14 +31,16 @@ _DETAILS = {
 
 
 class GraphSource(Source):
-    """The graph less the users `left_out`: by default, those on its exclusion list."""
+    """The graph less its excluded categories, and the users `left_out`: by default, its list."""
 
     def __init__(self, connection: Connection, left_out: pd.Index | None = None) -> None:
         super().__init__(partial(louvain, connection))
         self._connection = connection
         self.left_out = exclusions.listed(connection) if left_out is None else left_out
+        self._categories = exclusions.categories(connection)
 
     def read_all(self) -> Records:
+        attached.require_readable(self._connection)
         return self._read(all_nodes(self._connection, "users"), every_item=True)
 
     def read_around(self, users: list[str]) -> Records:
@@ -46,11 +49,15 @@ class GraphSource(Source):
 
     def _read(self, user_nodes: Ints, every_item: bool) -> Records:
         connection = self._connection
+        users = read_nodes(connection, "users", user_nodes)
+        items = read_nodes(connection, "items") if every_item else None
         ties = read_by_user(connection, "extract/ties", user_nodes, mutual=bool)
         log = read_by_user(connection, "extract/actions", user_nodes, yes=bool)
-        item_nodes = all_nodes(connection, "items") if every_item else np.unique(log["item"])
-        users = read_nodes(connection, "users", user_nodes)
-        items = read_nodes(connection, "items", item_nodes)
+        if connection.schema.attached:
+            log = attached.without_repeats(log)
+        if items is None:
+            items = read_nodes(connection, "items", np.unique(log["item"]))
+        items = items[~exclusions.in_categories(items["category"], self._categories)]
         user_row, item_row = (pd.Index(nodes["node"]).get_indexer for nodes in (users, items))
 
         user, other, mutual = user_row(ties["user"]), user_row(ties["other"]), ties["mutual"]
@@ -68,12 +75,14 @@ class GraphSource(Source):
         ).without(self.left_out)
 
 
-def all_nodes(connection: Connection, role: Role) -> Ints:
+def all_nodes(connection: Connection | Transaction, role: Role) -> Ints:
     """Neo4j's own numbers for the nodes. A deleted node's number is reused, so never keep them."""
     return as_arrays(connection.row(f"extract/all_{role}"))["node"]
 
 
-def read_nodes(connection: Connection, role: Role, nodes: Ints | None = None) -> pd.DataFrame:
+def read_nodes(
+    connection: Connection | Transaction, role: Role, nodes: Ints | None = None
+) -> pd.DataFrame:
     """The `node` number and the details of some users or items, or all, by sorted id."""
     nodes = all_nodes(connection, role) if nodes is None else nodes
     parts = []
@@ -83,6 +92,12 @@ def read_nodes(connection: Connection, role: Role, nodes: Ints | None = None) ->
         details = details.set_index("node").reindex(found["node"]).rename_axis("node")
         parts.append(details.reset_index().set_axis(pd.Index(found["id"], dtype="str")))
     table = pd.concat(parts).sort_index()
+    if table.index.has_duplicates:
+        repeated = table.index[table.index.duplicated()].unique()
+        raise InputError(
+            f"{len(repeated):,} ids belong to several {role} each (the first is {repeated[0]!r}). "
+            f"Set attach.{role}.id to a property that is unique."
+        )
     if "tags" in table:
         table["tags"] = table["tags"].map(TAG_SEPARATOR.join, na_action="ignore")
     return table

@@ -18,6 +18,11 @@ def rejected(error: BaseException) -> bool:
     return _code_has(error, *_REJECTIONS)
 
 
+def declined(error: BaseException) -> bool:
+    """The server is well, but does not know the function or will not run it for this login."""
+    return _code_has(error, "ClientError.Statement.", "ClientError.Procedure.", "Forbidden")
+
+
 def _code_has(error: BaseException, *parts: str) -> bool:
     cause = error.__cause__
     return isinstance(cause, exceptions.Neo4jError) and any(p in str(cause.code) for p in parts)

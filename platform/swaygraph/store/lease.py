@@ -11,16 +11,17 @@ from operator import methodcaller
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-import swaygraph_cypher
 from swaygraph import processes
 from swaygraph.errors import BusyError, ServerError, SwaygraphError
-from swaygraph.store import faults
+from swaygraph.store import faults, footprint
 from swaygraph.store.connection import FORMAT, Connection, Row, Transaction
+from swaygraph.store.schema import Query
 
 T = TypeVar("T")
 
 TTL_SECONDS = 120
 _ACQUIRE_SECONDS = 10
+_DELETIONS = 20_000
 
 
 class Lease:
@@ -31,9 +32,14 @@ class Lease:
     """
 
     def __init__(
-        self, connection: Connection, ttl: float = TTL_SECONDS, folder: Path | None = None
+        self,
+        connection: Connection,
+        ttl: float = TTL_SECONDS,
+        folder: Path | None = None,
+        only_removing: bool = False,
     ) -> None:
         self.connection = connection
+        self._only_removing = only_removing
         self._ttl = ttl
         token = uuid.uuid4().hex
         self._claim = {"token": token, "ttl": int(ttl * 1000)}
@@ -41,16 +47,18 @@ class Lease:
         self._released = threading.Event()
 
     def __enter__(self) -> Self:
-        if self.connection.graph_id() is None:
-            # The lease needs its constraint before it can be trusted.
-            for name in swaygraph_cypher.names("schema"):
-                self.connection.write(methodcaller("run", f"schema/{name}"), timeout=3600)
+        if not self._only_removing:
+            # First, since the lease needs its constraint before it can be trusted.
+            footprint.claim(self.connection)
         with ExitStack() as held:
             held.enter_context(processes.witnessed(self._witness))
             self._acquire()
             held.push(self._release)
             threading.Thread(target=self._keep_alive, daemon=True).start()
-            self.run("graph/mark", format=FORMAT)
+            self.connection.mark()  # again: another writer may just have made it
+            if not self._only_removing:
+                mapping = self.connection.schema.mapping.model_dump_json(exclude_defaults=True)
+                self.run("graph/mark", format=FORMAT, mapping=mapping)
             self._held = held.pop_all()
         return self
 
@@ -68,8 +76,17 @@ class Lease:
         # The timeout frees the lease's lock if we freeze in the middle of a transaction.
         return self.connection.write(guarded, timeout=self._ttl)
 
-    def run(self, query: str, /, **parameters: Any) -> None:
+    def run(self, query: Query, /, **parameters: Any) -> None:
         self.write(methodcaller("run", query, **parameters))
+
+    def delete_all(self, query: Query, /, **parameters: Any) -> int:
+        """Repeat a query that deletes up to $limit relationships until it finds fewer."""
+        delete = methodcaller("run", query, limit=_DELETIONS, **parameters)
+        total, deleted = 0, _DELETIONS
+        while deleted == _DELETIONS:
+            deleted = self.write(delete).relationships_deleted
+            total += deleted
+        return total
 
     def _acquire(self) -> None:
         me = {"host": socket.gethostname(), "pid": os.getpid(), "witness": str(self._witness)}

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from swaygraph.arrays import Ints
-from swaygraph.errors import ServerError
 from swaygraph.progress import log
 from swaygraph.store.connection import Connection
+from swaygraph.store.probes import gds_version
 
 if TYPE_CHECKING:
     from graphdatascience import GraphDataScience
@@ -20,23 +20,21 @@ _ORPHANED_AFTER = timedelta(hours=6)
 
 def louvain(connection: Connection, first: Ints, second: Ints) -> pd.Series:
     """A label for each node of the undirected graph with the ties (first[k], second[k])."""
+    if gds_version(connection) is None and connection.spare:
+        log.info("Neo4j at %s has no GDS, so the private server stands in", connection.address)
+        with Connection(connection.spare()) as private:
+            return louvain(private, first, second)
+
     from graphdatascience import GraphDataScience
-    from graphdatascience.error.gds_not_installed import GdsNotFound
 
     log.info("Finding communities among %s ties", f"{len(first):,}")
     with connection.explained():
-        try:
-            gds = GraphDataScience(
-                connection.driver,
-                database=connection.address.database,
-                arrow=False,
-                show_progress=False,
-            )
-        except GdsNotFound as error:
-            raise ServerError(
-                f"Neo4j at {connection.address} lacks the Graph Data Science plugin, "
-                "which finds the communities. Install it there."
-            ) from error
+        gds = GraphDataScience(
+            connection.driver,
+            database=connection.address.database,
+            arrow=False,
+            show_progress=False,
+        )
         _drop_orphans(gds)
         name = _PREFIX + uuid.uuid4().hex
         try:

@@ -6,7 +6,7 @@ from swaygraph import times
 from swaygraph.arrays import Ints
 from swaygraph.errors import InputError
 from swaygraph.progress import log, track
-from swaygraph.store import exclusions
+from swaygraph.store import attached, exclusions
 from swaygraph.store.columns import as_arrays, pages
 from swaygraph.store.connection import Connection
 from swaygraph.store.extract import read_nodes
@@ -20,6 +20,7 @@ _USERS_PER_PAGE = 500
 
 def read_panel(connection: Connection, options: Options, as_of: int | None = None) -> Panel:
     """All that happened before `as_of`, as if excluded users had never been there."""
+    attached.require_readable(connection)
     nodes = read_nodes(connection, "users")["node"]
     left_out = nodes.index.isin(exclusions.listed(connection))
     kept = nodes[~left_out]

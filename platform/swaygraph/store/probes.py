@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 
+from swaygraph.errors import ServerError
+from swaygraph.store import faults
 from swaygraph.store.connection import Connection, Transaction
 
 _SECONDS = 30
@@ -9,6 +11,16 @@ _SECONDS = 30
 
 class _RollBack(Exception):
     pass
+
+
+def gds_version(connection: Connection) -> str | None:
+    """None where the server has no Graph Data Science plugin that this login may use."""
+    try:
+        return str(connection.row("graph/gds_version")["gds"])
+    except ServerError as error:
+        if faults.declined(error):
+            return None
+        raise
 
 
 def try_writing(connection: Connection) -> None:

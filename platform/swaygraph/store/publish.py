@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from swaygraph.progress import log, track
@@ -27,7 +28,7 @@ def next_id(connection: Connection, kind: Literal["run", "community"]) -> int:
 def publish(lease: Lease, run: Run) -> None:
     """Afterwards the graph shows this run and nothing else, and nothing about excluded users."""
     log.info("Publishing run %d", run.id)
-    users, items = (read_nodes(lease.connection, role)["node"] for role in ("users", "items"))
+    users, items = read_nodes(lease.connection, "users")["node"], _allowed_items(lease.connection)
     members = run.table("users").set_index("user")["community"]
     shown = users.index.isin(members.index.difference(exclusions.listed(lease.connection)))
     users, hidden = users[shown], users.index[~shown]
@@ -43,12 +44,10 @@ def publish(lease: Lease, run: Run) -> None:
         lease.run("publish/communities", **as_parameters(sizes.iloc[batch]))
     for number in track(range(run.parts), "publishing"):
         part = run.part(number)
-        located = Part(
-            _with_nodes(part.users, user=users),
-            _with_nodes(part.influences, source=users, target=users),
-            _with_nodes(part.forecasts, user=users, item=items),
-        )
-        lease.write(partial(write_part, run.id, located))
+        if lease.connection.schema.attached:
+            lease.write(partial(_write_if_still_there, run.id, part, users, items))
+        else:
+            lease.write(partial(write_part, run.id, _located(part, users, items)))
     withdraw(lease, hidden)
     lease.run("publish/finish", id=run.id)
 
@@ -93,6 +92,31 @@ def replace_edges(
     for change, rows in (("update", updated), ("create", kept[new].drop(columns="edge"))):
         if len(rows):
             transaction.run(f"publish/{kind}_{change}", run=run, **as_parameters(rows))
+
+
+def _allowed_items(connection: Connection) -> pd.Series:
+    items = read_nodes(connection, "items")
+    excluded = exclusions.in_categories(items["category"], exclusions.categories(connection))
+    return items.loc[~excluded, "node"]
+
+
+def _write_if_still_there(
+    run: int, part: Part, users: pd.Series, items: pd.Series, transaction: Transaction
+) -> None:
+    """Their application deletes nodes while we publish, and Neo4j gives the numbers to others."""
+    known = _located(part, users, items)
+    people = np.union1d(known.users["user"], known.influences["source"])
+    users = read_nodes(transaction, "users", people)["node"]
+    items = read_nodes(transaction, "items", known.forecasts["item"].unique())["node"]
+    write_part(run, _located(part, users, items), transaction)
+
+
+def _located(part: Part, users: pd.Series, items: pd.Series) -> Part:
+    return Part(
+        _with_nodes(part.users, user=users),
+        _with_nodes(part.influences, source=users, target=users),
+        _with_nodes(part.forecasts, user=users, item=items),
+    )
 
 
 def _with_nodes(rows: pd.DataFrame, **nodes: pd.Series) -> pd.DataFrame:

@@ -76,6 +76,10 @@ def ask(connection: Connection, name: str, given: Mapping[str, object]) -> Answe
     return answer
 
 
+def ask_file(connection: Connection, query: str, /, **parameters: Any) -> Answer:
+    return connection.read(lambda transaction: _answer(transaction.result(query, **parameters)))
+
+
 def ask_cypher(connection: Connection, text: str, given: Mapping[str, Any]) -> Answer:
     """Run the user's own Cypher, as written."""
 

@@ -1,68 +1,200 @@
-"""The names of labels, relationship types and properties in the user's graph."""
+"""Rewrites our Cypher for the names, and the forms of ids and times, in the user's graph."""
 
 import re
-from collections.abc import Mapping
+from itertools import count
+from typing import Any, NamedTuple
 
 import swaygraph_cypher
-from swaygraph.errors import InputError
+from swaygraph.mapping import INPUT_LABELS, INPUT_TYPES, RESULT_PROPERTIES, GraphMapping, Stored
+from swaygraph.words import FLAGS, STATUSES
+
+_UNMAPPED = "swaygraph: not mapped"
+_ANSWERS = {"ACTED_ON", "DECLINED"}
+_MILLISECONDS = {"seconds": 1000.0, "milliseconds": 1.0, None: None}
 
 _COMMENT = re.compile(r"^\s*//.*\n", re.MULTILINE)
 _BINDING = re.compile(r"[(\[](\w+):([A-Z][\w|]*)")
-_NAME = re.compile(
-    r"(?P<kind>(?<=[:|])[A-Z]\w*)(?P<map> \{[^{}]*(?:\{[^{}]*\}[^{}]*)*\})?"
-    r"|(?<![\w.$])(?P<variable>\w+)\.(?P<property>\w+)"
+_TYPE = "|".join(INPUT_TYPES)
+_TOKEN = re.compile(
+    rf"""
+      '[^']*' | `[^`]*`
+    | (?P<back><?)-\[(?P<edge>\w*):(?P<types>(?:(?:{_TYPE})\|?)+)\]-(?P<on>>?)
+    | \((?P<node>\w*):(?P<label>User|Item)\ \{{id:\ (?P<id>[^{{}}]*)\}}\)
+    | (?<![\w\[])(?P<tested>\w+):(?P<test>{_TYPE})\b
+    | (?<=[:|])(?P<kind>[A-Z]\w*)
+    | (?<![\w.$])(?P<variable>\w+)\.(?P<property>\w+)(?P<view>\.epochMillis|\.raw)?
+    """,
+    re.VERBOSE,
 )
-_MAP_KEY = re.compile(r"\{(?<!^ \{)[^{}]*\}|(\w+)(?=: )")
+
+
+class Template(NamedTuple):
+    """A .cypher file, and which of our names its <kind>, <property> and <end> stand for."""
+
+    name: str
+    kind: str = ""
+    property: str = ""
+    end: str = ""
+
+    def text(self) -> str:
+        text = swaygraph_cypher.text(self.name)
+        for blank in self._fields[1:]:
+            text = text.replace(f"<{blank}>", getattr(self, blank))
+        return text
+
+
+Query = str | Template
 
 
 def escape(name: str) -> str:
-    """The only way that a name gets into a query."""
-    # Cypher decodes \uXXXX before it parses, so a backslash could smuggle in a backtick.
-    if not name or "\\" in name or "\0" in name:
-        raise InputError(f"{name!r} cannot be used as a name in the graph.")
+    """The only way that a name gets into a query. The mapping has refused backslashes."""
     return "`" + name.replace("`", "``") + "`"
 
 
 class Schema:
-    """Rewrites the .cypher files for a graph with other names.
+    """A query must give each variable its label or type once, so that its properties are known.
 
-    `names` maps ours to theirs, as in {"User": "Person", "User.id": "personId"}. A query must give
-    each variable its label or type once, so that its properties can be told apart.
+    `x.id` is always a string and `x.at` a datetime, whatever an attached graph holds; `x.at.raw`
+    is what it holds. Whatever the mapping leaves out is null, or matches nothing.
     """
 
-    def __init__(self, names: Mapping[str, str] | None = None) -> None:
-        self._theirs = dict(names or {})
-        self._names = {ours: escape(theirs) for ours, theirs in self._theirs.items()}
-        self._queries: dict[str, str] = {}
+    def __init__(self, mapping: GraphMapping | None = None) -> None:
+        self.mapping = mapping or GraphMapping()
+        self.attached = self.mapping.attach
+        self._kinds = self.attached.kinds() if self.attached else {}
+        self._properties = self.attached.properties() if self.attached else {}
+        self._queries: dict[Query, str] = {}
+        self.parameters = self._parameters()
 
-    def query(self, name: str) -> str:
-        if name not in self._queries:
-            self._queries[name] = self.rewrite(swaygraph_cypher.text(name))
-        return self._queries[name]
+    def query(self, query: Query) -> str:
+        if query not in self._queries:
+            template = Template(query) if isinstance(query, str) else query
+            self._queries[query] = self.rewrite(template.text())
+        return self._queries[query]
+
+    def has(self, ours: str) -> bool:
+        """Whether the graph can have a "FOLLOWS" or a "User.name"."""
+        return not self.is_theirs(ours) or ours in self._kinds or ours in self._properties
 
     def name(self, ours: str) -> str:
         """Their name for "User" or "User.id", unescaped, for tools that build their own Cypher."""
-        return self._theirs.get(ours, ours.rpartition(".")[2])
+        kind, _, prop = ours.partition(".")
+        if not self.is_theirs(ours):
+            return self.mapping.name(prop or kind) if kind == "User" or not prop else prop
+        if prop:
+            return self._properties[ours].names[0] if self.has(ours) else _UNMAPPED
+        return self._kinds.get(kind, [_UNMAPPED])[0]
 
     def rewrite(self, text: str) -> str:
         """Cypher with our names, as Cypher with theirs."""
         text = _COMMENT.sub("", text)
+        if not (self.attached or self.mapping.names):
+            return text
         kinds = dict(_BINDING.findall(text))
+        unnamed = (f"unnamed{number}" for number in count())
 
-        def rename(match: re.Match[str]) -> str:
-            if kind := match["kind"]:
-                inline = _MAP_KEY.sub(
-                    lambda key: self._property(kind, key[1]) if key[1] else key[0],
-                    _NAME.sub(rename, match["map"] or ""),
-                )
-                return self._names.get(kind, kind) + inline
-            variable = match["variable"]
-            return f"{variable}.{self._property(kinds.get(variable, ''), match['property'])}"
+        def rewritten(token: re.Match[str]) -> str:
+            if token["variable"]:
+                owners = kinds.get(token["variable"], "").split("|")
+                return self._read(token["variable"], owners, token["property"], token["view"] or "")
+            if token["kind"]:
+                return self._kind(token["kind"])
+            if not self.attached or token[0][0] in "'`":
+                return token[0]
+            if token["types"]:
+                return self._relationship(token["edge"] or next(unnamed), token)
+            if token["label"]:
+                wanted = _TOKEN.sub(rewritten, token["id"])
+                return self._lookup(token["node"] or next(unnamed), token["label"], wanted)
+            return self._is(token["tested"], token["test"])
 
-        return _NAME.sub(rename, text)
+        return _TOKEN.sub(rewritten, text)
 
-    def _property(self, kinds: str, name: str) -> str:
-        names = {self._names.get(f"{kind}.{name}", name) for kind in kinds.split("|")}
-        if len(names) > 1:
-            raise InputError(f"{kinds.replace('|', ' and ')} need the same name for `{name}`.")
-        return names.pop()
+    def is_theirs(self, ours: str) -> bool:
+        kind, _, prop = ours.partition(".")
+        read = kind in INPUT_LABELS or kind in INPUT_TYPES
+        return bool(self.attached) and read and prop not in RESULT_PROPERTIES
+
+    def _kind(self, *ours: str) -> str:
+        theirs = (name for kind in ours for name in self._kinds.get(kind, [self.name(kind)]))
+        return "|".join(map(escape, dict.fromkeys(theirs)))
+
+    def _relationship(self, edge: str, token: re.Match[str]) -> str:
+        assert self.attached
+        types, sections = token["types"].split("|"), self.attached.relationships()
+        back, on = token["back"], token["on"]
+        if any(kind in sections and sections[kind].reversed for kind in types):
+            back, on = "<" if on else "", ">" if back else ""
+        where = ""
+        if _ANSWERS.issuperset(types) and self.has("ACTED_ON.status"):
+            counted = f"coalesce({self._status(edge)}, '') <> 'ignore'"
+            where = f" WHERE {counted if len(types) > 1 else self._is(edge, types[0])}"
+        return f"{back}-[{edge}:{self._kind(*types)}{where}]-{on}"
+
+    def _is(self, edge: str, kind: str) -> str:
+        if kind in _ANSWERS and self.has("ACTED_ON.status"):
+            answer = "yes" if kind == "ACTED_ON" else "no"
+            return f"(coalesce({self._status(edge)}, '') = '{answer}')"
+        return f"({edge}:{self._kind(kind)})"
+
+    def _status(self, edge: str) -> str:
+        stated = _converted(edge, self._properties["ACTED_ON.status"])
+        return f"CASE WHEN {edge}:{self._kind('ACTED_ON')} THEN {stated} ELSE 'no' END"
+
+    def _lookup(self, node: str, label: str, wanted: str) -> str:
+        """The first test can use their index, and the second keeps 007 from finding 7."""
+        key, text = f"{node}.{escape(self.name(f'{label}.id'))}", f"toString({wanted})"
+        where = f"{key} IN [{text}, toIntegerOrNull({text})] AND toString({key}) = {text}"
+        return f"({node}:{self._kind(label)} WHERE {where})"
+
+    def _read(self, variable: str, owners: list[str], prop: str, view: str) -> str:
+        if not self.is_theirs(f"{owners[0]}.{prop}"):
+            renamed = owners == ["User"] and prop in RESULT_PROPERTIES
+            return f"{variable}.{escape(self.mapping.name(prop)) if renamed else prop}{view}"
+        if prop == "status" and not view:
+            return self._status(variable)
+        values = {
+            kind: _value(variable, self._properties.get(f"{kind}.{prop}"), view) for kind in owners
+        }
+        if len(set(values.values())) == 1:
+            return values[owners[0]]
+        cases = (f"WHEN {variable}:{self._kind(kind)} THEN {values[kind]}" for kind in owners)
+        return f"CASE {' '.join(cases)} END"
+
+    def _parameters(self) -> dict[str, Any]:
+        """What the expressions in convert/ need, since values are never written into a query."""
+        if not self.attached:
+            return {}
+        statuses = {"": "yes"} | {word: "yes" if yes else "no" for word, yes in STATUSES.items()}
+        if actions := self.attached.actions:
+            for meaning in ("yes", "no", "ignore"):
+                statuses |= dict.fromkeys(getattr(actions, meaning), meaning)
+        return {
+            "attachedStatuses": statuses,
+            "attachedFlags": FLAGS,
+            "attachedZone": self.attached.timezone,
+            "attachedUnit": _MILLISECONDS[self.attached.epoch],
+        }
+
+
+def _value(variable: str, stored: Stored | None, view: str) -> str:
+    if stored is None:
+        return "null"
+    if view == ".raw":
+        return f"{variable}.{escape(stored.names[0])}"
+    if stored.form == "time" and not view:
+        return _applied("datetime", _converted(variable, stored))
+    return _converted(variable, stored)
+
+
+def _converted(variable: str, stored: Stored) -> str:
+    first, *more = (f"{variable}.{escape(name)}" for name in stored.names)
+    if stored.form == "text":
+        return first
+    return _applied(stored.form, f"[{first}, {more[0]}]" if more else first)
+
+
+def _applied(conversion: str, value: str) -> str:
+    """The expression in a file of convert/, with `given` bound to a value."""
+    expression = " ".join(_COMMENT.sub("", swaygraph_cypher.text(f"convert/{conversion}")).split())
+    return f"[given IN [{value}] | {expression}][0]"

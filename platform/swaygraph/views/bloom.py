@@ -4,21 +4,20 @@ import uuid
 from operator import methodcaller
 from typing import Any
 
-import swaygraph_cypher
 from swaygraph import times
+from swaygraph.store import footprint
 from swaygraph.store.connection import Connection
 from swaygraph.store.queries import ask
-from swaygraph.store.schema import Schema
+from swaygraph.store.schema import Schema, Template
 from swaygraph.views import scenes
 from swaygraph.views.palette import COLOURS, NEUTRAL
 
 Json = dict[str, Any]
 
-_INDEX_SECONDS = 3600
 _NODES = {
-    "User": "id:string name:string community:bigint influence:number susceptibility:number",
-    "Item": "id:string name:string kind:string category:string startsAt:DateTime",
-    "Community": "id:bigint size:bigint",
+    "User": "id:id name:string community:bigint influence:number susceptibility:number",
+    "Item": "id:id name:string kind:string category:string startsAt:DateTime",
+    "Community": "id:id size:bigint",
 }
 _NODE_COLOURS = {"User": NEUTRAL, "Item": "#f2dfb0", "Community": "#c9d6ee"}
 _RELATIONSHIPS = {
@@ -36,36 +35,48 @@ _HIDDEN = ["FRIEND", "FOLLOWS", "ACTED_ON", "DECLINED"]
 
 
 def create_indexes(connection: Connection) -> None:
-    for folder in ("schema", "bloom"):
-        for name in swaygraph_cypher.names(folder):
-            connection.write(methodcaller("run", f"{folder}/{name}"), _INDEX_SECONDS)
-    connection.rows("views/await_indexes", seconds=_INDEX_SECONDS)
+    footprint.create_indexes(connection)
+    for label in ("User", "Item"):
+        for kind in ("index", "search") if connection.schema.has(f"{label}.name") else ():
+            query = f"bloom/{kind}_{label.lower()}_name"
+            connection.write(methodcaller("run", query), footprint.SCHEMA_SECONDS)
+    connection.rows("views/await_indexes", seconds=footprint.SCHEMA_SECONDS)
 
 
 def perspective(connection: Connection) -> Json:
     """Colours and scales fit what is published now. It holds no user's id or name."""
     schema, now = connection.schema, times.now()
     rules = _style_rules(connection)
+    whole = {label for label in _NODES if _has_integer_ids(connection, label)}
+    keys = {
+        label: _keys(
+            schema, label, fields.replace(":id", ":bigint" if label in whole else ":string")
+        )
+        for label, fields in _NODES.items()
+    }
     return {
         "name": "swaygraph",
         "id": str(uuid.uuid4()),
         "version": "2.7.0",
         "createdAt": now,
         "lastEditedAt": now,
-        "categories": [_category(schema, label, rules, now) for label in _NODES],
-        "labels": {schema.name(n): _keys(schema, n, fields) for n, fields in _NODES.items()},
+        "categories": [_category(schema, label, keys[label], rules, now) for label in _NODES],
+        "labels": {schema.name(label): found for label, found in keys.items()},
         "relationshipTypes": [
             _relationship(schema, kind, fields, rules)
-            for (_, kind, _), fields in _RELATIONSHIPS.items()
+            for (_, kind, _), fields in _segments(schema).items()
         ],
         "palette": {"colors": COLOURS, "currentIndex": 0},
         "templates": [
-            _phrase(schema, scene, now + at) for at, scene in enumerate(scenes.phrases(schema))
+            _phrase(schema, scene, whole, now + at)
+            for at, scene in enumerate(scenes.phrases(schema))
         ],
         "sceneActions": [
             _action(scene, now + at) for at, scene in enumerate(scenes.actions(schema))
         ],
-        "hiddenRelationshipTypes": [schema.name(kind) for kind in _HIDDEN],
+        "hiddenRelationshipTypes": [
+            schema.name(k) for _, k, _ in _segments(schema) if k in _HIDDEN
+        ],
         "hiddenCategories": [],
         "hideUncategorisedData": True,  # the lease, the runs, and whatever else shares the database
         "isAuto": False,
@@ -74,14 +85,34 @@ def perspective(connection: Connection) -> Json:
     }
 
 
-def _category(schema: Schema, label: str, rules: dict[str, list[Json]], now: int) -> Json:
+def _has_integer_ids(connection: Connection, label: str) -> bool:
+    if label == "Community" or not (connection.schema.attached and connection.schema.has(label)):
+        return label == "Community"
+    return any(row["integer"] for row in connection.rows(Template("attached/id_type", label)))
+
+
+def _segments(schema: Schema) -> dict[tuple[str, str, str], str]:
+    """The relationships that this graph has, each of its types once, in its own direction."""
+    sections = schema.attached.relationships() if schema.attached else {}
+    found = {}
+    for (source, kind, target), fields in _RELATIONSHIPS.items():
+        repeated = kind == "DECLINED" and schema.name(kind) == schema.name("ACTED_ON")
+        if schema.has(kind) and not repeated:
+            turned = kind in sections and sections[kind].reversed
+            found[(target, kind, source) if turned else (source, kind, target)] = fields
+    return found
+
+
+def _category(
+    schema: Schema, label: str, keys: list[Json], rules: dict[str, list[Json]], now: int
+) -> Json:
     return {
         "id": _category_id(label),
         "name": schema.name(label),
         "labels": [schema.name(label)],
         "properties": [
             {"name": key["propertyKey"], "exclude": False, "dataType": key["dataType"]}
-            for key in _keys(schema, label, _NODES[label])
+            for key in keys
         ],
         "createdAt": now,
         "lastEditedAt": now,
@@ -143,11 +174,11 @@ def _rule(kind: str, **settings: Any) -> Json:
     }
 
 
-def _phrase(schema: Schema, scene: scenes.Scene, created: int) -> Json:
+def _phrase(schema: Schema, scene: scenes.Scene, whole: set[str], created: int) -> Json:
     parameters = [
         {
             "name": f"${subject.name}",
-            "dataType": "Integer" if subject.kind == "community" else "String",
+            "dataType": "Integer" if scenes.LABELS[subject.kind] in whole else "String",
             "collapsed": False,
             "suggestionLabel": schema.name(scenes.LABELS[subject.kind]),
             "suggestionProp": schema.name(f"{scenes.LABELS[subject.kind]}.id"),
@@ -183,7 +214,8 @@ def _metadata(schema: Schema) -> Json:
     parts = ("source", "relationshipType", "target")
     return {
         "pathSegments": [
-            dict(zip(parts, map(schema.name, segment), strict=True)) for segment in _RELATIONSHIPS
+            dict(zip(parts, map(schema.name, segment), strict=True))
+            for segment in _segments(schema)
         ],
         "indexes": [
             {
@@ -203,11 +235,14 @@ def _keys(schema: Schema, owner: str, fields: str) -> list[Json]:
     return [
         {"propertyKey": schema.name(f"{owner}.{n}"), "type": schema.name(owner), "dataType": kind}
         for n, kind in (field.split(":") for field in fields.split())
+        # An attached graph may hold its times as numbers or text.
+        if schema.has(f"{owner}.{n}") and not (kind == "DateTime" and schema.is_theirs(owner))
     ]
 
 
 def _searched(schema: Schema, label: str) -> list[str]:
-    return [schema.name(f"{label}.{key}") for key in ("name", "id") if f"{key}:" in _NODES[label]]
+    keys = (f"{label}.{key}" for key in ("name", "id") if f"{key}:" in _NODES[label])
+    return [schema.name(key) for key in keys if schema.has(key)]
 
 
 def _category_id(label: str) -> int:

@@ -1,47 +1,25 @@
 import re
+from pathlib import Path
 
 import pytest
 
 import swaygraph_cypher
-from swaygraph.errors import InputError
-from swaygraph.store.connection import Connection
-from swaygraph.store.schema import Schema, escape
+from swaygraph.store.schema import escape
 from tests.helpers import execute, table
 
-NAMES = {
-    "User": "A `Person`",
-    "User.id": "person id",
-    "User.community": "cluster",
-    "FRIEND": "KNOWS",
-    "ACTED_ON.at": "created",
-    "DECLINED.at": "created",
-    "INFLUENCES": "SWAYS",
-    "INFLUENCES.probability": "p",
-}
-
-
-def test_the_whole_job_follows_other_names(graph, town, monkeypatch):
-    graph.load(**town.tables)
-    graph.refresh("friend-count")
-    expected = graph.export_influence()
-    execute(graph, "MATCH (n) DETACH DELETE n")
-
-    with Connection(graph.connection.address, Schema(NAMES)) as renamed:
-        monkeypatch.setattr(graph, "_connection", renamed)
-        graph.load(**town.tables)
-        graph.refresh("friend-count")
-        assert graph.export_influence().equals(expected)
-        assert len(graph.query("influencers", user=expected.at[0, "target"])) > 0
-        assert execute(graph, "MATCH (n:User) RETURN n") == set()
-        theirs = """MATCH (a:`A ``Person```)-[s:SWAYS]->(b)-[:KNOWS]-(a)
-            RETURN count(s.p), count(a.`person id`), count(a.cluster), count(a.id)"""
-        assert execute(graph, theirs) == {(len(expected),) * 3 + (0,)}
+ROOT = Path(swaygraph_cypher.__file__).parent
 
 
 def test_a_name_cannot_break_out_of_its_quotes():
     assert escape("a`) DELETE n //") == "`a``) DELETE n //`"
-    with pytest.raises(InputError, match="cannot be used"):
-        escape("a\\u0060")
+
+
+def test_every_variable_with_a_mapped_property_has_its_label():
+    mapped = "id|name|location|category|contactable|at|since|community|influence|susceptibility"
+    for path in ROOT.rglob("*.cypher"):
+        text = re.sub(r"(?m)^//(?! Bloom ending).*", "", path.read_text())
+        labelled = set(re.findall(r"[(\[](\w+):[A-Z<]", text))
+        assert set(re.findall(rf"(?<![\w.$])(\w+)\.(?:{mapped})\b", text)) <= labelled, path
 
 
 @pytest.mark.parametrize("folder", ["load", "extract", "publish"])

@@ -112,7 +112,7 @@ def shape(value, path=""):
     return {(path, "number" if type(value) in (int, float) else type(value).__name__)}
 
 
-@pytest.mark.parametrize("published", [{}], indirect=True)
+@pytest.mark.parametrize("published", ["loaded"], indirect=True)
 def test_the_file_has_the_shape_of_a_real_export(published, data, command, tmp_path):
     export = data.parent / "bloom/real-export-2.7.0.json"
     if not export.exists():

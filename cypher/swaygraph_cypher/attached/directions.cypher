@@ -1,0 +1,1 @@
+RETURN EXISTS { (:User)-[:<kind>]->(:<end>) } AS forward, EXISTS { (:User)<-[:<kind>]-(:<end>) } AS backward

@@ -1,0 +1,2 @@
+MATCH (thing:<kind>) WHERE thing.id.raw IS NOT NULL
+RETURN thing.id.raw IS :: INTEGER AS integer LIMIT 1

@@ -1,0 +1,1 @@
+CASE WHEN given IS NOT NULL THEN datetime({epochMillis: given}) END

@@ -1,0 +1,1 @@
+$attachedFlags[toLower(trim(coalesce(toStringOrNull(given), '')))]

@@ -1,0 +1,1 @@
+toFloatOrNull(given)

@@ -1,3 +1,0 @@
-CALL dbms.components() YIELD name, versions
-WITH name, versions WHERE name = 'Neo4j Kernel'
-RETURN versions[0] AS version

@@ -1,0 +1,2 @@
+OPTIONAL MATCH (graph:Swaygraph {name: 'graph'})
+RETURN coalesce(graph.excludedCategories, []) AS categories

@@ -1,0 +1,2 @@
+MATCH (graph:Swaygraph {name: 'graph'})
+SET graph.excludedCategories = $categories

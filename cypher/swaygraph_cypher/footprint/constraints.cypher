@@ -1,0 +1,2 @@
+SHOW CONSTRAINTS YIELD name WHERE name STARTS WITH 'swaygraph_'
+RETURN name

@@ -1,0 +1,3 @@
+MATCH (thing:<kind>)
+WITH thing LIMIT $limit
+DETACH DELETE thing

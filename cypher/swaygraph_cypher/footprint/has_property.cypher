@@ -1,0 +1,2 @@
+MATCH (user:User) WHERE user.<property> IS NOT NULL
+RETURN true AS taken LIMIT 1

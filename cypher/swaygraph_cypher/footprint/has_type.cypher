@@ -1,0 +1,2 @@
+MATCH ()-[:<kind>]->()
+RETURN true AS taken LIMIT 1

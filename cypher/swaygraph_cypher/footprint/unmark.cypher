@@ -1,0 +1,2 @@
+MATCH (graph:Swaygraph {name: 'graph'}), (lease:Lease {name: 'writer'})
+DELETE graph, lease

@@ -1,0 +1,2 @@
+UNWIND $hashes AS hash
+MERGE (:Erased {hash: hash})

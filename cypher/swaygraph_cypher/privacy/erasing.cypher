@@ -1,0 +1,3 @@
+// Another home's interrupted load could bring the erased back. A new lastLoad sets it aside.
+MATCH (graph:Swaygraph {name: 'graph'})
+SET graph.erasing = true, graph.keyPrint = coalesce($keyPrint, graph.keyPrint), graph.lastLoad = randomUUID()

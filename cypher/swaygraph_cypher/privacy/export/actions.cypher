@@ -1,0 +1,3 @@
+MATCH (:User {id: $user})-[action:ACTED_ON|DECLINED]->(item:Item)
+RETURN item.id AS item, item.name AS name, action.at AS time, CASE WHEN action:ACTED_ON THEN 'yes' ELSE 'no' END AS status
+ORDER BY time, item

@@ -1,0 +1,2 @@
+MATCH (graph:Swaygraph {name: 'graph'})
+REMOVE graph.keyPrint, graph.excludedCategories

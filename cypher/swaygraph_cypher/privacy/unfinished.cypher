@@ -1,0 +1,1 @@
+RETURN EXISTS { (graph:Swaygraph {name: 'graph'}) WHERE graph.erasing } AS erasing

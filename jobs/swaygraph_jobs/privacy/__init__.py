@@ -1,0 +1,1 @@
+"""What a privacy officer is asked for: a copy, an opt-out, erasure, and an audit."""

@@ -1,0 +1,68 @@
+"""Opting users and categories out, and back in. Their data stays."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from swaygraph.errors import InputError
+from swaygraph.progress import log
+from swaygraph.store import exclusions
+from swaygraph.store.columns import BATCH, pages
+from swaygraph.store.extract import read_nodes
+from swaygraph.store.lease import Lease
+from swaygraph.workspace import Workspace
+from swaygraph_jobs.exclude import Users, ids_of, leave_out
+
+
+def opt_out(
+    workspace: Workspace, users: Users = (), categories: str | Iterable[str] = ()
+) -> pd.DataFrame:
+    """Withdraw all answers about these now, and use them in none from the next refresh on.
+
+    Returns every opt-out that is in force.
+    """
+    ids, named = _asked(users, categories)
+    if len(ids) or named:
+        with workspace.writing() as lease:
+            leave_out(lease, ids, "opted-out", "privacy opt-out")
+            if named:
+                exclusions.set_categories(lease, {*exclusions.categories(lease.connection), *named})
+                _withdraw_categories(lease, named)
+    return _in_force(workspace)
+
+
+def opt_in(
+    workspace: Workspace, users: Users = (), categories: str | Iterable[str] = ()
+) -> pd.DataFrame:
+    """Undo opt-outs, from the next refresh on. Returns those still in force."""
+    ids, named = _asked(users, categories)
+    with workspace.writing() as lease:
+        excluded = set(exclusions.categories(lease.connection))
+        listed = exclusions.listed(lease.connection, exclusions.OPTED_OUT)
+        for name in [*ids.difference(listed), *sorted(named - excluded)]:
+            raise InputError(f"{name!r} is not opted out. Nothing was changed.")
+        exclusions.drop(lease, ids)
+        exclusions.set_categories(lease, excluded - named)
+    return _in_force(workspace)
+
+
+def _asked(users: Users, categories: str | Iterable[str]) -> tuple[pd.Index, set[str]]:
+    named = [categories] if isinstance(categories, str) else categories
+    return ids_of(users), {name.strip().casefold() for name in named}
+
+
+def _withdraw_categories(lease: Lease, named: set[str]) -> None:
+    items = read_nodes(lease.connection, "items")
+    for category in sorted(named):
+        nodes = items.loc[exclusions.in_categories(items["category"], [category]), "node"]
+        if nodes.empty:
+            log.warning("No item has the category %r, but it is listed all the same.", category)
+        for page in pages(nodes.to_numpy(), BATCH):
+            lease.delete_all("privacy/withdraw_items", nodes=page)
+
+
+def _in_force(workspace: Workspace) -> pd.DataFrame:
+    entries = exclusions.entries(workspace.connection)
+    users = entries.loc[entries["state"].isin(exclusions.OPTED_OUT), ["user", "since"]]
+    named = pd.DataFrame({"category": exclusions.categories(workspace.connection)}, dtype="str")
+    return pd.concat([users, named], ignore_index=True)[["user", "category", "since"]]
