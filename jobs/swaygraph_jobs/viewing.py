@@ -10,7 +10,7 @@ from swaygraph.store.published import published_forecasts, published_network
 from swaygraph.views import REPORT_PEOPLE, networks
 from swaygraph.views.bloom import create_indexes, perspective
 from swaygraph.views.report import render
-from swaygraph.views.report_data import report_data
+from swaygraph.views.report_data import drift_data, report_data
 from swaygraph.workspace import Workspace
 from swaygraph_jobs.exporting import output_file
 
@@ -25,10 +25,15 @@ def report(workspace: Workspace, out: str | Path, people: int = REPORT_PEOPLE) -
     """Write one HTML file that works offline, with a page each for at most `people` users."""
     if people < 1:
         raise InputError(f"people must be at least 1, not {people}.")
-    run = workspace.published_run()
+    connection = workspace.connection
+    published = connection.rows("publish/runs_with_status", status="published")
     with output_file(Path(out)) as draft:
-        log.info("Writing the report of run %d", run.id)
-        draft.write_text(render(report_data(workspace.connection, run, people)), encoding="utf-8")
+        # Values need no refresh, and then make a report by themselves.
+        if published or not (data := drift_data(connection))["drifting"]["id"]:
+            run = workspace.published_run()
+            log.info("Writing the report of run %d", run.id)
+            data = report_data(connection, run, people)
+        draft.write_text(render(data), encoding="utf-8")
     return Path(out).resolve()
 
 

@@ -72,7 +72,7 @@ def ask(connection: Connection, name: str, given: Mapping[str, object]) -> Answe
 
     answer = connection.read(read)
     if not answer.rows:
-        _say_why_empty(connection, [(p.kind, values[p.name]) for p in parameters])
+        _say_why_empty(connection, name, [(p.kind, values[p.name]) for p in parameters])
     return answer
 
 
@@ -110,11 +110,13 @@ def _bind(query: NamedQuery, given: Mapping[str, object]) -> dict[str, Any]:
     return values
 
 
-def _say_why_empty(connection: Connection, arguments: list[tuple[str, Any]]) -> None:
+def _say_why_empty(connection: Connection, query: str, arguments: list[tuple[str, Any]]) -> None:
     for kind, value in arguments:
         if kind != "number" and not connection.row(f"graph/has_{kind}", id=value)["known"]:
             log.warning("There is no %s %r in the graph.", kind, value)
-    if not connection.rows("publish/runs_with_status", status="published"):
+    if query.startswith("values-"):
+        log.warning("These answers are written by `swaygraph values forecast`.")
+    elif not connection.rows("publish/runs_with_status", status="published"):
         log.warning("Nothing is published yet. Run `swaygraph refresh`.")
 
 

@@ -1,8 +1,7 @@
 from playwright.sync_api import expect
 
 from swaygraph.values.simulation import simulate_egos
-from swaygraph.views.report import render
-from swaygraph.views.report_data import drift_data
+from tests.helpers import execute
 from tests.platform.views.test_report import HOSTILE, visit  # noqa: F401
 
 
@@ -19,10 +18,10 @@ def test_the_report_shows_communities_drift_and_nobodys_values(graph, town, visi
     graph.load(scores=egos.scores.replace({"hedonism": HOSTILE}), interactions=egos.interactions)
     rows = graph.values_forecast()
     mean = rows.query("dimension == @HOSTILE and user in @members")["forecast"].mean()
-    alone = tmp_path / "alone.html"
-    alone.write_text(render(drift_data(graph.connection)), encoding="utf-8")
+    with_run = graph.report(tmp_path / "with.html")
+    execute(graph, "MATCH (run:Run) DELETE run")
 
-    for path, maps in ((graph.report(tmp_path / "with.html"), 1), (alone, 0)):
+    for path, maps in ((with_run, 1), (graph.report(tmp_path / "alone.html"), 0)):
         page = visit(path)
         expect(page.locator("#explorer")).to_have_count(maps)
         expect(page.locator("#drift .legend")).to_have_text(f"Community {first}")
