@@ -11,7 +11,7 @@ from swaygraph import times
 from swaygraph.bots import implausible_accounts
 from swaygraph.communities import keep_ids
 from swaygraph.errors import RefusedError
-from swaygraph.evaluation.backtest import Backtest
+from swaygraph.evaluation.backtest import Backtest, carried_forward, require_dated_actions
 from swaygraph.evaluation.metrics import reliability
 from swaygraph.files import atomically
 from swaygraph.gate import checks
@@ -20,13 +20,13 @@ from swaygraph.history import History
 from swaygraph.models.base import Model
 from swaygraph.models.registry import BASELINES, Recipe
 from swaygraph.models.saving import save_model
-from swaygraph.predictions import predict_all
+from swaygraph.predictions import Predictions, predict_all
 from swaygraph.progress import log
 from swaygraph.runs import Part, Run
 from swaygraph.snapshot import Snapshot
 from swaygraph.store import exclusions
 from swaygraph.store.connection import Connection
-from swaygraph.store.extract import GraphSource, published_communities, read_nodes
+from swaygraph.store.extract import GraphSource, published_communities
 from swaygraph.store.lease import Lease
 from swaygraph.store.publish import next_id, publish
 from swaygraph.store.runs import record, recorded_runs, reserve_id
@@ -56,37 +56,57 @@ def refresh(
     moment = started_at if as_of == "now" else None if as_of is None else times.parse_time(as_of)
 
     with workspace.writing() as lease:
-        log.info("Reading the graph")
-        snapshot, bots = _snapshot_without_bots(lease.connection, moment)
-        backtest = Backtest(snapshot, length)
-        snapshot.communities()  # now, so that a fault in Louvain shows before the long work
-        log.info("Testing %s on the last %s", name, times.format_duration(backtest.horizon))
-        trial = backtest.run(recipe)
-        number = reserve_id(lease)
-        run = Run(
-            workspace.run_folder(number),
-            number,
-            name,
-            snapshot.as_of,
-            length,
-            started_at,
-            trial.metrics,
-            {other: backtest.run(Recipe.of(other)).metrics for other in BASELINES},
-            reliability(*trial.judged).to_dict("records"),
-            inputs=input_figures(snapshot.history(), length) | {"bots": float(len(bots))},
+        number, summary = _learn_and_save(
+            workspace, lease, recipe, moment, length, started_at, force
         )
-        run = _pass_gate(workspace, lease, run, snapshot.history(), force)
+        # All else is forgotten by now, which leaves the memory to the database.
+        publish(lease, Run.open(workspace.run_folder(number)))
+    return summary
 
-        log.info("Training %s as of %s", name, times.format_time(snapshot.as_of))
-        fitted = recipe.fit(snapshot, length)
-        fitted.calibration = trial.calibration
-        exclusions.flag(lease, bots)
-        predictions = _predict(lease.connection, fitted, snapshot, length)
-        with atomically(run.folder) as draft:
-            run.write(predictions, draft)
-            save_model(recipe, fitted, draft)
-        publish(lease, Run.open(run.folder))
-    return _summary(run, predictions)
+
+def _learn_and_save(
+    workspace: Workspace,
+    lease: Lease,
+    recipe: Recipe,
+    as_of: int | None,
+    horizon: int,
+    started_at: int,
+    force: bool,
+) -> tuple[int, pd.DataFrame]:
+    log.info("Reading the graph")
+    snapshot, bots = _snapshot_without_bots(lease.connection, as_of)
+    tested, figures = _test(recipe, snapshot, horizon)
+    number = reserve_id(lease)
+    inputs = input_figures(snapshot.history(), horizon) | {"bots": float(len(bots))}
+    folder = workspace.run_folder(number)
+    run = Run(
+        folder, number, recipe.name, snapshot.as_of, horizon, started_at, inputs=inputs, **figures
+    )
+    run = _pass_gate(workspace, lease, run, snapshot.history(), force)
+
+    log.info("Bringing %s up to %s", recipe.name, times.format_time(snapshot.as_of))
+    model = carried_forward(tested, recipe, snapshot, horizon)
+    exclusions.flag(lease, bots)
+    predictions = _predict(lease.connection, model, snapshot, horizon)
+    log.info("Saving run %d", number)
+    with atomically(folder) as draft:
+        run.write(predictions.parts(), draft)
+        save_model(recipe, model, draft)
+    return number, _summary(run, predictions.numbered)
+
+
+def _test(recipe: Recipe, snapshot: Snapshot, horizon: int) -> tuple[Model[Any], dict[str, Any]]:
+    """The model as of one horizon ago, and how it and the baselines have done since."""
+    require_dated_actions(snapshot.history())
+    snapshot.communities()  # now, so that a fault in Louvain shows before the long work
+    log.info("Testing %s on the latest actions", recipe.name)
+    backtest = Backtest(snapshot, horizon)
+    trial = backtest.run(recipe)
+    return trial.model, {
+        "metrics": trial.metrics,
+        "baselines": {other: backtest.run(Recipe.of(other)).metrics for other in BASELINES},
+        "reliability": reliability(*trial.judged).to_dict("records"),
+    }
 
 
 def _snapshot_without_bots(connection: Connection, as_of: int | None) -> tuple[Snapshot, pd.Series]:
@@ -119,15 +139,16 @@ def _pass_gate(workspace: Workspace, lease: Lease, run: Run, history: History, f
     return run
 
 
-def _predict(connection: Connection, model: Model[Any], snapshot: Snapshot, horizon: int) -> Part:
+def _predict(
+    connection: Connection, model: Model[Any], snapshot: Snapshot, horizon: int
+) -> Predictions:
     if not snapshot.history().live.any():
         log.warning("There are no ties, so this run writes forecasts only.")
     communities = keep_ids(
         snapshot.communities(), published_communities(connection), next_id(connection, "community")
     )
     log.info("Scoring ties and forecasts")
-    everyone = read_nodes(connection, "users").index.difference(exclusions.listed(connection))
-    return predict_all(model.forecaster(snapshot), horizon, everyone, communities)
+    return predict_all(model.forecaster(snapshot), horizon, snapshot.everyone, communities)
 
 
 def _summary(run: Run, predictions: Part) -> pd.DataFrame:

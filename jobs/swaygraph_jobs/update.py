@@ -56,7 +56,7 @@ def update(workspace: Workspace, users: str | Sequence[str] | None = None) -> pd
         after = patches.patched(before, changes, present)
         with atomically(folder) as draft:
             # It keeps the refresh's start, so that updates never hide that the rest is stale.
-            replace(run, id=number, as_of=as_of).write(after, draft)
+            replace(run, id=number, as_of=as_of).write(after.split(), draft)
             save_model(recipe, model, draft)
 
         changes = patches.of_users(after, pd.Index(changes.users["user"]))
@@ -107,7 +107,7 @@ def _retrain_around(
     concerned = concerned.intersection(history.users.index)
     retrain(model, history, groups, concerned, run.horizon)
     forecaster = model.forecaster(Excerpt(history, communities.dropna))
-    answers = predict_all(forecaster, run.horizon, history.users.index, communities)
+    answers = predict_all(forecaster, run.horizon, history.users.index, communities).whole()
     return patches.of_users(answers, concerned)
 
 

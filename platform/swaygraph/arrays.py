@@ -21,9 +21,41 @@ def take(table: Columns, rows: Array | slice) -> Columns:
     return type(table)(*(column[rows] for column in table))
 
 
+def where(table: Columns, kept: Bools) -> Columns:
+    """`take`, but sharing the arrays when every row is kept. Nobody may then change them."""
+    return table if kept.all() else take(table, kept)
+
+
 def offsets(lengths: ArrayLike) -> Ints:
     """Where each of some consecutive runs starts, and where the last one ends."""
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def batches(length: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def sort_order(*keys: Array) -> Ints:
+    """The stable order by the first key, then the second, and so on. Floats may not be negative.
+
+    It sorts numbers that carry their own position, which is several times faster than lexsort.
+    """
+    length = len(keys[0])
+    shift = length.bit_length()
+    order, room = np.arange(length), 63 - shift
+    for key in reversed(keys) if length else ():
+        whole = key.astype(float).view(np.int64) if key.dtype.kind == "f" else key.astype(np.int64)
+        whole -= whole.min()
+        for low in range(0, int(whole.max()).bit_length(), room):
+            packed = whole[order]
+            packed >>= low
+            packed &= 2**room - 1
+            packed <<= shift
+            packed |= np.arange(length)
+            packed.sort()
+            packed &= 2**shift - 1
+            order = order[packed]
+    return order
 
 
 def spans(starts: Ints, lengths: Ints) -> Ints:
@@ -70,7 +102,7 @@ def lookup(values: Array, rows: Ints, missing: Any) -> Array:
     """values[rows], where row -1 stands for one that is not there."""
     if not len(values):
         return np.full((len(rows), *values.shape[1:]), missing, dtype=values.dtype)
-    found: Array = values[rows]
+    found: Array = values.take(rows, axis=0)
     found[rows < 0] = missing
     return found
 

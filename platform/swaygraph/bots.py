@@ -7,7 +7,7 @@ limits lie well beyond the heaviest users of the public data sets.
 import numpy as np
 import pandas as pd
 
-from swaygraph.arrays import Bools, take
+from swaygraph.arrays import Bools, offsets, run_starts, sort_order, take
 from swaygraph.history import Actions, History
 
 _FEWEST_ACCOUNTS = 30
@@ -39,15 +39,19 @@ def _suspects(actions: Actions, candidates: Bools) -> pd.Series:
     heavy = done[(done >= max(_FEWEST_ITEMS, 2 * busy)) & candidates[done.index]]
 
     adopters = np.bincount(actions.item)
-    rows = pd.DataFrame(actions._asdict())
-    times = rows.groupby("item")["time"]
-    rows = rows.assign(
-        shared=adopters[actions.item] > 1,
-        behind=times.rank(method="min") - 1,
-        ahead=adopters[actions.item] - times.rank(method="max"),
-    )
-    totals = rows.groupby("user")[["shared", "behind", "ahead"]].sum().loc[heavy.index]
-    later_actions = len(rows) - np.count_nonzero(adopters)
+    actions = take(actions, sort_order(actions.item, actions.time))
+    # Equal times are neither ahead of each other nor behind.
+    first = np.flatnonzero(run_starts(actions.item) | run_starts(actions.time))
+    rows = np.flatnonzero(np.isin(actions.user, heavy.index))
+    moment = np.searchsorted(first, rows, side="right")
+    item, bounds = actions.item[rows], offsets(adopters)
+    places = {
+        "shared": adopters[item] > 1,
+        "behind": first[moment - 1] - bounds[item],
+        "ahead": bounds[item + 1] - np.append(first, len(actions.user))[moment],
+    }
+    totals = pd.DataFrame(places).groupby(actions.user[rows]).sum().loc[heavy.index]
+    later_actions = len(actions.user) - np.count_nonzero(adopters)
     always_ahead = totals["ahead"] > 99 * totals["behind"]
     rules = {
         "acts before nearly everyone else": always_ahead & (totals["ahead"] > later_actions / 20),

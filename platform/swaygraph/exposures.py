@@ -6,14 +6,15 @@ blocks of target users, or for chosen pairs.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 
+from swaygraph import threads
 from swaygraph.arrays import Array, Bools, Ints, cut, offsets, spans
 from swaygraph.history import Actions, History, Ties
-from swaygraph.jit import kernel
+from swaygraph.jit import kernel, prefetch
 from swaygraph.times import NEVER
 
 BLOCK = 500_000
@@ -93,8 +94,7 @@ def user_blocks(history: History, size: int = BLOCK, per_user: Ints | int = 1) -
 
 
 def in_blocks(history: History, *, equal_times: bool = False) -> Iterator[Pairs]:
-    for users in user_blocks(history):
-        yield of_users(history, users, equal_times=equal_times)
+    return threads.mapped(partial(of_users, history, equal_times=equal_times), user_blocks(history))
 
 
 def of_users(history: History, users: slice, *, equal_times: bool = False) -> Pairs:
@@ -141,6 +141,15 @@ def _exposes(time: int, since: int, until: int, adopted: int, closes: int, equal
 
 
 @kernel
+def _slot(holder: Ints, key: Ints, user: int, item: int) -> int:
+    """Where the item is among this user's entries, or where it would go."""
+    at = (item * 0x9E3779B1 >> 12) & (len(key) - 1)
+    while holder[at] == user and key[at] != item:
+        at = (at + 1) & (len(key) - 1)
+    return at
+
+
+@kernel
 def _enumerate(
     first_user: int,
     end_user: int,
@@ -151,36 +160,51 @@ def _enumerate(
     closes: Ints,
     equal_times: bool,
 ) -> tuple[Ints, Ints, Ints, Ints, Ints, Ints]:
-    most = 0
-    for tie in range(tie_start[first_user], tie_start[end_user]):
-        most += action_start[ties.source[tie] + 1] - action_start[ties.source[tie]]
+    source, since, until = ties.source, ties.since, ties.until
+    done, done_at = actions.item, actions.time
+    most = busiest = 0
+    for user in range(first_user, end_user):
+        seen = 0
+        for tie in range(tie_start[user], tie_start[user + 1]):
+            seen += action_start[source[tie] + 1] - action_start[source[tie]]
+        most += seen
+        busiest = max(busiest, min(seen + action_start[user + 1] - action_start[user], len(closes)))
     users, items = np.empty(most, np.int32), np.empty(most, np.int32)
     adopted, counts = np.empty(most, np.int64), np.zeros(most, np.int64)
     found = np.empty((most, 3), np.int64)
-    own_time, pair_of = np.full(len(closes), NEVER), np.full(len(closes), -1)
+    # A hash table of one user's items stays in the cache, where a slot for every item would not.
+    size = 64
+    while size < 2 * busiest:
+        size *= 2
+    holder, key = np.full(size, -1, np.int32), np.empty(size, np.int32)
+    own_time, pair_of = np.empty(size, np.int64), np.empty(size, np.int64)
     n_pairs = n_found = 0
 
     for user in range(first_user, end_user):
-        first_pair = n_pairs
-        for own in range(action_start[user], action_start[user + 1]):
-            own_time[actions.item[own]] = actions.time[own]
         for tie in range(tie_start[user], tie_start[user + 1]):
-            friend, since, until = ties.source[tie], ties.since[tie], ties.until[tie]
-            for action in range(action_start[friend], action_start[friend + 1]):
-                item, time = actions.item[action], actions.time[action]
-                if _exposes(time, since, until, own_time[item], closes[item], equal_times):
-                    if pair_of[item] < first_pair:
-                        pair_of[item] = n_pairs
+            prefetch(done, action_start[source[tie]])
+            prefetch(done_at, action_start[source[tie]])
+            prefetch(done_at, action_start[source[tie]] + 8)
+        for own in range(action_start[user], action_start[user + 1]):
+            at = _slot(holder, key, user, done[own])
+            holder[at], key[at], own_time[at], pair_of[at] = user, done[own], done_at[own], -1
+        for tie in range(tie_start[user], tie_start[user + 1]):
+            for action in range(action_start[source[tie]], action_start[source[tie] + 1]):
+                item, time = done[action], done_at[action]
+                at = _slot(holder, key, user, item)
+                if holder[at] != user:
+                    holder[at], key[at], own_time[at], pair_of[at] = user, item, NEVER, -1
+                if _exposes(time, since[tie], until[tie], own_time[at], closes[item], equal_times):
+                    if pair_of[at] < 0:
+                        pair_of[at] = n_pairs
                         users[n_pairs], items[n_pairs] = user, item
-                        adopted[n_pairs] = own_time[item]
+                        adopted[n_pairs] = own_time[at]
                         n_pairs += 1
-                    counts[pair_of[item]] += 1
-                    found[n_found, 0] = pair_of[item]
+                    counts[pair_of[at]] += 1
+                    found[n_found, 0] = pair_of[at]
                     found[n_found, 1] = tie
                     found[n_found, 2] = time
                     n_found += 1
-        for own in range(action_start[user], action_start[user + 1]):
-            own_time[actions.item[own]] = NEVER
 
     counts = counts[:n_pairs]
     slot = np.cumsum(counts) - counts

@@ -1,5 +1,6 @@
 """Ties and actions as arrays: what was known just before one moment."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from swaygraph.arrays import Bools, Ints, Keys, find, lookup, offsets, take
+from swaygraph.arrays import Bools, Ints, Keys, find, lookup, offsets, sort_order, take, where
 from swaygraph.tables import positions
 from swaygraph.times import ALWAYS, DAY, NEVER
 
@@ -91,7 +92,7 @@ class History:
     @cached_property
     def cascades(self) -> Actions:
         """The first actions again, sorted by item and user."""
-        return take(self.actions, np.argsort(self.actions.item, kind="stable"))
+        return take(self.actions, sort_order(self.actions.item))
 
     @cached_property
     def cascade_start(self) -> Ints:
@@ -119,8 +120,10 @@ class History:
 
     def settled(self, user: Ints, item: Ints) -> Bools:
         """Which users have already done the item, or declined it."""
-        codes = pair_codes(user, item)
-        return (find(self._done, codes) >= 0) | (find(self._declined, codes) >= 0)
+        return (find(self._done, pair_codes(user, item)) >= 0) | self.declined(user, item)
+
+    def declined(self, user: Ints, item: Ints) -> Bools:
+        return find(self._declined, pair_codes(user, item)) >= 0
 
     def open_window(self, item: Ints, horizon: int | Ints) -> tuple[Ints, Ints]:
         """The start and end of the part of the horizon in which each item is open."""
@@ -145,20 +148,25 @@ class History:
 
     def only(self, users: Bools, items: Bools) -> Self:
         """The part of the history within two masks, numbered afresh."""
-        new_user, new_item = (np.cumsum(mask, dtype=np.int32) - 1 for mask in (users, items))
+
+        def renumbering(mask: Bools) -> Callable[[Ints], Ints]:
+            return (lambda same: same) if mask.all() else (np.cumsum(mask, dtype=np.int32) - 1).take
+
+        new_user, new_item = renumbering(users), renumbering(items)
 
         def renumber(rows: Actions) -> Actions:
-            rows = take(rows, users[rows.user] & items[rows.item])
-            return Actions(new_user[rows.user], new_item[rows.item], rows.time)
+            rows = where(rows, users[rows.user] & items[rows.item])
+            return Actions(new_user(rows.user), new_item(rows.item), rows.time)
 
-        ties = take(self.ties, users[self.ties.source] & users[self.ties.target])
+        ties = where(self.ties, users[self.ties.source] & users[self.ties.target])
+        actions = renumber(self.actions)
         return replace(
             self,
             users=self.users[users],
             items=self.items[items],
-            ties=ties._replace(source=new_user[ties.source], target=new_user[ties.target]),
-            actions=renumber(self.actions),
-            visits=renumber(self.visits),
+            ties=ties._replace(source=new_user(ties.source), target=new_user(ties.target)),
+            actions=actions,
+            visits=actions if self.visits is self.actions else renumber(self.visits),
             declines=renumber(self.declines),
         )
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swaygraph import exposures
+from swaygraph import exposures, threads
 from swaygraph.arrays import Bools, Floats, Ints, find, uniform
 from swaygraph.exposures import Pairs
 from swaygraph.history import History, pair_codes
@@ -75,11 +75,13 @@ def _adoptions(past: History, later: History, horizon: int) -> tuple[Ints, Ints,
 def _exposed(past: History, is_open: Bools, size: int, seed: int) -> tuple[Pairs, float]:
     open_actions = np.bincount(past.actions.user, is_open[past.actions.item], past.n_users)
     rate = min(1, size / max(open_actions[past.ties.source].sum(), 1))
-    parts = []
-    for block in exposures.in_blocks(past):
+
+    def drawn(users: slice) -> Pairs:
+        block = exposures.of_users(past, users)
         chosen = uniform(past.user_keys[block.user], past.item_keys[block.item], seed) < rate
-        parts.append(block.take(np.flatnonzero(chosen & is_open[block.item])))
-    return Pairs.concat(parts), rate
+        return block.take(np.flatnonzero(chosen & is_open[block.item]))
+
+    return Pairs.concat(list(threads.mapped(drawn, exposures.user_blocks(past)))), rate
 
 
 def _unexposed(

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from swaygraph.arrays import take
+from swaygraph.candidates import USERS_PER_EVENT
 from swaygraph.history import History
-from swaygraph.predictions import ITEMS_PER_USER, USERS_PER_EVENT
+from swaygraph.predictions import ITEMS_PER_USER
 from swaygraph.runs import Part
 
 _OWNERS = ("user", "target", "user")

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from swaygraph.arrays import Bools, Ints, keys_of, run_starts, take
+from swaygraph.arrays import Bools, Ints, keys_of, run_starts, sort_order, take, where
 from swaygraph.history import Actions, History, Ties, pair_codes
 from swaygraph.tables import TABLES, Tables, ids_in, positions
 from swaygraph.times import ALWAYS, NEVER
@@ -36,8 +36,8 @@ class Records:
         return cls(
             _places(users),
             _item_features(items),
-            take(ties, np.argsort(pair_codes(ties.target, ties.source), kind="stable")),
-            take(log, np.lexsort((log.time, pair_codes(log.user, log.item)))),
+            take(ties, sort_order(ties.target, ties.source)),
+            take(log, sort_order(log.user, log.item, log.time)),
         )
 
     @classmethod
@@ -101,7 +101,7 @@ class Records:
     def history(self, as_of: int) -> History:
         ties = _ties_as_of(self.ties, as_of)
         visits, declines = _answers_as_of(self.log, as_of)
-        first = take(visits, run_starts(pair_codes(visits.user, visits.item)))
+        first = where(visits, run_starts(pair_codes(visits.user, visits.item)))
         # Someone who only turns up later is left out, or their mere presence would leak.
         users = np.array(self.users["latitude"].notna())
         items = np.array(_described(self.items))
@@ -113,21 +113,26 @@ class Records:
 
 
 def _ties_as_of(ties: Ties, as_of: int) -> Ties:
-    ties = take(ties, (ties.since < as_of) & (ties.source != ties.target))
-    until = np.where(ties.until < as_of, ties.until, NEVER)
+    ties = where(ties, (ties.since < as_of) & (ties.source != ties.target))
+    if (ending := (ties.until >= as_of) & (ties.until < NEVER)).any():
+        ties = ties._replace(until=np.where(ending, NEVER, ties.until))
     # A friendship and a follow in the same direction are one tie.
     first = np.flatnonzero(run_starts(pair_codes(ties.target, ties.source)))
-    since, until = np.minimum.reduceat(ties.since, first), np.maximum.reduceat(until, first)
+    if len(first) == len(ties.source):
+        return ties
+    since, until = np.minimum.reduceat(ties.since, first), np.maximum.reduceat(ties.until, first)
     return Ties(ties.source[first], ties.target[first], since, until)
 
 
 def _answers_as_of(log: Log, as_of: int) -> tuple[Actions, Actions]:
     """The yeses that no later no has withdrawn, and the noes that nothing has followed."""
-    log = take(log, log.time < as_of)
+    log = where(log, log.time < as_of)
+    rows = Actions(log.user, log.item, log.time)
+    if log.yes.all():
+        return rows, take(rows, ~log.yes)
     first = run_starts(pair_codes(log.user, log.item))
     pair, row = np.cumsum(first) - 1, np.arange(len(first))
     last_no = np.maximum.reduceat(np.where(log.yes, -1, row), np.flatnonzero(first))
-    rows = Actions(log.user, log.item, log.time)
     return take(rows, row > last_no[pair]), take(rows, np.roll(first, -1) & ~log.yes)
 
 

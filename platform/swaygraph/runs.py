@@ -1,5 +1,6 @@
 """A run on disk: run.json, the model, and the predictions as numbered Parquet parts."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -65,14 +66,15 @@ class Run:
             "Use the --home that made it, or run `swaygraph refresh`."
         )
 
-    def write(self, predictions: Part, draft: Path) -> None:
+    def write(self, parts: Iterable[Part], draft: Path) -> None:
         """Write the manifest and predictions into a folder that is about to become this run's."""
-        parts = predictions.split()
         for table in Part._fields:
             (draft / table).mkdir(parents=True)
-            for number, part in enumerate(parts):
-                getattr(part, table).to_parquet(_part_file(draft, table, number), index=False)
-        fields = asdict(replace(self, parts=len(parts)))
+        count = 0
+        for count, part in enumerate(parts, 1):
+            for table, rows in part._asdict().items():
+                rows.to_parquet(_part_file(draft, table, count - 1), index=False)
+        fields = asdict(replace(self, parts=count))
         del fields["folder"]
         write_manifest(draft / "run.json", FORMAT, fields)
 

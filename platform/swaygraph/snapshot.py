@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from swaygraph.arrays import Ints, take
+from swaygraph.arrays import Ints, run_starts, where
 from swaygraph.errors import InputError
 from swaygraph.history import History, pair_codes
 from swaygraph.records import Records
@@ -66,10 +66,13 @@ class Source(ABC):
         return InMemory(self.whole.without(users), self._louvain)
 
     def communities(self, history: History) -> pd.Series:
-        ties = take(history.ties, history.live)
+        ties = where(history.ties, history.live)
         # Numbering only the tied users keeps the result independent of everyone else.
-        tied, ends = np.unique(np.stack([ties.source, ties.target]), return_inverse=True)
-        codes = np.unique(pair_codes(ends.min(axis=0), ends.max(axis=0)))
+        tied = np.zeros(history.n_users, dtype=bool)
+        tied[ties.source] = tied[ties.target] = True
+        ends = (np.cumsum(tied, dtype=np.int32) - 1)[np.stack([ties.source, ties.target])]
+        codes = np.sort(pair_codes(ends.min(axis=0), ends.max(axis=0)))
+        codes = codes[run_starts(codes)]
         graph = hashlib.sha256(codes.tobytes()).digest()
         if len(codes) and graph not in self._labels:
             if self._louvain is None:
@@ -118,6 +121,11 @@ class Snapshot:
             wider = self._source.read_around(core).history(self.as_of)
         rows = wider.users.index.get_indexer(core)
         return wider.around(rows[rows >= 0])
+
+    @property
+    def everyone(self) -> pd.Index:
+        """For publishing, never for a model: it also has users of whom nothing is known yet."""
+        return self._source.whole.users.index
 
     def communities(self) -> pd.Series:
         """A community for each user who has a live tie, indexed by id."""

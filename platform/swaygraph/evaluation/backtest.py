@@ -1,12 +1,15 @@
 """The one backtest: fit as of one horizon ago, and compare with what has happened since."""
 
+import time
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from swaygraph.arrays import Bools, Floats
 from swaygraph.errors import InputError
 from swaygraph.evaluation.metrics import forecast_metrics
 from swaygraph.history import History
+from swaygraph.models.base import Model
 from swaygraph.models.calibration import Calibration
 from swaygraph.models.registry import Recipe
 from swaygraph.outcomes import Outcomes, sample_outcomes
@@ -20,7 +23,12 @@ class Trial:
 
     outcomes: Outcomes
     probability: Floats
-    calibration: Calibration
+    model: Model[Any]
+    fit_seconds: float
+
+    @property
+    def calibration(self) -> Calibration:
+        return self.model.calibration
 
     @cached_property
     def judged(self) -> tuple[Bools, Floats, Floats]:
@@ -40,16 +48,29 @@ class Backtest:
     def __init__(self, snapshot: Snapshot, horizon: int) -> None:
         history = snapshot.history()
         require_dated_actions(history)
-        self.horizon = min(horizon, max((history.as_of - history.began) // 3, 1))
+        self.horizon = _test_horizon(history, horizon)
         self.past = snapshot.earlier(snapshot.as_of - self.horizon)
         self.outcomes = sample_outcomes(self.past.history(), history, self.horizon)
 
     def run(self, recipe: Recipe) -> Trial:
+        started = time.perf_counter()
         model = recipe.fit(self.past, self.horizon)
-        forecaster = model.forecaster(self.past)
-        model.calibration = forecaster.calibrate(self.outcomes, self.horizon)
-        probability = forecaster.probability(self.outcomes.pairs, self.horizon)
-        return Trial(self.outcomes, probability, model.calibration)
+        seconds = time.perf_counter() - started
+        probability = model.forecaster(self.past).calibrate(self.outcomes, self.horizon)
+        return Trial(self.outcomes, probability, model, seconds)
+
+
+def carried_forward(tested: Model[Any], recipe: Recipe, now: Snapshot, horizon: int) -> Model[Any]:
+    """The model to use from now on, with the calibration that its backtest found."""
+    if _test_horizon(now.history(), horizon) == horizon and not tested.needs_refit(now):
+        return tested
+    model = recipe.fit(now, horizon)
+    model.calibration = tested.calibration
+    return model
+
+
+def _test_horizon(history: History, horizon: int) -> int:
+    return min(horizon, max((history.as_of - history.began) // 3, 1))
 
 
 def require_dated_actions(history: History) -> None:

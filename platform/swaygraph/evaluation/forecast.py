@@ -9,7 +9,7 @@ import pandas as pd
 from swaygraph.arrays import Floats
 from swaygraph.errors import InputError
 from swaygraph.evaluation import resampling
-from swaygraph.evaluation.backtest import Backtest, require_dated_actions
+from swaygraph.evaluation.backtest import Backtest, carried_forward, require_dated_actions
 from swaygraph.evaluation.metrics import forecast_metrics
 from swaygraph.evaluation.protocol import Answers, Fold, Protocol, named_pairs
 from swaygraph.models.registry import Recipe
@@ -91,10 +91,9 @@ class ForecastFold(Fold):
         )
 
     def answer(self, recipe: Recipe) -> Answers:
-        calibration = self._backtest.run(recipe).calibration
+        trial = self._backtest.run(recipe)
         started = time.perf_counter()
-        model = recipe.fit(self.past, self.horizon)
-        seconds = time.perf_counter() - started
-        model.calibration = calibration
+        model = carried_forward(trial.model, recipe, self.past, self.horizon)
+        seconds = trial.fit_seconds if model is trial.model else time.perf_counter() - started
         forecaster = model.forecaster(self.past)
         return Answers(forecaster.probability(self.outcomes.pairs, self.horizon), seconds)

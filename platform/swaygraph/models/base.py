@@ -46,6 +46,10 @@ class Model(ABC, Generic[C]):
     def fit(self, snapshot: Snapshot, horizon: int) -> None:
         """Learn from the snapshot. `horizon` is the one that it will mostly be asked about."""
 
+    def needs_refit(self, snapshot: Snapshot) -> bool:
+        """Whether this model, fitted a horizon before the snapshot, would gain from the rest."""
+        return True
+
     @abstractmethod
     def forecaster(self, snapshot: Snapshot) -> "Forecaster":
         """Apply the fitted model to a snapshot, which may be later than the one that it saw."""
@@ -95,12 +99,13 @@ class Forecaster(ABC):
             chance[rows] = self.probability(pairs, horizon)
         return chance
 
-    def calibrate(self, outcomes: Outcomes, horizon: int) -> Calibration:
-        """The calibration under which this model would have foreseen the outcomes best."""
+    def calibrate(self, outcomes: Outcomes, horizon: int) -> Floats:
+        """Calibrate the model to have foreseen the outcomes best, and give those forecasts."""
         score, days = self.score(outcomes.pairs, horizon), self.open_days(outcomes.pairs, horizon)
-        return Calibration.fit(
+        self.model.calibration = calibration = Calibration.fit(
             score, outcomes.exposed, outcomes.label, outcomes.weight, days, self.calibration_slopes
         )
+        return np.asarray(-np.expm1(-calibration.rate(score, outcomes.exposed) * days))
 
     def explain(self, pair: Pairs, horizon: int) -> Explanation:
         """The forecast with no active friend, and how far it falls without each friend alone."""

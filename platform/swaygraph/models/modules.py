@@ -17,6 +17,17 @@ def seeded(seed: int) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def one_thread_each() -> Iterator[None]:
+    """For while our own threads keep the cores busy."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
 def weights(module: nn.Module, prefix: str) -> dict[str, Array]:
     return {name: values.numpy() for name, values in module.state_dict(prefix=prefix).items()}
 

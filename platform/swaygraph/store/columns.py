@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from swaygraph import arrays
 from swaygraph.arrays import Array, Ints
 from swaygraph.store.connection import Row
 from swaygraph.times import ALWAYS, NEVER
@@ -16,7 +17,7 @@ MISSING_TIMES = {"always": ALWAYS, "never": NEVER}
 
 
 def batches(length: int, size: int = BATCH) -> list[slice]:
-    return [slice(start, start + size) for start in range(0, length, size)]
+    return arrays.batches(length, size)
 
 
 def as_parameters(rows: pd.DataFrame) -> dict[str, list[Any]]:

@@ -4,15 +4,15 @@ import pytest
 from scipy import integrate, sparse, stats
 
 from swaygraph import exposures
-from swaygraph.evaluation.backtest import Backtest
+from swaygraph.evaluation.backtest import Backtest, carried_forward
 from swaygraph.evaluation.shuffle import shuffle_test, shuffled
 from swaygraph.models.registry import BASELINES, Recipe
-from swaygraph.models.sway import delays
-from swaygraph.models.sway.background import _nearby
+from swaygraph.models.sway import delays, sequels
+from swaygraph.models.sway.background import BANDWIDTHS, _densities
 from swaygraph.models.sway.circles import Circles
 from swaygraph.models.sway.evidence import gather_evidence
 from swaygraph.models.sway.influence import Attribution
-from swaygraph.models.sway.sparse import nearest, product_at, row_numbers, rows_of
+from swaygraph.models.sway.sparse import capped_rows, nearest, product_at, rows_of
 from swaygraph.models.sway.strengths import Moments, _tilt
 from swaygraph.simulation import simulate_town
 from swaygraph.times import DAY
@@ -44,6 +44,36 @@ def random_rows(seed, shape):
     return matrix.toarray(), rows_of(matrix.row, matrix.col, shape[0], matrix.data)
 
 
+def row_numbers(matrix):
+    return np.repeat(np.arange(len(matrix.start) - 1), np.diff(matrix.start))
+
+
+def test_capped_rows_keep_their_largest():
+    rng = np.random.default_rng(0)
+    row, value = rng.geometric(0.2, 300), rng.random(300)
+    found = capped_rows(row, np.arange(300), 99, value, 7)
+    expected = pd.Series(value).groupby(row).nlargest(7).index
+    assert set(zip(row_numbers(found), found.column, strict=True)) == set(expected)
+
+
+def test_items_are_linked_by_visits_within_three_steps(town):
+    history = town_snapshot(town).history()
+    visits = pd.DataFrame(history.visits._asdict()).sort_values(["user", "time"], kind="stable")
+    expected = np.zeros((history.n_items,) * 2)
+    for _, own in visits.groupby("user"):
+        item, time = own["item"].to_numpy(), own["time"].to_numpy()
+        for lag in (1, 2, 3):
+            weight = (0.15 + np.exp((time[:-lag] - time[lag:]) / (DAY / 2))) / lag
+            np.add.at(expected, (item[:-lag], item[lag:]), weight)
+    expected = np.log1p(expected + expected.T)
+    expected /= expected.sum(axis=1, keepdims=True) + 1
+    links = sequels._links(history)
+    found = sparse.csr_array((links.value[:, 0], links.column, links.start), expected.shape)
+    assert np.diff(links.start).max() == 100
+    np.testing.assert_allclose(found.data, expected[row_numbers(links), links.column], rtol=1e-4)
+    np.testing.assert_allclose(found.sum(axis=1), np.sort(expected)[:, -100:].sum(1), rtol=1e-4)
+
+
 def test_sparse_products_equal_dense_ones():
     (a, left), (b, right) = random_rows(0, (30, 20)), random_rows(1, (20, 30))
     row, column = np.random.default_rng(0).integers(-1, 30, (2, 2000))
@@ -59,12 +89,14 @@ def test_sparse_products_equal_dense_ones():
 
 def test_the_time_kernel_sums_over_the_items_other_actions():
     rng = np.random.default_rng(0)
-    item, day, weight = rng.integers(0, 4, 40), rng.uniform(0, 9, 40), rng.random((40, 2))
+    item, (own, calendar) = np.repeat(np.arange(4), 10), rng.random((2, 40))
+    day, mass = np.sort(rng.uniform(0, 9, (4, 10))).ravel(), rng.random((40, 6), np.float32) + 1
     others = (item[:, None] == item) & ~np.eye(40, dtype=bool)
-    found = _nearby(np.lexsort((day, item)), item, day, weight, np.array([1.0, 5.0]))
-    for column, width in enumerate([1, 5]):
-        expected = (others * np.exp(-abs(day[:, None] - day) / width)) @ weight[:, column]
-        np.testing.assert_allclose(found[:, column], expected)
+    found = _densities(np.arange(0, 41, 10), day, own, mass, calendar.astype(np.float32))
+    for column, width in enumerate(BANDWIDTHS):
+        near = (others * np.exp(-abs(day[:, None] - day) / width)) @ (own / mass[:, column])
+        expected = (near + 0.05 * calendar) / (others @ own + 0.05)
+        np.testing.assert_allclose(found[:, column + 1], expected, rtol=1e-5)
 
 
 @pytest.mark.parametrize(("tries", "odds"), [(0, []), (40, []), (10, [30, 2]), (300, [500] * 90)])
@@ -126,7 +158,8 @@ def test_tie_probabilities_are_unbiased_and_their_intervals_hold(city, forecaste
 
 def test_shared_taste_is_not_taken_for_influence():
     snapshot = town_snapshot(simulate_town(users=600, influence=0, seed=5))
-    assert Attribution.learned(Circles.of(snapshot), 0).edges()["probability"].mean() < 0.003
+    edges = Attribution.learned(Circles.of(snapshot), 0).findings().edges()
+    assert edges["probability"].mean() < 0.003
 
 
 @pytest.mark.parametrize("influence", [0, 1])
@@ -165,12 +198,32 @@ def test_an_explanation_adds_up_to_the_forecast(forecaster, days):
 
 
 def test_each_pair_may_have_its_own_horizon(forecaster, monkeypatch):
-    monkeypatch.setattr("swaygraph.models.sway.model._SCORED_AT_ONCE", 100)
+    monkeypatch.setattr("swaygraph.models.sway.features._AT_ONCE", 100)
     pairs = exposures.of_users(forecaster.history, slice(0, 2))
     days = np.resize([3, 40], len(pairs))
     expected = np.where(days == 3, *(forecaster.probability(pairs, n * DAY) for n in (3, 40)))
     assert len(pairs) > 100
     np.testing.assert_allclose(forecaster.probability(pairs, days * DAY), expected, rtol=1e-5)
+
+
+def test_the_number_of_threads_changes_nothing(model, city, forecaster, monkeypatch):
+    for module in ("features", "strengths", "background", "bonds", "sequels"):
+        monkeypatch.setattr(f"swaygraph.models.sway.{module}._AT_ONCE", 500)
+    monkeypatch.setattr("swaygraph.models.sway.sparse._ASKED_AT_ONCE", 500)
+    monkeypatch.setattr("swaygraph.threads.available", lambda: 3)
+    threaded = model.forecaster(town_snapshot(city))
+    pd.testing.assert_frame_equal(threaded.edges(HORIZON), forecaster.edges(HORIZON))
+    pairs = exposures.of_users(forecaster.history, slice(0, 30))
+    found = threaded.probability(pairs, HORIZON)
+    monkeypatch.undo()
+    np.testing.assert_allclose(found, forecaster.probability(pairs, HORIZON), rtol=1e-4)
+
+
+def test_with_ample_history_the_tested_model_is_the_one_used(model, city, monkeypatch):
+    recipe, snapshot = Recipe.of("sway"), town_snapshot(city)
+    assert model.needs_refit(snapshot)
+    monkeypatch.setattr("swaygraph.models.sway.lessons._ACTIONS_REPLAYED", 1000)
+    assert carried_forward(model, recipe, snapshot, HORIZON) is model
 
 
 def test_newcomers_and_new_events_are_scored_without_retraining(model, city):

@@ -79,9 +79,10 @@ def _activity(history: History, owner: str, count: int, horizon: int) -> list[Fl
     newest, oldest = np.full(count, np.inf), np.zeros(count)
     np.minimum.at(newest, who, age.astype(float))
     np.maximum.at(oldest, who, age.astype(float))
+    firsts, no_repeats = counts(history.actions, _SCALES), history.visits is history.actions
     return [
-        *counts(history.actions, _SCALES),
-        *counts(history.visits, _SCALES[:3]),
+        *firsts,
+        *(firsts[:4] if no_repeats else counts(history.visits, _SCALES[:3])),
         log_days(newest),
         log_days(oldest),
     ]

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swaygraph import exposures
-from swaygraph.arrays import Floats, Ints, find
-from swaygraph.history import History, pair_codes
+from swaygraph import exposures, threads
+from swaygraph.arrays import Floats, Ints, sort_order
+from swaygraph.history import History
 from swaygraph.jit import kernel
 from swaygraph.models.sway import delays
+from swaygraph.models.sway.sparse import entries_at
 from swaygraph.times import DAY, NEVER
 
 
@@ -28,25 +29,29 @@ class Evidence(NamedTuple):
 
 def gather_evidence(history: History) -> Evidence:
     tries = np.zeros((len(history.ties.source), delays.BINS), dtype=np.float32)
-    codes = pair_codes(history.actions.user, history.actions.item)
-    followed = [(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))]
-    for pairs in exposures.in_blocks(history):
-        pairs = pairs.keep_exposures(pairs.time >= history.began)  # undated ones say nothing
+    began = history.began
+
+    def of_users(users: slice) -> tuple[Ints, Ints, Floats]:
+        pairs = exposures.of_users(history, users)
         end = np.minimum(np.minimum(pairs.adopted, history.as_of), history.closes[pairs.item])
         days = (end[pairs.pair] - pairs.time) / DAY
-        _add_tries(tries, pairs.tie, days, delays.EDGES)
-        rows = np.flatnonzero((pairs.adopted[pairs.pair] < NEVER) & (days < delays.EDGES[-1]))
-        rows = rows[np.argsort(pairs.tie[rows], kind="stable")]
-        pair = pairs.pair[rows]
-        action = find(codes, pair_codes(pairs.user[pair], pairs.item[pair]))
-        followed.append((pairs.tie[rows], action, days[rows]))
+        days[pairs.time < began] = np.nan  # undated ones say nothing
+        _add_tries(tries, pairs.tie, days)
+        rows = np.flatnonzero((pairs.adopted < NEVER)[pairs.pair] & (days < delays.EDGES[-1]))
+        rows = rows[sort_order(pairs.tie[rows])]
+        user, item = pairs.user[pairs.pair[rows]], pairs.item[pairs.pair[rows]]
+        action = entries_at(history.action_start, history.actions.item, user, item)
+        return pairs.tie[rows], action, days[rows]
+
+    followed = threads.mapped(of_users, exposures.user_blocks(history) or [slice(0, 0)])
     tie, action, days = map(np.concatenate, zip(*followed, strict=True))
     return Evidence(tries, tie, action, delays.bin_of(days), days)
 
 
 @kernel
-def _add_tries(tries: Floats, tie: Ints, days: Floats, edges: Floats) -> None:
+def _add_tries(tries: Floats, tie: Ints, days: Floats) -> None:
     for row in range(len(tie)):
-        for k in range(len(edges) - 1):
-            passed = (days[row] - edges[k]) / (edges[k + 1] - edges[k])
-            tries[tie[row], k] += min(max(passed, 0.0), 1.0)
+        if days[row] > 0:
+            for k in range(delays.BINS):
+                passed = np.float32((days[row] - delays.EDGES[k]) * (1 / delays.WIDTHS[k]))
+                tries[tie[row], k] += min(max(passed, np.float32(0)), np.float32(1))

@@ -4,9 +4,10 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
+from swaygraph import threads
 from swaygraph.arrays import Floats, Ints
 from swaygraph.history import History
-from swaygraph.jit import kernel
+from swaygraph.jit import prefetch, summing_kernel
 from swaygraph.models.sway.activity import fading
 from swaygraph.times import HOUR
 
@@ -25,12 +26,16 @@ class Factors:
         by_user, by_item = (did.sum(axis=axis).clip(1) for axis in (1, 0))
         scaled = sparse.diags_array(by_user**-0.5) @ did @ sparse.diags_array(by_item**-0.25)
         rank = min(_RANKS[-1], *shape)
-        _, strength, right = randomized_svd(scaled, rank, n_iter=2, random_state=0)
-        self._items = _unit(np.ascontiguousarray(right.T * strength))
-        self._users = did @ self._items, lately @ self._items
+        strength, right = randomized_svd(scaled, rank, n_iter=2, random_state=0)[1:]
+        # In place: with millions of items, these are the largest arrays of all.
+        self._items = np.zeros((shape[1], _RANKS[-1]), np.float32)
+        np.multiply(right.T, strength, out=self._items[:, :rank])
+        del right, scaled
+        self._items /= np.sqrt(np.einsum("ij,ij->i", self._items, self._items))[:, None] + 1e-4
+        self._all, self._lately = threads.mapped(lambda rows: rows @ self._items, [did, lately])
 
     def features(self, user: Ints, item: Ints) -> list[Floats]:
-        return [_cosines(users, self._items, user, item, _RANKS) for users in self._users]
+        return [_cosines(self._all, self._lately, self._items, user, item)]
 
 
 class Rhythms:
@@ -44,29 +49,33 @@ class Rhythms:
 
         def shares(owner: Ints, count: int) -> Floats:
             counts = np.bincount(owner * len(usual) + slot, minlength=(count + 1) * len(usual))
-            shrunk = counts.reshape(-1, len(usual)) + 10 * usual
-            return np.asarray(shrunk / shrunk.sum(axis=1, keepdims=True) / usual**0.5, np.float32)
+            shrunk = counts.reshape(-1, len(usual)).astype(np.float32)
+            shrunk += 10 * usual
+            shrunk /= shrunk.sum(axis=1, keepdims=True)
+            shrunk /= usual**0.5
+            return shrunk
 
         self._users, self._items = shares(user, history.n_users), shares(item, history.n_items)
 
     def features(self, user: Ints, item: Ints) -> list[Floats]:
-        return [np.log(np.einsum("ij,ij->i", self._users[user], self._items[item]))]
+        rows = self._users.take(user, axis=0), self._items.take(item, axis=0)
+        return [np.log(np.einsum("ij,ij->i", *rows))]
 
 
-def _unit(rows: Floats) -> Floats:
-    return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-4), np.float32)
-
-
-@kernel
-def _cosines(users: Floats, items: Floats, user: Ints, item: Ints, ranks: Ints) -> Floats:
-    result = np.zeros((len(user), len(ranks)), np.float32)
+@summing_kernel
+def _cosines(first: Floats, second: Floats, items: Floats, user: Ints, item: Ints) -> Floats:
+    """At each rank, with the users' first vectors; and then with their second."""
+    result = np.empty((len(user), 2 * len(_RANKS)), np.float32)
     for pair in range(len(user)):
-        a, b = users[user[pair]], items[item[pair]]
-        ab = aa = bb = np.float32(1e-12)
-        done = 0
-        for k in range(len(ranks)):
-            for d in range(done, min(ranks[k], len(a))):
-                ab, aa, bb = ab + a[d] * b[d], aa + a[d] * a[d], bb + b[d] * b[d]
-            result[pair, k] = ab / (np.sqrt(aa * bb) + 1e-6)
-            done = ranks[k]
+        soon = item[min(pair + 8, len(item) - 1)]
+        for line in range(0, items.shape[1], 16):
+            prefetch(items[soon], line)
+        u, i = user[pair], item[pair]
+        ab = aa = cb = cc = bb = np.float32(1e-12)
+        for k in range(len(_RANKS)):
+            for at in range(np.uint64(_RANKS[k - 1] if k else 0), np.uint64(_RANKS[k])):
+                a, c, b = first[u, at], second[u, at], items[i, at]
+                ab, aa, cb, cc, bb = ab + a * b, aa + a * a, cb + c * b, cc + c * c, bb + b * b
+            result[pair, k] = ab / (np.sqrt(aa * bb) + np.float32(1e-6))
+            result[pair, k + len(_RANKS)] = cb / (np.sqrt(cc * bb) + np.float32(1e-6))
     return result

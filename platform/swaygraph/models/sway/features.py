@@ -4,21 +4,24 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from swaygraph.arrays import Floats, Ints, lookup
+from swaygraph import threads
+from swaygraph.arrays import Floats, Ints, cut, lookup, sort_order
 from swaygraph.exposures import Pairs
 from swaygraph.models.sway import delays
 from swaygraph.models.sway.activity import item_table, user_table
 from swaygraph.models.sway.bonds import Bonds
 from swaygraph.models.sway.factors import Factors, Rhythms
-from swaygraph.models.sway.influence import Attribution
+from swaygraph.models.sway.influence import Findings
 from swaygraph.models.sway.places import Places
-from swaygraph.models.sway.tastes import NextItems, SimilarPeople, category_and_tags
+from swaygraph.models.sway.sequels import NextItems
+from swaygraph.models.sway.tastes import SimilarPeople, category_and_tags
 from swaygraph.times import DAY, NEVER
 
 # A rate over time is a mix of three curves that fade, and one that builds up to an item's closing.
 _FADES = np.array([0.1, 0.7, 12])  # of the horizon that the model is fitted for
 _BUILD_UP = 5 * DAY
 CURVES = len(_FADES) + 1
+_AT_ONCE = 60_000
 
 
 class Inputs(NamedTuple):
@@ -29,29 +32,40 @@ class Inputs(NamedTuple):
     exposure: Floats
 
 
+def user_batches(pairs: Pairs) -> list[Ints]:
+    """The pairs' numbers in the order of their users, in batches that stay in the cache."""
+    order = sort_order(pairs.user)
+    return [order[rows] for rows in cut(1 + pairs.count[order], _AT_ONCE)]
+
+
 class Match(Protocol):
     def features(self, user: Ints, item: Ints) -> list[Floats]: ...
 
 
 class Features:
-    def __init__(self, attribution: Attribution, horizon: int) -> None:
-        self._history = history = attribution.history
-        self._strength, self._delay = attribution.strengths.moments.strength, attribution.laws.delay
+    def __init__(self, findings: Findings, horizon: int) -> None:
+        self.history = history = findings.circles.history
+        self._strength, self._delay = findings.moments.strength, findings.laws.delay
         self._scales = np.append(_FADES * horizon, -_BUILD_UP)
         self._units = np.minimum(np.abs(self._scales), horizon)
-        self._users, self._items = user_table(history, horizon), item_table(history, horizon)
+        factors = Factors(history, horizon)  # first, since it needs much memory for a while
+        next_items = NextItems(history, horizon)
+        self._users, self._items = threads.mapped(
+            lambda table: table(history, horizon), [user_table, item_table]
+        )
         self._matches: tuple[Match, ...] = (
-            SimilarPeople(attribution.circles, horizon),
-            NextItems(history, horizon),
-            Factors(history, horizon),
+            SimilarPeople(findings.circles, horizon),
+            next_items,
+            factors,
             Rhythms(history),
             Places(history, horizon),
             *category_and_tags(history, horizon),
         )
-        self._bonds = Bonds(attribution, horizon)
+        self._bonds = Bonds(findings, horizon)
 
     def inputs(self, pairs: Pairs) -> Inputs:
-        columns = [self._users[pairs.user], self._items[pairs.item]]
+        """It is fastest when each user's pairs stand together."""
+        columns = [self._users.take(pairs.user, axis=0), self._items.take(pairs.item, axis=0)]
         for match in self._matches:
             columns += match.features(pairs.user, pairs.item)
         blocks = [block[:, None] if block.ndim == 1 else block for block in columns]
@@ -82,10 +96,10 @@ class Features:
         return self._strength[pairs.tie] * (after - before)
 
     def _start(self, item: Ints) -> Ints:
-        return self._history.open_window(item, 0)[0]
+        return self.history.open_window(item, 0)[0]
 
     def _curves(self, item: Ints, time: Ints) -> Floats:
-        to_close = np.minimum(time - lookup(self._history.closes, item, NEVER), 0)
+        to_close = np.minimum(time - lookup(self.history.closes, item, NEVER), 0)
         since = np.column_stack([*[time - self._start(item)] * len(_FADES), to_close])
         return np.asarray(np.exp(np.maximum(-since / self._scales, -40)))
 

@@ -1,18 +1,18 @@
 """Sharing out each past action between the user's own habits and the friends who came before."""
 
 from dataclasses import dataclass, field
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from swaygraph.arrays import Floats
+from swaygraph.arrays import Floats, batches
 from swaygraph.models.modules import seeded
 from swaygraph.models.sway import delays
 from swaygraph.models.sway.background import Background, Mix, Parts
 from swaygraph.models.sway.circles import Circles
 from swaygraph.models.sway.evidence import gather_evidence
-from swaygraph.models.sway.strengths import FIRST_VARIANCES, Strengths
+from swaygraph.models.sway.strengths import FIRST_VARIANCES, Moments, Strengths
 from swaygraph.models.sway.tie_prior import TieGraph, TiePrior
 from swaygraph.progress import track
 
@@ -31,6 +31,19 @@ class Laws:
     mix: Mix = field(default_factory=Mix)
 
 
+class Findings(NamedTuple):
+    """What remains of an attribution, per tie. `delay` is the typical one, in days."""
+
+    circles: Circles
+    laws: Laws
+    moments: Moments
+    surroundings: Floats
+    delay: Floats
+
+    def edges(self) -> pd.DataFrame:
+        return self.moments.probabilities().assign(delay=self.delay)
+
+
 class Attribution:
     """Expectation-maximisation. `own` is the chance that each action was its user's own idea."""
 
@@ -47,14 +60,14 @@ class Attribution:
         self.strengths = Strengths(self.history, self._evidence, self._prior, laws.variances)
 
     @classmethod
-    def under(cls, laws: Laws, circles: Circles) -> Self:
+    def under(cls, laws: Laws, circles: Circles) -> Findings:
         """Weigh a history's evidence, with the laws as they are."""
         found, background = cls(circles, laws), Background(circles)
         for _ in range(3):
             own_rate = background.parts(found.own).rate(laws.mix)
             for _ in range(3):
                 found._sweep(own_rate)
-        return found
+        return found.findings()
 
     @classmethod
     def learned(cls, circles: Circles, seed: int) -> Self:
@@ -68,6 +81,7 @@ class Attribution:
             for _ in range(_SWEEPS):
                 found._sweep(parts.rate(found.laws.mix))
                 found._refit_laws(parts)
+            del parts  # before the next are made
             if done < _ROUNDS - 2:  # the level needs the last rounds to settle
                 found._refit_network(seed + done)
         return found
@@ -77,15 +91,15 @@ class Attribution:
         """The share of first actions that are put down to a friend."""
         return float(self._caused.sum() / max(len(self.own), 1))
 
-    def edges(self) -> pd.DataFrame:
-        """Each tie's probability with its 90% interval, and its typical delay in days."""
+    def findings(self) -> Findings:
         ties, caused = len(self._guess), self._caused
         log_days = np.log(np.maximum(self._evidence.days, delays.MIDDLES[0]))
         # As if each tie had also brought on three actions with the population's delay.
         total = np.bincount(self._evidence.tie, caused * log_days, ties)
         total = total + 3 * self.laws.delay @ np.log(delays.MIDDLES)
         delay = np.exp(total / (np.bincount(self._evidence.tie, caused, ties) + 3))
-        return self.strengths.probabilities().assign(delay=delay)
+        surroundings = self.graph.ties.numpy()
+        return Findings(self.circles, self.laws, self.strengths.moments, surroundings, delay)
 
     @property
     def _prior(self) -> Floats:
@@ -106,7 +120,9 @@ class Attribution:
         laws.mix = parts.refit(parts.refit(laws.mix, self.own), self.own)
         laws.variances = strengths.refit(laws.variances)
 
-        expected = strengths.moments.strength.astype(np.float32) @ evidence.tries
+        strength = strengths.moments.strength.astype(np.float32)
+        blocks = batches(len(strength), 50_000)  # a longer sum would lose digits
+        expected = sum((strength[ties] @ evidence.tries[ties]).astype(float) for ties in blocks)
         found = np.bincount(evidence.bin, self._caused, delays.BINS)
         shares = (found + 5 * delays.FIRST_GUESS) / (expected + 5)
         laws.delay = shares / shares.sum()

@@ -1,17 +1,21 @@
 """Past windows as training data: features from each window's start, and what happened in it."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from swaygraph import threads
 from swaygraph.arrays import Floats, Ints
+from swaygraph.history import History
 from swaygraph.models.sway.circles import Circles
-from swaygraph.models.sway.features import Features, Inputs
+from swaygraph.models.sway.features import Features, Inputs, user_batches
 from swaygraph.models.sway.influence import Attribution, Laws
 from swaygraph.outcomes import Outcomes, sample_outcomes
 from swaygraph.progress import track
 from swaygraph.snapshot import Snapshot
+from swaygraph.times import NEVER
 
 _ACTIONS_REPLAYED = 2_000_000  # a large history has enough to teach in fewer windows
 _NON_ADOPTERS_PER_ACTION = 8
@@ -46,15 +50,24 @@ def past_windows(
         past = snapshot.earlier(start)
         outcomes = sample_outcomes(past.history(), history, length, size, seed + window)
         features = Features(Attribution.under(laws, Circles.of(past)), horizon)
-        end = past.history().open_window(outcomes.pairs.item, length)[1]
-        yield features.inputs(outcomes.pairs), _lessons(features, outcomes, end, window)
+        batches = user_batches(outcomes.pairs) or [np.zeros(0, np.int64)]
+        yield from threads.mapped(partial(_taught, features, outcomes, length, window), batches)
 
 
-def _lessons(features: Features, outcomes: Outcomes, end: Ints, window: int) -> Lessons:
-    pairs, then = outcomes.pairs, np.minimum(outcomes.acted_at, end)
-    return Lessons(
-        label=outcomes.label.astype(np.float32),
-        log_boost=np.log(outcomes.boost).astype(np.float32),
+def is_ample(history: History) -> bool:
+    """Whether one window has enough to teach."""
+    return 2 * len(history.actions.time) > _ACTIONS_REPLAYED
+
+
+def _taught(
+    features: Features, outcomes: Outcomes, length: int, window: int, rows: Ints
+) -> tuple[Inputs, Lessons]:
+    pairs = outcomes.pairs.take(rows)
+    end = features.history.open_window(pairs.item, length)[1]
+    then = np.minimum(outcomes.acted_at[rows], end)
+    return features.inputs(pairs), Lessons(
+        label=(outcomes.acted_at[rows] < NEVER).astype(np.float32),
+        log_boost=np.log(outcomes.boost[rows]).astype(np.float32),
         window=np.full(len(pairs), window),
         areas=features.areas(pairs.item, end).astype(np.float32),
         influence=pairs.total(features.influence(pairs, end)).astype(np.float32),

@@ -5,23 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import torch
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from swaygraph.arrays import Floats, cut
+from swaygraph import threads
+from swaygraph.arrays import Floats, Ints
 from swaygraph.exposures import Pairs
 from swaygraph.models.base import Config, Explanation, Forecaster, Horizon, Model
-from swaygraph.models.modules import restore, seeded, weights
+from swaygraph.models.modules import one_thread_each, restore, seeded, weights
 from swaygraph.models.sway.background import Mix
 from swaygraph.models.sway.circles import Circles
-from swaygraph.models.sway.features import Features, Inputs
+from swaygraph.models.sway.features import Features, Inputs, user_batches
 from swaygraph.models.sway.influence import Attribution, Laws
-from swaygraph.models.sway.lessons import Lessons, past_windows
+from swaygraph.models.sway.lessons import Lessons, is_ample, past_windows
 from swaygraph.models.sway.network import RateNetwork
 from swaygraph.models.sway.tie_prior import TiePrior
 from swaygraph.snapshot import Snapshot
-
-_SCORED_AT_ONCE = 100_000
 
 
 class SwayConfig(Config):
@@ -62,6 +60,9 @@ class Sway(Model[SwayConfig]):
             **weights(network, "rates."),
         }
 
+    def needs_refit(self, snapshot: Snapshot) -> bool:
+        return not is_ample(snapshot.history())
+
     def forecaster(self, snapshot: Snapshot) -> Forecaster:
         return SwayForecaster(self, snapshot)
 
@@ -86,18 +87,22 @@ class SwayForecaster(Forecaster):
         restore(self._network, state, "rates.")
         mix = Mix(state["sources"], state["times"])
         laws = Laws(prior, float(state["level"]), state["variances"], state["delay"], mix)
-        self._attribution = Attribution.under(laws, Circles.of(snapshot))
+        self._findings = Attribution.under(laws, Circles.of(snapshot))
 
     def score(self, pairs: Pairs, horizon: Horizon) -> Floats:
-        total = np.empty(len(pairs))
-        for rows in cut(1 + pairs.count, _SCORED_AT_ONCE):
+        total, _ = np.empty(len(pairs)), self._features  # made now, or each thread would
+
+        def add_up(rows: Ints) -> None:
             some = pairs.take(rows)
             hazards = self._hazards(some, np.broadcast_to(horizon, len(pairs))[rows])
             total[rows] = hazards.own + some.total(hazards.friend)
+
+        with one_thread_each():
+            threads.each(add_up, user_batches(pairs))
         return np.asarray(np.log((total + 1e-30) / (self.open_days(pairs, horizon) + 1e-12)))
 
     def edges(self, horizon: int) -> pd.DataFrame:
-        return self._attribution.edges()
+        return self._findings.edges()
 
     def explain(self, pair: Pairs, horizon: int) -> Explanation:
         """Each cause's share of the hazard is its share of the forecast."""
@@ -107,12 +112,11 @@ class SwayForecaster(Forecaster):
 
     @cached_property
     def _features(self) -> Features:
-        return Features(self._attribution, int(self.model.state["horizon"]))
+        return Features(self._findings, int(self.model.state["horizon"]))
 
-    @torch.no_grad()
     def _hazards(self, pairs: Pairs, horizon: Horizon) -> Hazards:
         features = self._features
-        own, friend, attention = (w.numpy() for w in self._network(features.inputs(pairs)))
+        own, friend, attention = self._network.weights(features.inputs(pairs))
         end = self.history.open_window(pairs.item, horizon)[1]
         areas, influence = features.areas(pairs.item, end), features.influence(pairs, end)
         friend = (

@@ -7,12 +7,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from swaygraph.arrays import Floats, Ints, offsets, spans
+from swaygraph.arrays import Floats, Ints, batches, offsets, spans
 from swaygraph.models.sway.features import CURVES, Inputs
 from swaygraph.models.sway.lessons import Lessons
 from swaygraph.models.training import annealed_adam, train
 
 _BATCH = 1024
+_APPLIED_AT_ONCE = 4096
 _FEWEST_STEPS = 150
 
 
@@ -76,6 +77,16 @@ class RateNetwork(nn.Module):
         lift, friend = self.friend(seen).split([1, CURVES], dim=1)
         logs = level + own, level.index_select(0, owner) + lift + friend, attention[:, 0]
         return Weights(*(log.clamp(-40, 3).exp() for log in logs))
+
+    @torch.no_grad()
+    def weights(self, inputs: Inputs) -> tuple[Floats, Floats, Floats]:
+        """The Weights as arrays, worked out in batches whose layers stay in the cache."""
+        start, parts = offsets(inputs.friends), []
+        for rows in batches(len(inputs.pair), _APPLIED_AT_ONCE) or [slice(0, 0)]:
+            exposure = inputs.exposure[start[rows.start] : start[rows.stop]]
+            parts.append(self(Inputs(inputs.pair[rows], inputs.friends[rows], exposure)))
+        own, friend, attention = (torch.cat(part).numpy() for part in zip(*parts, strict=True))
+        return own, friend, attention
 
     def fit(
         self, inputs: Inputs, lessons: Lessons, epochs: int, learning_rate: float, seed: int

@@ -26,8 +26,15 @@ class Places:
         self._haunts = capped_rows(
             codes >> 32, codes & 0xFFFFFFFF, history.n_users + 1, habit, _HAUNTS
         )
+        # Where no item has a place, every pair is like that of two strangers.
+        self._nowhere: Floats | None = None
+        if np.isnan(self._items).all():
+            unknown = np.full(1, -1, np.int32)
+            self._nowhere = np.column_stack(self.features(unknown, unknown))[0]
 
     def features(self, user: Ints, item: Ints) -> list[Floats]:
+        if self._nowhere is not None:
+            return [np.broadcast_to(self._nowhere, (len(user), len(self._nowhere)))]
         near = _nearness(self._haunts, self._items, user % len(self._homes), item, _REACHES)
         from_home = np.linalg.norm(self._homes[user] - self._items[item], axis=1)
         return [np.log(near + 1e-3), np.log(np.nan_to_num(from_home, nan=_UNKNOWN_KM) + 0.1)]

@@ -1,11 +1,17 @@
 """Parts of sparse matrix products that would be far too large in full."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from swaygraph.arrays import Array, Floats, Ints, offsets, rank_within
-from swaygraph.jit import kernel
+from swaygraph import threads
+from swaygraph.arrays import Array, Floats, Ints, batches, offsets, rank_within, sort_order
+from swaygraph.jit import kernel, prefetch
+
+_ASKED_AT_ONCE = 200_000
+_ROWS_AT_ONCE = 10_000
+_FILTER = 2**14  # bytes, few enough for the fastest cache
 
 
 class Rows(NamedTuple):
@@ -19,95 +25,168 @@ class Rows(NamedTuple):
 def rows_of(row: Ints, column: Ints, n_rows: int, *channels: Array) -> Rows:
     """From entries that are already sorted by row."""
     start = offsets(np.bincount(row, minlength=n_rows))
-    return Rows(start, column.astype(np.int32), np.stack(channels, axis=1, dtype=np.float32))
+    return Rows(start, _narrow(column), np.stack(channels, axis=1, dtype=np.float32))
 
 
 def capped_rows(row: Ints, column: Ints, n_rows: int, value: Floats, most: int) -> Rows:
     """From entries in any order, of which each row keeps its `most` largest."""
-    order = np.lexsort((-value, row))
-    order = order[rank_within(row[order]) < most]
-    return rows_of(row[order], column[order], n_rows, value[order])
+    crowded = (np.bincount(row) > most)[row]
+    rivals = np.flatnonzero(crowded)
+    rivals = rivals[sort_order(row[rivals], value.max(initial=0) - value[rivals].astype(float))]
+    kept = np.concatenate([np.flatnonzero(~crowded), rivals[rank_within(row[rivals]) < most]])
+    kept = kept[sort_order(row[kept])]
+    return rows_of(row[kept], column[kept], n_rows, value[kept])
 
 
-def row_numbers(matrix: Rows) -> Ints:
-    return np.repeat(np.arange(len(matrix.start) - 1), np.diff(matrix.start))
+def joined(parts: list[Rows]) -> Rows:
+    """One part's rows after another's. Empties the list as it goes, to save memory."""
+    start = offsets(np.concatenate([np.diff(part.start) for part in parts]))
+    whole = Rows(start, np.empty(start[-1], np.int32), np.empty((start[-1], 1), np.float32))
+    end = start[-1]
+    while parts:
+        _, column, value = parts.pop()
+        whole.column[end - len(column) : end], whole.value[end - len(column) : end] = column, value
+        end -= len(column)
+    return whole
+
+
+def entries_at(start: Ints, columns: Ints, row: Ints, column: Ints) -> Ints:
+    """The position of each (row, column) among rows with sorted columns, or -1."""
+    return _entries_at(start, _narrow(columns), _narrow(row), _narrow(column))
+
+
+def row_totals(matrix: Rows, weights: Floats | None = None) -> Floats:
+    """Each row's sum, with a weight for each column. An extra row of zeros serves row -1."""
+    return _row_totals(matrix, np.empty(0) if weights is None else weights)
 
 
 def product_at(left: Rows, right: Rows, row: Ints, column: Ints, n_columns: int) -> Floats:
     """(left @ right)[row, column], channel by channel; 0 where either is -1.
 
-    A matrix with one channel uses it for all of the other's.
+    A matrix with one channel uses it for all of the other's. It is fastest with the rows in order.
     """
-    order = np.argsort(row, kind="stable")
-    return _product_at(left, right, row.astype(np.int32), column.astype(np.int32), order, n_columns)
+    row, column = _narrow(row), _narrow(column)
+    result = np.zeros((len(row), max(left.value.shape[1], right.value.shape[1])), np.float32)
+    order = np.arange(len(row)) if (row[1:] >= row[:-1]).all() else sort_order(row)
+    threads.each(
+        lambda some: _product_at(left, right, row, column, order[some], n_columns, result),
+        batches(len(row), _ASKED_AT_ONCE),
+    )
+    return result
+
+
+def nearest(left: Rows, right: Rows, scale: Floats, most: int, rows: Ints | None = None) -> Rows:
+    """The `most` largest entries off the diagonal in some rows of left @ right * scale, or all."""
+    asked = _narrow(np.arange(len(scale)) if rows is None else rows)
+    parts = [asked[some] for some in batches(len(asked), _ROWS_AT_ONCE)] or [asked]
+    return joined(list(threads.mapped(partial(_nearest, left, right, scale, most), parts)))
+
+
+def _narrow(numbers: Ints) -> Ints:
+    """One type for all, since a kernel is compiled again for each."""
+    return np.ascontiguousarray(numbers, np.int32)
+
+
+@kernel
+def _entries_at(start: Ints, columns: Ints, row: Ints, column: Ints) -> Ints:
+    found = np.empty(len(row), np.int64)
+    for asked in range(len(row)):
+        found[asked] = -1
+        if 0 <= row[asked] < len(start) - 1:
+            low, size = start[row[asked]], start[row[asked] + 1] - start[row[asked]]
+            while size > 1:
+                low += size // 2 * (columns[low + size // 2] <= column[asked])
+                size -= size // 2
+            if size and columns[low] == column[asked]:
+                found[asked] = low
+    return found
+
+
+@kernel
+def _row_totals(matrix: Rows, weights: Floats) -> Floats:
+    start, column, value = matrix
+    totals = np.zeros((len(start), value.shape[1]), np.float32)
+    for row in range(len(start) - 1):
+        for channel in range(value.shape[1]):
+            total = 0.0
+            for a in range(start[row], start[row + 1]):
+                total += value[a, channel] * (weights[column[a]] if len(weights) else 1.0)
+            totals[row, channel] = total
+    return totals
 
 
 @kernel
 def _product_at(
-    left: Rows, right: Rows, row: Ints, column: Ints, order: Ints, n_columns: int
-) -> Floats:
-    left_last, right_last = left.value.shape[1] - 1, right.value.shape[1] - 1
-    result = np.zeros((len(row), max(left_last, right_last) + 1), np.float32)
+    left: Rows, right: Rows, row: Ints, column: Ints, order: Ints, n_columns: int, result: Floats
+) -> None:
+    left_start, middles, left_value = left
+    right_start, ends, right_value = right
+    left_last, right_last = left_value.shape[1] - 1, right_value.shape[1] - 1
     slot = np.full(n_columns + 1, -1, np.int32)  # the last is for column -1
+    maybe = np.zeros(_FILTER, np.bool_)
     first = 0
     while first < len(order):
         this, end = row[order[first]], first
+        for a in range(left_start[max(this, 0)], left_start[this + 1]):
+            prefetch(ends, right_start[middles[a]])
+            prefetch(ends, right_start[middles[a]] + 16)
         while end < len(order) and row[order[end]] == this:
             slot[column[order[end]]] = order[end]
+            maybe[column[order[end]] & (_FILTER - 1)] = True
             end += 1
-        for a in range(left.start[max(this, 0)], left.start[this + 1]):
-            middle = left.column[a]
-            for b in range(right.start[middle], right.start[middle + 1]):
-                at = slot[right.column[b]]
-                if at >= 0:
+        for a in range(left_start[max(this, 0)], left_start[this + 1]):
+            # Unsigned, so that no step is spent on asking whether an index counts from the end.
+            low, high = np.uint64(right_start[middles[a]]), np.uint64(right_start[middles[a] + 1])
+            for b in range(low, high):
+                if maybe[np.uint32(ends[b]) & np.uint32(_FILTER - 1)] and slot[ends[b]] >= 0:
                     for c in range(result.shape[1]):
-                        term = left.value[a, min(c, left_last)] * right.value[b, min(c, right_last)]
-                        result[at, c] += term
-        for asked in order[first:end]:  # the same pair may have been asked twice
-            at = slot[column[asked]]
+                        term = left_value[a, min(c, left_last)] * right_value[b, min(c, right_last)]
+                        result[slot[ends[b]], c] += term
+        for k in range(first, end):  # the same pair may have been asked twice
             for c in range(result.shape[1]):
-                result[asked, c] = result[at, c]
-        for asked in order[first:end]:
-            slot[column[asked]] = -1
+                result[order[k], c] = result[slot[column[order[k]]], c]
+        for k in range(first, end):
+            slot[column[order[k]]] = -1
+            maybe[column[order[k]] & (_FILTER - 1)] = False
         first = end
-    return result
 
 
 @kernel
-def nearest(left: Rows, right: Rows, scale: Floats, most: int) -> Rows:
-    """The `most` largest entries off the diagonal in each row of left @ right * scale."""
-    n = len(left.start) - 1
-    start, column = np.zeros(n + 1, np.int64), np.empty(n * most, np.int32)
-    value = np.empty((n * most, 1), np.float32)
-    total, touched = np.zeros(n, np.float32), np.empty(n, np.int32)
-    scores = np.empty(n, np.float32)
-    for this in range(n):
-        count = 0
-        for a in range(left.start[this], left.start[this + 1]):
-            middle = left.column[a]
-            for b in range(right.start[middle], right.start[middle + 1]):
-                other, term = right.column[b], left.value[a, 0] * right.value[b, 0]
+def _nearest(left: Rows, right: Rows, scale: Floats, most: int, rows: Ints) -> Rows:
+    left_start, middles, left_value = left
+    right_start, ends, right_value = right
+    start, column = np.zeros(len(rows) + 1, np.int64), np.empty(len(rows) * most, np.int32)
+    value = np.empty((len(rows) * most, 1), np.float32)
+    total, touched = np.zeros(len(scale), np.float32), np.empty(len(scale) + 1, np.int32)
+    scores = np.empty(len(scale), np.float32)
+    for k in range(len(rows)):
+        this, count = rows[k], 0
+        for a in range(left_start[max(this, 0)], left_start[this + 1]):
+            prefetch(ends, right_start[middles[a]])
+            prefetch(right_value, right_start[middles[a]])
+        for a in range(left_start[max(this, 0)], left_start[this + 1]):
+            for b in range(right_start[middles[a]], right_start[middles[a] + 1]):
+                other, term = ends[b], left_value[a, 0] * right_value[b, 0]
                 if other != this and term > 0:
-                    if total[other] == 0:
-                        touched[count] = other
-                        count += 1
+                    touched[count] = other
+                    count += total[other] == 0
                     total[other] += term
-        for k in range(count):
-            scores[k] = total[touched[k]] * scale[touched[k]]
-        least = _largest(scores[:count], most)
-        at = start[this]
-        for k in range(count):
-            score = total[touched[k]] * scale[touched[k]]
-            total[touched[k]] = 0
+        for t in range(count):
+            scores[t] = total[touched[t]] * scale[touched[t]]
+        least = largest(scores[:count], most)
+        at = start[k]
+        for t in range(count):
+            score = total[touched[t]] * scale[touched[t]]
+            total[touched[t]] = 0
             if score > least:
-                column[at], value[at, 0] = touched[k], score
+                column[at], value[at, 0] = touched[t], score
                 at += 1
-        start[this + 1] = at
-    return Rows(start, column[: start[n]], value[: start[n]])
+        start[k + 1] = at
+    return Rows(start, column[: start[-1]], value[: start[-1]])
 
 
 @kernel
-def _largest(values: Floats, rank: int) -> float:
+def largest(values: Floats, rank: int) -> float:
     """The value with `rank` others above it, or 0 if there are too few. Reorders the values.
 
     This is np.partition, which takes numba many seconds to compile.

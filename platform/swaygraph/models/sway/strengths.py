@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from swaygraph.arrays import Floats, Ints, offsets
+from swaygraph import threads
+from swaygraph.arrays import Floats, Ints, batches, offsets, take
 from swaygraph.history import History
 from swaygraph.jit import kernel
 from swaygraph.models.sway.evidence import Evidence
@@ -20,6 +21,7 @@ _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(7)
 _LOG_WEIGHTS = np.log(_WEIGHTS) + _NODES**2 / 2
 _DAMPING = 0.7
 _Z_90 = 1.645
+_AT_ONCE = 50_000
 FIRST_VARIANCES = np.array([0.4, 0.4, 0.4])  # of sway, heed and the tie's own term
 _MAX_VARIANCE = 2.0
 
@@ -30,6 +32,18 @@ class Moments(NamedTuple):
     mean: Floats
     variance: Floats
     strength: Floats
+
+    def probabilities(self) -> pd.DataFrame:
+        """The mean of 1 - exp(-strength), and its 90% interval."""
+        mean, spread = self.mean, np.sqrt(self.variance)
+
+        def chance(deviations: float) -> Floats:
+            return np.asarray(-np.expm1(-np.exp(mean + deviations * spread)))
+
+        expected = sum(
+            w * chance(x) for x, w in zip(_NODES, _WEIGHTS / _WEIGHTS.sum(), strict=True)
+        )
+        return pd.DataFrame({"probability": expected, "low": chance(-_Z_90), "high": chance(_Z_90)})
 
 
 class Strengths:
@@ -52,23 +66,31 @@ class Strengths:
 
         `odds` is the density of its delay, over the action's rate from all other causes.
         """
-        cavities = []
-        for side, ends in enumerate(self._ends):
-            precision, shift = self._person(side, variances)
-            variance = 1 / (precision[ends] - self._precision[side])
-            cavities.append(((shift[ends] - self._shift[side]) * variance, variance))
-        mean = prior + cavities[0][0] + cavities[1][0]
-        variance = variances[2] + cavities[0][1] + cavities[1][1]
-        caused = _tilt(self.moments, mean, variance, tries, self._start, odds)
+        people = [self._person(side, variances) for side in (0, 1)]
+        caused = np.empty(len(odds))
 
-        self.slope = (self.moments.mean - mean) / variance
-        self.curvature = (variance - self.moments.variance) / variance**2
-        curvature = np.maximum(self.curvature, 0)
-        for side, (mean, variance) in enumerate(cavities):
-            gain = 1 / (1 - variance * curvature)
-            self._precision[side] += _DAMPING * (curvature * gain - self._precision[side])
-            shift = (self.slope + mean * curvature) * gain
-            self._shift[side] += _DAMPING * (shift - self._shift[side])
+        def sweep(ties: slice) -> None:
+            cavities = []
+            for side, (precision, shift) in enumerate(people):
+                ends = self._ends[side][ties]
+                variance = 1 / (precision[ends] - self._precision[side, ties])
+                cavities.append(((shift[ends] - self._shift[side, ties]) * variance, variance))
+            mean = prior[ties] + cavities[0][0] + cavities[1][0]
+            variance = variances[2] + cavities[0][1] + cavities[1][1]
+            moments, start = take(self.moments, ties), self._start[ties.start : ties.stop + 1]
+            rows = slice(start[0], start[-1])
+            caused[rows] = _tilt(moments, mean, variance, tries[ties], start - start[0], odds[rows])
+
+            self.slope[ties] = slope = (moments.mean - mean) / variance
+            self.curvature[ties] = curvature = (variance - moments.variance) / variance**2
+            curvature = np.maximum(curvature, 0)
+            for side, (mean, variance) in enumerate(cavities):
+                precision, shift = self._precision[side, ties], self._shift[side, ties]
+                gain = 1 / (1 - variance * curvature)
+                precision += _DAMPING * (curvature * gain - precision)
+                shift += _DAMPING * ((slope + mean * curvature) * gain - shift)
+
+        threads.each(sweep, batches(len(prior), _AT_ONCE))
         return caused
 
     def refit(self, variances: Floats) -> Floats:
@@ -84,22 +106,11 @@ class Strengths:
         wanted = (squares + 10 * FIRST_VARIANCES) / (counts + 10)
         return np.asarray(np.minimum(wanted.clip(variances / 1.5, variances * 1.5), _MAX_VARIANCE))
 
-    def probabilities(self) -> pd.DataFrame:
-        """The mean of 1 - exp(-strength), and its 90% interval."""
-        mean, spread = self.moments.mean, np.sqrt(self.moments.variance)
-
-        def chance(deviations: float) -> Floats:
-            return np.asarray(-np.expm1(-np.exp(mean + deviations * spread)))
-
-        expected = sum(
-            w * chance(x) for x, w in zip(_NODES, _WEIGHTS / _WEIGHTS.sum(), strict=True)
-        )
-        return pd.DataFrame({"probability": expected, "low": chance(-_Z_90), "high": chance(_Z_90)})
-
     def _person(self, side: int, variances: Floats) -> tuple[Floats, Floats]:
-        ends = self._ends[side]
-        precision = np.bincount(ends, self._precision[side], self._n_users) + 1 / variances[side]
-        return precision, np.bincount(ends, self._shift[side], self._n_users).astype(float)
+        precision, shift = np.full(self._n_users, 1 / variances[side]), np.zeros(self._n_users)
+        np.add.at(precision, self._ends[side], self._precision[side])
+        np.add.at(shift, self._ends[side], self._shift[side])
+        return precision, shift
 
 
 @kernel
@@ -118,8 +129,12 @@ def _tilt(
                 strength[k] = np.exp(log_strength[k])
                 away = log_strength[k] - mean[tie]
                 mass[k] = _LOG_WEIGHTS[k] - away**2 / (2 * variance[tie]) - strength[k] * tries[tie]
+                product = 1.0
                 for row in range(start[tie], start[tie + 1]):
-                    mass[k] += np.log(1 + strength[k] * odds[row])
+                    product *= 1 + strength[k] * odds[row]
+                    if product > 1e100 or row == start[tie + 1] - 1:  # logarithms are slow
+                        mass[k] += np.log(product)
+                        product = 1.0
                 highest = max(highest, mass[k])
             total = first = second = expected = 0.0
             for k in range(len(_NODES)):

@@ -9,10 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from swaygraph.arrays import Floats, Ints, cut, find, spans
-from swaygraph.history import pair_codes
+from swaygraph.arrays import Floats, Ints, batches, spans
 from swaygraph.models.sway.circles import Circles
-from swaygraph.models.sway.sparse import product_at
+from swaygraph.models.sway.sparse import entries_at, product_at
 from swaygraph.models.training import train
 
 with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about torch.jit
@@ -21,6 +20,7 @@ with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about 
 _PERSON, _TIE, _WIDTH = 3, 3, 8
 _NEIGHBOURS = 10
 _BATCH = 4096
+_AT_ONCE = 50_000
 
 
 class TieGraph:
@@ -34,7 +34,7 @@ class TieGraph:
         people = np.log1p(np.column_stack([circles.degree, reach, activity]))
         self.people = torch.from_numpy((people - 2.5).astype(np.float32))
         shared = product_at(circles.friends, circles.onward, target, source, history.n_users)[:, 0]
-        mutual = find(pair_codes(target, source), pair_codes(source, target)) >= 0
+        mutual = entries_at(history.tie_start, source, source, target) >= 0
         together = circles.community[source] == circles.community[target]
         self.ties = torch.from_numpy(
             np.stack([np.log1p(3 * shared), mutual, together], axis=1, dtype=np.float32)
@@ -52,23 +52,24 @@ class TiePrior(nn.Module):
     def forward(self, graph: TieGraph, ties: Ints) -> Tensor:
         ends = np.concatenate([end[ties] for end in graph.history.ties[:2]])
         users, position = np.unique(ends, return_inverse=True)
-        source, target = self._embed(graph, users)[position].chunk(2)
-        hidden = self.hidden(torch.cat([source, target, graph.ties[ties]], dim=1)).tanh()
-        plain = graph.people[ends].chunk(2)
-        guess: Tensor = self.output(torch.cat([hidden, *plain, graph.ties[ties]], dim=1))
-        return guess[:, 0]
+        return self._head(graph, ties, ends, self._embed(graph, users)[position])
 
     @torch.no_grad()
     def guess(self, graph: TieGraph) -> Floats:
         """How far each tie's log strength lies from the level of all ties."""
-        ties = np.arange(len(graph.ties))
-        parts = [self(graph, ties[block]) for block in cut(np.ones(len(ties)), 200_000)]
-        return torch.cat([torch.zeros(0), *parts]).double().numpy()
+        users, guess = np.arange(graph.history.n_users), np.empty(len(graph.ties))
+        parts = [self._embed(graph, users[some]) for some in batches(len(users), _AT_ONCE)]
+        embedded = torch.cat([torch.zeros(0, _WIDTH), *parts])
+        for ties in batches(len(guess), _AT_ONCE):
+            ends = np.concatenate([end[ties] for end in graph.history.ties[:2]])
+            of_ends = embedded.index_select(0, torch.from_numpy(ends))
+            guess[ties] = self._head(graph, ties, ends, of_ends).numpy()
+        return guess
 
     def fit(self, graph: TieGraph, wanted: Floats, weight: Floats, seed: int) -> None:
         """Weighted least squares, with a penalty that only real evidence can outweigh."""
         rng = np.random.default_rng(seed)
-        batches = rng.choice(len(weight), (40, min(_BATCH, len(weight))), p=weight / weight.sum())
+        drawn = rng.choice(len(weight), (40, min(_BATCH, len(weight))), p=weight / weight.sum())
         target = torch.from_numpy(wanted.astype(np.float32))
         penalty = 30 / float(weight.sum())
 
@@ -76,7 +77,14 @@ class TiePrior(nn.Module):
             error: Tensor = (self(graph, ties) - target[ties]).square().mean()
             return error + penalty * self.output.weight.square().sum()
 
-        train(batches, loss, torch.optim.Adam(self.parameters(), 0.01))
+        train(drawn, loss, torch.optim.Adam(self.parameters(), 0.01))
+
+    def _head(self, graph: TieGraph, ties: Ints | slice, ends: Ints, embedded: Tensor) -> Tensor:
+        """`ends` has the ties' sources and then their targets, and `embedded` a row for each."""
+        hidden = self.hidden(torch.cat([*embedded.chunk(2), graph.ties[ties]], dim=1)).tanh()
+        plain = graph.people.index_select(0, torch.from_numpy(ends)).chunk(2)
+        guess: Tensor = self.output(torch.cat([hidden, *plain, graph.ties[ties]], dim=1))
+        return guess[:, 0]
 
     def _embed(self, graph: TieGraph, users: Ints) -> Tensor:
         """Each user, with a bounded number of their neighbours."""
