@@ -29,7 +29,7 @@ def causes(forecaster: Forecaster, pairs: Pairs, horizon: int) -> Causes:
     # Leaving out each of k friends in turn takes k * k exposures.
     for rows in cut(1 + pairs.count**2, exposures.BLOCK / 4):
         theirs = slice(pairs.start[rows.start], pairs.start[rows.stop])
-        parts = _parts(forecaster, pairs.take(rows), horizon)
+        parts = forecaster.explain(pairs.take(rows), horizon)
         own[rows], contribution[theirs], influence[theirs] = parts
     acted_at = pd.Series(pairs.time, dtype="Int64").where(pairs.time > ALWAYS)
     friends = pd.DataFrame(
@@ -42,17 +42,3 @@ def causes(forecaster: Forecaster, pairs: Pairs, horizon: int) -> Causes:
         }
     )
     return Causes(own, friends.iloc[np.lexsort((-contribution, pairs.pair))])
-
-
-def _parts(
-    forecaster: Forecaster, pairs: Pairs, horizon: int
-) -> tuple[Floats, Floats, Floats | None]:
-    """Shares of the hazard, where that is a sum. Otherwise, the fall without each friend."""
-    chance = forecaster.probability(pairs, horizon)
-    if hazards := getattr(forecaster, "_hazards", None):
-        own, friend, influence = hazards(pairs, horizon)
-        scale = chance / (own + pairs.total(friend) + 1e-30)
-        return own * scale, friend * scale[pairs.pair], influence * scale[pairs.pair]
-    alone = pairs.keep_exposures(np.zeros(len(pairs.tie), dtype=bool))
-    fall = chance[pairs.pair] - forecaster.probability(pairs.without_each(), horizon)
-    return forecaster.probability(alone, horizon), fall, None

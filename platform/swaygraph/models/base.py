@@ -56,9 +56,9 @@ class Model(ABC, Generic[C]):
 
 
 class Explanation(NamedTuple):
-    """The parts of one forecast: the user's own, and for each exposure the friend's."""
+    """The parts of forecasts: for each pair the user's own, and for each exposure the friend's."""
 
-    own: float
+    own: Floats
     friend: Floats
     influence: Floats | None = None  # what is not shared taste, where a model can tell
 
@@ -107,11 +107,12 @@ class Forecaster(ABC):
         )
         return np.asarray(-np.expm1(-calibration.rate(score, outcomes.exposed) * days))
 
-    def explain(self, pair: Pairs, horizon: int) -> Explanation:
+    def explain(self, pairs: Pairs, horizon: int) -> Explanation:
         """The forecast with no active friend, and how far it falls without each friend alone."""
-        alone = pair.keep_exposures(np.zeros(len(pair.tie), dtype=bool))
-        fall = self.probability(pair, horizon) - self.probability(pair.without_each(), horizon)
-        return Explanation(float(self.probability(alone, horizon)[0]), fall)
+        alone = pairs.keep_exposures(np.zeros(len(pairs.tie), dtype=bool))
+        chance = self.probability(pairs, horizon)[pairs.pair]
+        fall = chance - self.probability(pairs.without_each(), horizon)
+        return Explanation(self.probability(alone, horizon), fall)
 
     def effects(self, pairs: Pairs, horizon: int) -> Floats:
         """For each exposure, the chance that it brings on an action that would not have come.

@@ -193,7 +193,7 @@ def test_an_explanation_adds_up_to_the_forecast(forecaster, days):
     pair = pairs.take([pairs.count.argmax()])
     own, friend, influence = forecaster.explain(pair, days * DAY)
     assert len(friend) > 2
-    assert own + friend.sum() == pytest.approx(forecaster.probability(pair, days * DAY)[0])
+    assert own[0] + friend.sum() == pytest.approx(forecaster.probability(pair, days * DAY)[0])
     assert ((influence >= 0) & (influence <= friend)).all()
 
 

@@ -104,11 +104,11 @@ class SwayForecaster(Forecaster):
     def edges(self, horizon: int) -> pd.DataFrame:
         return self._findings.edges()
 
-    def explain(self, pair: Pairs, horizon: int) -> Explanation:
+    def explain(self, pairs: Pairs, horizon: int) -> Explanation:
         """Each cause's share of the hazard is its share of the forecast."""
-        own, friend, influence = self._hazards(pair, horizon)
-        scale = self.probability(pair, horizon)[0] / (own[0] + friend.sum() + 1e-30)
-        return Explanation(own[0] * scale, friend * scale, influence * scale)
+        own, friend, influence = self._hazards(pairs, horizon)
+        scale = self.probability(pairs, horizon) / (own + pairs.total(friend) + 1e-30)
+        return Explanation(own * scale, friend * scale[pairs.pair], influence * scale[pairs.pair])
 
     @cached_property
     def _features(self) -> Features:
