@@ -27,6 +27,7 @@ def isolated(tmp_path_factory):
                 patch.delenv(name)
         patch.setenv("SWAYGRAPH_HEAP", "1500m")
         patch.setenv("SWAYGRAPH_PAGE_CACHE", "512m")
+        patch.setenv("SWAYGRAPH_DEVICE", "cpu")  # many tests compare to the last digit
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield
 

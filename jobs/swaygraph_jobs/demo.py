@@ -16,7 +16,7 @@ REPORT = "report.html"
 _MARK = "this-is-a-demo"
 
 
-def demo(home: Path = DEMO_HOME) -> dict[str, pd.DataFrame]:
+def demo(home: Path = DEMO_HOME, device: str | None = None) -> dict[str, pd.DataFrame]:
     """Simulate, load and forecast, on a private server of the demo's own. Returns titled answers.
 
     It leaves report.html in the home. The server is stopped afterwards; any command with the same
@@ -24,7 +24,7 @@ def demo(home: Path = DEMO_HOME) -> dict[str, pd.DataFrame]:
     """
     if home.exists() and any(home.iterdir()) and not (home / _MARK).exists():
         raise InputError(f"{home} is not the demo's own. Give the demo a new or empty folder.")
-    with Swaygraph(home, neo4j_uri="") as graph:
+    with Swaygraph(home, neo4j_uri="", device=device) as graph:
         make_home(graph.settings.home)
         (graph.settings.home / _MARK).touch()
         try:

@@ -38,7 +38,7 @@ def _run(check: Callable[[Workspace], Finding], workspace: Workspace) -> Finding
 
 def check_settings(workspace: Workspace) -> Finding:
     settings = workspace.settings
-    Recipe.of(settings.model, settings.model_settings.get(settings.model))
+    Recipe.of(settings.model, settings.model_settings.get(settings.model), device=settings.device)
     Timetable(settings.cron, settings.timezone)
     for duration in (settings.horizon, settings.stale_after):
         times.parse_duration(duration)

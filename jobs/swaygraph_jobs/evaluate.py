@@ -109,7 +109,9 @@ def recipes_of(
             **{key: settings[key] for key in settings.keys() & kind.config_type.model_fields},
             **dict(assignment.split("=", 1) for assignment in assignments),
         }
-        recipes[full_name] = Recipe.of(name, its_settings, its_preset, seed)
+        recipes[full_name] = Recipe.of(
+            name, its_settings, its_preset, seed, workspace.settings.device
+        )
 
     known = {key for recipe in recipes.values() for key in recipe.settings}
     if unused := settings.keys() - known:

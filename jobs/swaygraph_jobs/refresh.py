@@ -51,7 +51,9 @@ def refresh(
     started_at = times.now()
     name = model or workspace.settings.model
     configured = workspace.settings.model_settings.get(name, {})
-    recipe = Recipe.of(name, {**configured, **(settings or {})}, preset, seed)
+    recipe = Recipe.of(
+        name, {**configured, **(settings or {})}, preset, seed, workspace.settings.device
+    )
     length = times.parse_duration(horizon or workspace.settings.horizon)
     moment = started_at if as_of == "now" else None if as_of is None else times.parse_time(as_of)
 

@@ -33,7 +33,7 @@ def update(workspace: Workspace, users: str | Sequence[str] | None = None) -> pd
 
     with workspace.writing() as lease:
         run = workspace.published_run()
-        recipe, model = load_model(run.folder)
+        recipe, model = load_model(run.folder, workspace.settings.device)
         if not isinstance(model, LocalSidl | CommunitySidl):
             raise InputError(
                 f"Run {run.id} is of {run.model}, which has no part that can be retrained alone. "

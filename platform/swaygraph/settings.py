@@ -1,5 +1,6 @@
 """Settings: from arguments, then the environment, then ./swaygraph.toml."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -20,6 +21,12 @@ Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute(
 Size = Annotated[str, Field(pattern=r"^\d+[mg]$")]
 
 
+def _device(name: str) -> str:
+    if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", name):
+        raise ValueError("should be auto, cpu, cuda, mps, or a numbered GPU like cuda:1")
+    return name
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="SWAYGRAPH_",
@@ -31,6 +38,7 @@ class Settings(BaseSettings):
     home: Folder = Path(".swaygraph")
     model: str = "sway"
     horizon: str = "30d"
+    device: Annotated[str, AfterValidator(_device)] = "auto"
     model_settings: dict[str, dict[str, Any]] = Field(default_factory=dict)
 
     stale_after: str = "3d"

@@ -37,6 +37,10 @@ Assignments = Annotated[
 ]
 Preset = Annotated[str | None, typer.Option(help="A named set of model settings, like paper.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same answers.")]
+Device = Annotated[
+    str | None,
+    typer.Option(help="Where networks run: cpu, cuda, cuda:1, mps [default: auto, a GPU if any]."),
+]
 Folds = Annotated[int | None, typer.Option(min=1, help="Run only this many folds.")]
 Form = Annotated[Format, typer.Option("--format")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]

@@ -9,6 +9,7 @@ import pandas as pd
 
 from swaygraph import times
 from swaygraph.errors import InputError
+from swaygraph.models.registry import Recipe
 from swaygraph.models.saving import load_model
 from swaygraph.progress import log
 from swaygraph.store.runs import recorded_runs
@@ -74,6 +75,7 @@ def _same_refresh(workspace: Workspace) -> Callable[[], object] | None:
     except (InputError, OSError, ValueError):
         log.warning("This home lacks the published run's model, so its own settings are used.")
         return again
+    Recipe.of(recipe.name, device=workspace.settings.device)  # refused now, while the run stands
     return partial(again, recipe.settings, seed=recipe.seed)
 
 

@@ -22,7 +22,9 @@ def grid_recipes(base: Recipe, grid: Grid) -> dict[str, Recipe]:
     for values in product(*grid.values()):
         changes = dict(zip(grid, values, strict=True))
         name = ":".join([base.name, *(f"{key}={_spelt(value)}" for key, value in changes.items())])
-        recipes[name] = Recipe.of(base.name, base.settings | changes, seed=base.seed)
+        recipes[name] = Recipe.of(
+            base.name, base.settings | changes, seed=base.seed, device=base.device
+        )
     return recipes
 
 

@@ -35,10 +35,12 @@ class Model(ABC, Generic[C]):
 
     config_type: ClassVar[type[Config]] = Config
     presets: ClassVar[dict[str, dict[str, Any]]] = {}
+    neural: ClassVar[bool] = False  # the others ignore `device`
 
-    def __init__(self, config: C, seed: int = 0) -> None:
+    def __init__(self, config: C, seed: int = 0, device: str = "cpu") -> None:
         self.config = config
         self.seed = seed
+        self.device = device
         self.state: dict[str, Array] = {}
         self.calibration = Calibration()
 

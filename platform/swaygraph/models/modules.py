@@ -7,6 +7,7 @@ import torch
 from torch import nn
 
 from swaygraph.arrays import Array
+from swaygraph.models.devices import array
 
 
 @contextmanager
@@ -29,7 +30,7 @@ def one_thread_each() -> Iterator[None]:
 
 
 def weights(module: nn.Module, prefix: str) -> dict[str, Array]:
-    return {name: values.numpy() for name, values in module.state_dict(prefix=prefix).items()}
+    return {name: array(values) for name, values in module.state_dict(prefix=prefix).items()}
 
 
 def restore(module: nn.Module, state: dict[str, Array], prefix: str) -> None:

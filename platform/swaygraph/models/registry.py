@@ -1,7 +1,7 @@
 """Models by name."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, Self
 
@@ -41,11 +41,15 @@ def model_class(name: str) -> type[Model[Any]]:
 
 @dataclass(frozen=True)
 class Recipe:
-    """All that it takes to make the same model again. `settings` is complete and checked."""
+    """All that it takes to make the same model again. `settings` is complete and checked.
+
+    `device` only says where to do the work, and is never saved.
+    """
 
     name: str
     settings: dict[str, Any]
     seed: int = 0
+    device: str = field(default="cpu", compare=False)
 
     @classmethod
     def of(
@@ -54,6 +58,7 @@ class Recipe:
         settings: Mapping[str, Any] | None = None,
         preset: str | None = None,
         seed: int = 0,
+        device: str = "cpu",
     ) -> Self:
         kind = model_class(name)
         if preset and preset not in kind.presets:
@@ -65,11 +70,18 @@ class Recipe:
         except ValidationError as error:
             known = ", ".join(kind.config_type.model_fields) or "no settings"
             raise InputError(f"{name}: {describe(error)}. It takes {known}.") from None
-        return cls(name, config.model_dump(mode="json"), seed)
+        return cls(name, config.model_dump(mode="json"), seed, device)
+
+    def __post_init__(self) -> None:
+        """Refuse a device that cannot be used now, before any long work."""
+        if self.device not in ("auto", "cpu") and model_class(self.name).neural:
+            from swaygraph.models.devices import find_device
+
+            find_device(self.device)
 
     def build(self) -> Model[Any]:
         kind = model_class(self.name)
-        return kind(kind.config_type(**self.settings), self.seed)
+        return kind(kind.config_type(**self.settings), self.seed, self.device)
 
     def fit(self, snapshot: Snapshot, horizon: int) -> Model[Any]:
         model = self.build()

@@ -18,12 +18,13 @@ def save_model(recipe: Recipe, model: Model[Any], folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     np.savez(folder / "model.npz", allow_pickle=False, **model.state)
     fields = {"recipe": asdict(recipe), "calibration": asdict(model.calibration)}
+    del fields["recipe"]["device"]
     write_manifest(folder / "model.json", FORMAT, fields)
 
 
-def load_model(folder: Path) -> tuple[Recipe, Model[Any]]:
+def load_model(folder: Path, device: str = "cpu") -> tuple[Recipe, Model[Any]]:
     fields = read_manifest(folder / "model.json", FORMAT)
-    recipe = Recipe(**fields["recipe"])
+    recipe = Recipe(**fields["recipe"], device=device)
     model = recipe.build()
     model.calibration = Calibration(**{k: tuple(v) for k, v in fields["calibration"].items()})
     with np.load(folder / "model.npz") as arrays:

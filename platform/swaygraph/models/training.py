@@ -98,8 +98,9 @@ class RowOptimizer:
         self._steps += 1
 
     def _adam(self, values: Tensor, gradient: Tensor, squares: Tensor, momentum: Tensor) -> None:
+        steps = values.new_full((), self._steps)  # a fused step reads this on the device too
         adam(
-            *([values], [gradient], [momentum], [squares], [], [torch.tensor(float(self._steps))]),
+            *([values], [gradient], [momentum], [squares], [], [steps]),
             fused=True,
             amsgrad=False,
             beta1=0.9,

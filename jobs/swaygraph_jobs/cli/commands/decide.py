@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from swaygraph.errors import InputError
-from swaygraph_jobs.cli.app import Form, Format, Home, Horizon, Seed, app, open_workspace
+from swaygraph_jobs.cli.app import Device, Form, Format, Home, Horizon, Seed, app, open_workspace
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,12 +31,13 @@ def audience(
     holdout: Annotated[float | None, typer.Option(help="That share [default: 0.1].")] = None,
     seed: Seed = 0,
     form: Form = Format.table,
+    device: Device = None,
     home: Home = None,
 ) -> None:
     """Rank everyone who may be invited to an item, with the friends behind each score."""
     from swaygraph_jobs.audience import audience
 
-    with open_workspace(home) as workspace:
+    with open_workspace(home, device=device) as workspace:
         rows = audience(
             workspace,
             item,
@@ -74,6 +75,7 @@ def seeds(
     horizon: Horizon = None,
     seed: Seed = 0,
     form: Form = Format.table,
+    device: Device = None,
     home: Home = None,
 ) -> None:
     """Choose whom to invite so that the most people come."""
@@ -83,7 +85,7 @@ def seeds(
 
     if evaluate and (only or exclude):
         raise InputError("--evaluate takes its list as it is. Drop --only and --exclude.")
-    with open_workspace(home) as workspace:
+    with open_workspace(home, device=device) as workspace:
         if evaluate:
             row = evaluate_seeds(
                 workspace, evaluate, item=item, accept_rate=accept_rate, horizon=horizon, seed=seed

@@ -6,11 +6,12 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import app, chosen_home
+from swaygraph_jobs.cli.app import Device, app, chosen_home
 
 
 @app.command()
 def demo(
+    device: Device = None,
     home: Annotated[
         Path | None, typer.Option(help="The demo's own home [default: ./.swaygraph-demo].")
     ] = None,
@@ -20,7 +21,7 @@ def demo(
     from swaygraph_jobs.demo import DEMO_HOME, REPORT, demo
 
     home = chosen_home(home) or DEMO_HOME
-    answers = demo(home)
+    answers = demo(home, device)
     for title, rows in answers.items():
         typer.secho(f"\n{title}", bold=True)
         (print_record if len(rows) == 1 else print_rows)(rows)

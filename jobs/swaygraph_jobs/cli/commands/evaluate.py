@@ -6,6 +6,7 @@ import typer
 from swaygraph.errors import InputError
 from swaygraph_jobs.cli.app import (
     Assignments,
+    Device,
     Folds,
     Home,
     Horizon,
@@ -50,6 +51,7 @@ def evaluate(
         bool, typer.Option("--shuffle-test", help="Instead, test for any sign of influence.")
     ] = False,
     as_json: Json = False,
+    device: Device = None,
     home: Home = None,
 ) -> None:
     """Compare models on your data. Writes nothing to the graph."""
@@ -61,7 +63,7 @@ def evaluate(
     from swaygraph_jobs.cli.scores import print_scores
     from swaygraph_jobs.evaluate import evaluate
 
-    with open_workspace(home) as workspace:
+    with open_workspace(home, device=device) as workspace:
         table = evaluate(
             workspace,
             protocol,
@@ -90,13 +92,14 @@ def tune(
     horizon: Horizon = None,
     seed: Seed = 0,
     as_json: Json = False,
+    device: Device = None,
     home: Home = None,
 ) -> None:
     """Search a grid of model settings on a validation fold, best first."""
     from swaygraph_jobs.cli.scores import print_scores
     from swaygraph_jobs.evaluate import tune
 
-    with open_workspace(home) as workspace:
+    with open_workspace(home, device=device) as workspace:
         table = tune(
             workspace,
             {key: values.split(",") for key, values in parse_assignments(grid).items()},

@@ -1,6 +1,7 @@
 import typer
 
 from swaygraph_jobs.cli.app import (
+    Device,
     Form,
     Format,
     Home,
@@ -16,13 +17,14 @@ def explain(
     item: str,
     horizon: Horizon = None,
     form: Form = Format.table,
+    device: Device = None,
     home: Home = None,
 ) -> None:
     """Say how much of a forecast comes from each friend, and from the user's own habits."""
     from swaygraph_jobs.cli.printing import print_rows
     from swaygraph_jobs.explain import explain
 
-    with open_workspace(home) as workspace:
+    with open_workspace(home, device=device) as workspace:
         rows = explain(workspace, user, item, horizon)
     if form == Format.table:
         typer.echo(f"Forecast: {rows.pop('forecast')[0]:.3g}\n")

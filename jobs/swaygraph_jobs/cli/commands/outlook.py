@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from swaygraph_jobs.cli.app import (
+    Device,
     Form,
     Format,
     Home,
@@ -19,13 +20,18 @@ Horizons = Annotated[str | None, typer.Option(help="Like 1d,7d,30d [default: a d
 
 @outlook.command()
 def curve(
-    user: str, item: str, horizons: Horizons = None, form: Form = Format.table, home: Home = None
+    user: str,
+    item: str,
+    horizons: Horizons = None,
+    form: Form = Format.table,
+    device: Device = None,
+    home: Home = None,
 ) -> None:
     """The chance that a user has done an item by each time."""
     from swaygraph_jobs.cli.printing import print_rows
     from swaygraph_jobs.outlook import HORIZONS, curve
 
-    with open_workspace(home) as workspace:
+    with open_workspace(home, device=device) as workspace:
         print_rows(
             curve(workspace, user, item, horizons.split(",") if horizons else HORIZONS), form
         )
@@ -40,13 +46,14 @@ def turnout(
     at_least: Annotated[int, typer.Option(help="Give the chance of this many or more.")] = 1,
     horizons: Horizons = None,
     form: Form = Format.table,
+    device: Device = None,
     home: Home = None,
 ) -> None:
     """An item's expected further adopters, among everyone or in a group."""
     from swaygraph_jobs.cli.printing import print_rows
     from swaygraph_jobs.outlook import HORIZONS, turnout
 
-    with open_workspace(home) as workspace:
+    with open_workspace(home, device=device) as workspace:
         lengths = horizons.split(",") if horizons else HORIZONS
         print_rows(turnout(workspace, item, users, at_least, lengths), form)
 
@@ -56,11 +63,12 @@ def who_is_next(
     item: str,
     limit: Annotated[int, typer.Option(min=1, help="Rows to return.")] = 10,
     form: Form = Format.table,
+    device: Device = None,
     home: Home = None,
 ) -> None:
     """Who is likely to do an item next."""
     from swaygraph_jobs.cli.printing import print_rows
     from swaygraph_jobs.outlook import who_is_next
 
-    with open_workspace(home) as workspace:
+    with open_workspace(home, device=device) as workspace:
         print_rows(who_is_next(workspace, item, limit), form)

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Home, Horizon, Out, app, open_workspace
+from swaygraph_jobs.cli.app import Device, Home, Horizon, Out, app, open_workspace
 
 
 @app.command()
@@ -11,11 +11,12 @@ def predict(
     pairs: Annotated[Path, typer.Option(help="A CSV file with the columns user and item.")],
     out: Out,
     horizon: Horizon = None,
+    device: Device = None,
     home: Home = None,
 ) -> None:
     """Give the chance that each user does each item."""
     from swaygraph_jobs.exporting import write_table
     from swaygraph_jobs.predict import predict
 
-    with open_workspace(home) as workspace:
+    with open_workspace(home, device=device) as workspace:
         write_table(predict(workspace, pairs, horizon), out)

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Form, Format, Home, app, open_workspace
+from swaygraph_jobs.cli.app import Device, Form, Format, Home, app, open_workspace
 
 privacy = typer.Typer(no_args_is_help=True, help="Export, opt out, erase and audit.")
 app.add_typer(privacy, name="privacy")
@@ -68,13 +68,17 @@ def opt_in(
 
 @privacy.command()
 def erase(
-    users: Users = None, file: File = None, form: Form = Format.table, home: Home = None
+    users: Users = None,
+    file: File = None,
+    form: Form = Format.table,
+    device: Device = None,
+    home: Home = None,
 ) -> None:
     """Remove users for good, with every saved run, and refit once."""
     from swaygraph_jobs.cli.printing import print_rows
     from swaygraph_jobs.privacy.erase import erase
 
-    with open_workspace(home) as workspace:
+    with open_workspace(home, device=device) as workspace:
         print_rows(erase(workspace, _named(users, file)), form)
 
 

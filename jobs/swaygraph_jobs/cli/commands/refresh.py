@@ -4,6 +4,7 @@ import typer
 
 from swaygraph_jobs.cli.app import (
     Assignments,
+    Device,
     Home,
     Horizon,
     Logs,
@@ -29,6 +30,7 @@ def refresh(
     seed: Seed = 0,
     force: Annotated[bool, typer.Option("--force", help="Publish past the quality gate.")] = False,
     log_format: Logs = None,
+    device: Device = None,
     home: Home = None,
 ) -> None:
     """Find communities, train a model and publish its answers. Exits 3 if the gate refuses."""
@@ -36,7 +38,7 @@ def refresh(
     from swaygraph_jobs.cli.printing import print_record
     from swaygraph_jobs.refresh import refresh
 
-    with open_workspace(home) as workspace:
+    with open_workspace(home, device=device) as workspace:
         print_record(
             refresh(
                 workspace,

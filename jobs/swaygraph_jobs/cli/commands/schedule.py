@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Home, Horizon, Logs, app, choose_logs, open_workspace
+from swaygraph_jobs.cli.app import Device, Home, Horizon, Logs, app, choose_logs, open_workspace
 from swaygraph_jobs.cli.logs import LogFormat
 
 
@@ -20,6 +20,7 @@ def schedule(
     horizon: Horizon = None,
     once: Annotated[bool, typer.Option("--once", help="Run one night now, and exit.")] = False,
     log_format: Logs = None,
+    device: Device = None,
     home: Home = None,
 ) -> None:
     """Every night, load the watched folder's new files and refresh."""
@@ -27,6 +28,6 @@ def schedule(
     from swaygraph_jobs.nightly.schedule import run_night, schedule
 
     with open_workspace(
-        home, cron=cron, timezone=timezone, inbox=inbox, model=model, horizon=horizon
+        home, cron=cron, timezone=timezone, inbox=inbox, model=model, horizon=horizon, device=device
     ) as workspace:
         (run_night if once else schedule)(workspace)

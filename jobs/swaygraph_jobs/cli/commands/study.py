@@ -5,6 +5,7 @@ import typer
 
 from swaygraph_jobs.cli.app import (
     Assignments,
+    Device,
     Folds,
     Home,
     Seed,
@@ -27,6 +28,7 @@ def visibility(
     settings: Assignments = None,
     folds: Folds = None,
     seed: Seed = 0,
+    device: Device = None,
     home: Home = None,
 ) -> None:
     """Accuracy against the share of friends' activity that is visible."""
@@ -34,7 +36,7 @@ def visibility(
     from swaygraph_jobs.study import study_visibility
 
     given = parse_assignments(settings)
-    with open_workspace(home) as workspace:
+    with open_workspace(home, device=device) as workspace:
         print_rows(study_visibility(workspace, model, given, folds=folds, seed=seed, out=out))
 
 
@@ -55,6 +57,7 @@ def size(
     settings: Assignments = None,
     folds: Folds = None,
     seed: Seed = 0,
+    device: Device = None,
     home: Home = None,
 ) -> None:
     """Accuracy against community size."""
@@ -62,7 +65,7 @@ def size(
     from swaygraph_jobs.study import study_size
 
     given = parse_assignments(settings)
-    with open_workspace(home) as workspace:
+    with open_workspace(home, device=device) as workspace:
         table = study_size(workspace, model, given, folds=folds, seed=seed, out=out)
     print_rows(table)
     print("\nPearson's r is {correlation:.2f} (p = {p_value:.2g}).".format(**table.attrs))

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Home, app, open_workspace
+from swaygraph_jobs.cli.app import Device, Home, app, open_workspace
 
 
 @app.command()
@@ -10,11 +10,12 @@ def update(
     users: Annotated[
         list[str] | None, typer.Argument(help="User ids [default: all who have joined since].")
     ] = None,
+    device: Device = None,
     home: Home = None,
 ) -> None:
     """Take in new users, retraining only the SIDL networks around them."""
     from swaygraph_jobs.cli.printing import print_record
     from swaygraph_jobs.update import update
 
-    with open_workspace(home) as workspace:
+    with open_workspace(home, device=device) as workspace:
         print_record(update(workspace, users or None))

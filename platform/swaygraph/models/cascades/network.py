@@ -10,6 +10,7 @@ from torch.nn import functional
 from swaygraph.arrays import Ints, cut, groups
 from swaygraph.models.cascades.ranker import HINTS
 from swaygraph.models.cascades.timeline import PIECE, Queries, Timeline, log_time
+from swaygraph.models.devices import tensor
 
 TIME_FIELDS = 3  # the cascade's age, the gap since its last event, and the horizon's part in that
 _EVENTS_READ_AT_ONCE = 50_000
@@ -61,9 +62,19 @@ class PathNetwork(nn.Module):
         self.output = nn.Linear(cells, 1)
         self.recall = nn.Sequential(nn.Linear(HINTS + TIME_FIELDS, 32), nn.ReLU(), nn.Linear(32, 1))
 
+    @property
+    def device(self) -> torch.device:
+        return self.output.weight.device
+
+    def move(self, device: torch.device) -> None:
+        """All but the embedding, which has a row per user and so stays in main memory."""
+        for layer in self.children():
+            if layer is not self.embedding:
+                layer.to(device)
+
     def embed(self, rows: Ints) -> Tensor:
         embedded: Tensor = self.embedding(torch.from_numpy(rows % self.embedding.num_embeddings))
-        return embedded
+        return embedded.to(self.device)
 
     def read(self, timeline: Timeline, rows: Ints, last: Ints) -> Reading:
         """The state after each event in `last`, or -1. `rows` are the events' embedding rows."""
@@ -74,7 +85,8 @@ class PathNetwork(nn.Module):
         np.maximum.at(length, piece_of, step + 1)
 
         widths = [4 * self.output.in_features, self.embedding.embedding_dim]
-        found, place, count = [torch.zeros(1, sum(widths))], np.zeros(len(wanted) + 1, np.int64), 1
+        found = [torch.zeros(1, sum(widths), device=self.device)]
+        place, count = np.zeros(len(wanted) + 1, np.int64), 1
         # Pieces of about one length go together, so that little is spent on padding.
         for alike in groups(np.log(length + 8).astype(int)):
             for members in (alike[block] for block in cut(length[alike], _EVENTS_READ_AT_ONCE)):
@@ -82,25 +94,28 @@ class PathNetwork(nn.Module):
                 states = self._read_pieces(timeline, rows, piece[members] + steps)
                 mine = np.flatnonzero(np.isin(piece_of, members))
                 at = step[mine] * len(members) + members.searchsorted(piece_of[mine])
-                found.append(states.flatten(0, 1).index_select(0, torch.from_numpy(at)))
+                found.append(states.flatten(0, 1).index_select(0, tensor(at, self.device)))
                 place[mine], count = count + np.arange(len(mine)), count + len(mine)
-        row = place[np.where(last >= 0, wanted.searchsorted(last), -1)]
-        return Reading(*torch.cat(found).index_select(0, torch.from_numpy(row)).split(widths, 1))
+        row = tensor(place[np.where(last >= 0, wanted.searchsorted(last), -1)], self.device)
+        return Reading(*torch.cat(found).index_select(0, row).split(widths, 1))
 
     def answer(self, reading: Reading, user: Tensor, times: Tensor, hints: Tensor | None) -> Tensor:
         """The logit of joining, with what the memory adds if there is one."""
-        states = reading.states.chunk(4, dim=1)
+        states, times = reading.states.chunk(4, dim=1), times.to(self.device)
         lower = self.lower.step(torch.cat([user, times], dim=1), *states[:2])
         logit: Tensor = self.output(self.upper.step(lower, *states[2:]))
         if hints is not None:
+            hints = hints.to(self.device)
             logit = logit + self.recall(torch.cat([hints, times], dim=1)) + hints[:, :1]
         return logit[:, 0]
 
     def _read_pieces(self, timeline: Timeline, rows: Ints, event: Ints) -> Tensor:
         """`event` is [steps, pieces]. Padding comes last, so it changes no state that is used."""
-        users = self.embed(rows[event])
-        lower = self.lower(torch.cat([users, event_times(timeline, event)], dim=-1))
-        centre = users.cumsum(0) / torch.arange(1, len(event) + 1)[:, None, None]
+        users, times = self.embed(rows[event]), event_times(timeline, event).to(self.device)
+        lower = self.lower(torch.cat([users, times], dim=-1))
+        centre = (
+            users.cumsum(0) / torch.arange(1, len(event) + 1, device=self.device)[:, None, None]
+        )
         return torch.cat([*lower, *self.upper(lower[0]), centre], dim=-1)
 
 

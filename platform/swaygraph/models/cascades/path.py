@@ -17,6 +17,7 @@ from swaygraph.models.cascades.network import PathNetwork, closeness_loss, query
 from swaygraph.models.cascades.ranker import Ranker
 from swaygraph.models.cascades.samples import Samples, paired_samples, paper_samples, waits
 from swaygraph.models.cascades.timeline import PIECE, Queries, Timeline
+from swaygraph.models.devices import array, find_device, tensor
 from swaygraph.models.modules import restore, seeded, weights
 from swaygraph.models.training import Together, annealed_adam, train
 from swaygraph.snapshot import Snapshot
@@ -39,6 +40,7 @@ class PathConfig(Config):
 
 class Path(CascadeModel[PathConfig]):
     config_type = PathConfig
+    neural = True
     presets: ClassVar[dict[str, dict[str, Any]]] = {
         "paper": {"batch_size": 256, "closeness": 0.5, "sampling": "paper", "memory": False}
     }
@@ -48,6 +50,8 @@ class Path(CascadeModel[PathConfig]):
         timeline, user_key = Timeline(history, self.seed), np.sort(history.user_keys)
         with seeded(self.seed):
             network, ranker = PathNetwork(len(user_key), config.embedding, config.cells), Ranker()
+        network.move(find_device(self.device))
+        ranker.to(network.device)
         self.state = {
             "user_key": user_key,
             "knots": np.unique(np.quantile(waits(timeline, rng), _KNOTS)),
@@ -91,7 +95,7 @@ class Path(CascadeModel[PathConfig]):
                 query_times(timeline, batch.queries, batch.length),
             )
             label, boost = (
-                torch.tensor(x, dtype=torch.float32) for x in (batch.label, batch.boost)
+                tensor(x.astype(np.float32), network.device) for x in (batch.label, batch.boost)
             )
             logit = (
                 network.answer(reading, user, times, None if hints is None else hints[rows])
@@ -133,6 +137,8 @@ class _PathForecaster(CascadeForecaster):
             self._ranker = Ranker()
         restore(self._network, state, "network.")
         restore(self._ranker, state, "ranker.")
+        self._network.move(find_device(model.device))
+        self._ranker.to(self._network.device)
         self._event_rows = self.known_as(self.timeline.user)
         self._memory = None
         if config.memory:
@@ -172,5 +178,5 @@ class _PathForecaster(CascadeForecaster):
             hints = self._ranker.hints(self._memory.features(some)) if self._memory else None
             for k, length in enumerate(lengths):
                 times = query_times(timeline, some, length[rows])
-                logits[k, rows] = network.answer(reading, user, times, hints).numpy()
+                logits[k, rows] = array(network.answer(reading, user, times, hints))
         return logits

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from swaygraph.arrays import Floats, Ints
 from swaygraph.models.cascades.memory import WIDTH, Memory
 from swaygraph.models.cascades.timeline import Timeline
+from swaygraph.models.devices import array, tensor
 from swaygraph.models.training import annealed_adam, train
 
 HINTS = WIDTH + 1
@@ -26,7 +27,8 @@ class Ranker(nn.Module):
 
     @torch.no_grad()
     def scores(self, features: Floats) -> Floats:
-        return torch.cat([self(part) for part in torch.from_numpy(features).split(8192)]).numpy()
+        parts = torch.from_numpy(features).split(8192)
+        return array(torch.cat([self(part.to(self.direct.weight.device)) for part in parts]))
 
     def hints(self, features: Floats) -> Tensor:
         """The features, and the score beside them."""
@@ -44,11 +46,12 @@ class Ranker(nn.Module):
             return
         user, expected = memory.rivals(event, _RIVALS, rng)
         queries = timeline.after(np.repeat(event, _RIVALS + 1), user.ravel())
-        features = torch.from_numpy(memory.features(queries)).view(len(event), -1, WIDTH)
+        device = self.direct.weight.device
+        features = tensor(memory.features(queries), device).view(len(event), -1, WIDTH)
         joined = history.adoption_time(queries.user, queries.item) <= queries.now
         excluded = joined.reshape(user.shape) | (user == user[:, :1])
         excluded[:, 0] = False
-        shift = torch.from_numpy(np.where(excluded, -1e4, -np.log(expected)).astype(np.float32))
+        shift = tensor(np.where(excluded, -1e4, -np.log(expected)).astype(np.float32), device)
 
         def loss(rows: Ints) -> Tensor:
             return -torch.log_softmax(self(features[rows]) + shift[rows], dim=1)[:, 0].mean()

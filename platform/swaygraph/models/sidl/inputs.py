@@ -12,6 +12,7 @@ from torch import Tensor
 
 from swaygraph.arrays import Floats, Ints
 from swaygraph.jit import kernel
+from swaygraph.models.devices import tensor
 
 
 class Inputs(NamedTuple):
@@ -33,20 +34,27 @@ class Batch:
     `scratch` holds a -1 for each row of the first layer, and is left that way.
     """
 
-    def __init__(self, inputs: Inputs, samples: Ints, scratch: Ints) -> None:
+    def __init__(self, inputs: Inputs, samples: Ints, scratch: Ints, device: torch.device) -> None:
         self.rows, self._position, self._slot, self._value = _collect(
             inputs, samples.ravel(), scratch
         )
         used = np.zeros((self._slot.max(initial=0) // samples.size + 1, *samples.shape, 1), bool)
         used[0] = used.ravel()[self._slot] = True
-        self.used = torch.from_numpy(used)
+        self.used = tensor(used, device)
 
     def sums(self, rows: Tensor) -> Tensor:
         """[steps, networks, samples, width], from the first layer's `self.rows`."""
-        flat: Tensor = _SumRows.apply(
-            rows, self._position, self._slot, self._value, self.used.numel()
-        )
+        add = _SumRows.apply if rows.is_cpu else _sum_rows_on_device
+        flat: Tensor = add(rows, self._position, self._slot, self._value, self.used.numel())
         return flat.view(*self.used.shape[:-1], rows.shape[1])
+
+
+def _sum_rows_on_device(
+    rows: Tensor, position: Ints, slot: Ints, value: Floats, slots: int
+) -> Tensor:
+    source, target, weight = (tensor(column, rows.device) for column in (position, slot, value))
+    terms = rows.index_select(0, source) * weight[:, None]
+    return rows.new_zeros(slots, rows.shape[1]).index_add(0, target, terms)
 
 
 class _SumRows(torch.autograd.Function):

@@ -11,6 +11,7 @@ from swaygraph.exposures import Pairs
 from swaygraph.history import History
 from swaygraph.models.base import Config, Forecaster, Horizon, Model
 from swaygraph.models.classifier import Classifier
+from swaygraph.models.devices import find_device
 from swaygraph.models.sidl.config import PAPER, SidlConfig
 from swaygraph.models.sidl.examples import balanced_examples, with_unexposed
 from swaygraph.models.sidl.inputs import Inputs
@@ -31,6 +32,7 @@ class Sidl(Model[SidlConfig], Classifier):
 
     config_type: ClassVar[type[Config]] = SidlConfig
     presets: ClassVar[dict[str, dict[str, Any]]] = {"paper": PAPER}
+    neural = True
 
     @abstractmethod
     def groups(self, snapshot: Snapshot) -> Ints:
@@ -105,7 +107,8 @@ class Sidl(Model[SidlConfig], Classifier):
         signals = signals._replace(pair=position[signals.pair])
         inputs = self._inputs(network[scored], take(signals, signals.pair >= 0))
         networks = Networks(self.config, self.state["row_weights"], self.state["network_tower"])
-        return lookup(networks.logits(inputs), position[example[same_as]], 0)
+        logits = networks.logits(inputs, find_device(self.device))
+        return lookup(logits, position[example[same_as]], 0)
 
     def _train(self, history: History, group: Ints, pairs: Pairs, label: Bools) -> None:
         state, by_key = self.state, np.argsort(history.user_keys)
@@ -118,7 +121,9 @@ class Sidl(Model[SidlConfig], Classifier):
         count = len(state["network_key"])
         networks = Networks.untrained(self.config, signals.key[first], count, self.seed)
         keys = mix(history.user_keys[pairs.user], lookup(history.item_keys, pairs.item, 0), label)
-        networks.fit(self._inputs(network, signals), label, keys, self.seed)
+        networks.fit(
+            self._inputs(network, signals), label, keys, self.seed, find_device(self.device)
+        )
         state["row_weights"] = networks.first_layer.numpy()
         state["network_tower"] = networks.towers.numpy()
 

@@ -1,6 +1,7 @@
 """Many small networks, trained side by side in batched operations.
 
 Their first layers are rows of one table. The later layers of each are one row of a second table.
+Both stay in main memory, and only the rows in use go to the device.
 """
 
 import numpy as np
@@ -21,6 +22,7 @@ from swaygraph.arrays import (
     spans,
     uniform,
 )
+from swaygraph.models.devices import CPU, array, tensor
 from swaygraph.models.sidl.config import SidlConfig
 from swaygraph.models.sidl.inputs import Batch, Inputs
 from swaygraph.models.sidl.towers import Tower
@@ -48,7 +50,9 @@ class Networks:
             rows[:, column] = 0.05 * (2 * uniform(mix(seed, column), distinct) - 1)
         return cls(config, rows[same_as], np.tile(Tower(config).untrained(seed), (count, 1)))
 
-    def fit(self, inputs: Inputs, label: Bools, keys: Keys, seed: int) -> None:
+    def fit(
+        self, inputs: Inputs, label: Bools, keys: Keys, seed: int, device: torch.device = CPU
+    ) -> None:
         """Each network ends up as it would if trained alone. `keys` decide the samples' order."""
         sizes = np.bincount(inputs.network, minlength=len(self.towers))
         by_network, first = np.argsort(inputs.network, kind="stable"), offsets(sizes)
@@ -58,19 +62,19 @@ class Networks:
             members = largest_first[group]
             samples = by_network[spans(first[members], sizes[members])]
             steps = _schedule(self.config, samples, sizes[members], keys[samples], seed)
-            self._fit_group(members, samples, steps, inputs, label, seed)
+            self._fit_group(members, samples, steps, inputs, label, seed, device)
 
     @torch.no_grad()
-    def logits(self, inputs: Inputs) -> Floats:
+    def logits(self, inputs: Inputs, device: torch.device = CPU) -> Floats:
         result = np.empty(len(inputs.network), dtype=np.float32)
         order = np.argsort(inputs.network, kind="stable")
         fresh = rank_within(inputs.network[order]) % _SCORED_AT_ONCE == 0
         scratch = np.full(len(self.first_layer), -1)
         for samples in np.split(order, np.flatnonzero(fresh))[1:]:
-            batch = Batch(inputs, samples[None], scratch)
-            sums = batch.sums(self.first_layer.index_select(0, torch.from_numpy(batch.rows)))
-            tower = self.towers[inputs.network[samples[0]]]
-            result[samples] = self._tower.climb(tower[None], sums, batch.used)[0].numpy()
+            batch = Batch(inputs, samples[None], scratch, device)
+            rows = self.first_layer.index_select(0, torch.from_numpy(batch.rows)).to(device)
+            tower = self.towers[inputs.network[samples[0]]].to(device)
+            result[samples] = array(self._tower.climb(tower[None], batch.sums(rows), batch.used)[0])
         return result
 
     def _fit_group(
@@ -81,6 +85,7 @@ class Networks:
         inputs: Inputs,
         label: Bools,
         seed: int,
+        device: torch.device,
     ) -> None:
         optimizer = RowOptimizer(self.config.optimizer, self.config.learning_rate)
         generator = torch.Generator().manual_seed(seed)
@@ -88,23 +93,23 @@ class Networks:
         entries = spans(inputs.start[samples], inputs.start[samples + 1] - inputs.start[samples])
         own = inputs._replace(row=np.empty_like(inputs.row))
         own.row[entries], own_rows = pd.factorize(inputs.row[entries])
-        first_layer, towers = self.first_layer[own_rows], self.towers[members]
+        first_layer, towers = self.first_layer[own_rows].to(device), self.towers[members].to(device)
         scratch = np.full(len(own_rows), -1)
 
         def loss(chosen: Ints) -> Tensor:
-            batch = Batch(own, chosen, scratch)
-            sums = batch.sums(optimizer.take(first_layer, torch.from_numpy(batch.rows)))
+            batch = Batch(own, chosen, scratch, device)
+            sums = batch.sums(optimizer.take(first_layer, tensor(batch.rows, device)))
             active = optimizer.take(towers, slice(len(chosen)))
             real = (chosen >= 0).astype(np.float32)
             return functional.binary_cross_entropy_with_logits(
                 self._tower.climb(active, sums, batch.used, generator),
-                torch.from_numpy(label[chosen].astype(np.float32)),
-                torch.from_numpy(real / real.sum(axis=1, keepdims=True)),
+                tensor(label[chosen].astype(np.float32), device),
+                tensor(real / real.sum(axis=1, keepdims=True), device),
                 reduction="sum",
             )
 
         train(steps, loss, optimizer)
-        self.first_layer[own_rows], self.towers[members] = first_layer, towers
+        self.first_layer[own_rows], self.towers[members] = first_layer.cpu(), towers.cpu()
 
 
 def _schedule(config: SidlConfig, samples: Ints, sizes: Ints, keys: Keys, seed: int) -> list[Ints]:

@@ -41,7 +41,7 @@ def retrain(
     taught = ids.isin(groups.index)
     group = model.group_of(history.user_keys)
     group[taught] = groups[ids[taught]]
-    fresh = type(model)(model.config, model.seed)
+    fresh = type(model)(model.config, model.seed, model.device)
     fresh.fit_groups(history, group, taught, horizon, Population(*model.state["population"]))
 
     state = model.state

@@ -72,7 +72,8 @@ class Tower:
         if generator is None or not rate:
             return signal
         # One mask for all networks, so that none depends on its place in the group.
-        return signal * ((torch.rand(signal.shape[1:], generator=generator) >= rate) / (1 - rate))
+        mask = (torch.rand(signal.shape[1:], generator=generator) >= rate) / (1 - rate)
+        return signal * mask.to(signal.device)
 
 
 def _apply(layer: Layer, signal: Tensor) -> Tensor:

@@ -11,6 +11,7 @@ from swaygraph import threads
 from swaygraph.arrays import Floats, Ints
 from swaygraph.exposures import Pairs
 from swaygraph.models.base import Config, Explanation, Forecaster, Horizon, Model
+from swaygraph.models.devices import find_device
 from swaygraph.models.modules import one_thread_each, restore, seeded, weights
 from swaygraph.models.sway.background import Mix
 from swaygraph.models.sway.circles import Circles
@@ -34,6 +35,7 @@ class Sway(Model[SwayConfig]):
     """The fitted model holds nothing about any one user or item: that is read off each snapshot."""
 
     config_type = SwayConfig
+    neural = True
 
     def fit(self, snapshot: Snapshot, horizon: int) -> None:
         config = self.config
@@ -46,6 +48,7 @@ class Sway(Model[SwayConfig]):
         pair, count, exposure = inputs
         with seeded(self.seed):
             network = RateNetwork(pair.shape[1], exposure.shape[1], config.width)
+        network.to(find_device(self.device))
         if len(count):
             taught = Inputs(*inputs), Lessons(*lessons)
             network.fit(*taught, config.epochs, config.learning_rate, self.seed)
@@ -85,6 +88,7 @@ class SwayForecaster(Forecaster):
             prior, self._network = TiePrior(), RateNetwork(*state["widths"].tolist())
         restore(prior, state, "prior.")
         restore(self._network, state, "rates.")
+        self._network.to(find_device(model.device))
         mix = Mix(state["sources"], state["times"])
         laws = Laws(prior, float(state["level"]), state["variances"], state["delay"], mix)
         self._findings = Attribution.under(laws, Circles.of(snapshot))

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from swaygraph.arrays import Floats, Ints, batches, offsets, spans
+from swaygraph.models.devices import array, tensor
 from swaygraph.models.sway.features import CURVES, Inputs
 from swaygraph.models.sway.lessons import Lessons
 from swaygraph.models.training import annealed_adam, train
@@ -38,7 +39,7 @@ class Standardize(nn.Module):
         if len(rows):
             sample = torch.from_numpy(rows[:: len(rows) // 200_000 + 1])
             scale = 1 / (sample.std(dim=0, correction=0) + 0.1)
-            self.figures = torch.stack([*sample.aminmax(dim=0), sample.mean(dim=0), scale])
+            self.figures.copy_(torch.stack([*sample.aminmax(dim=0), sample.mean(dim=0), scale]))
 
     def forward(self, rows: Tensor) -> Tensor:
         low, high, mean, scale = self.figures.unbind()
@@ -65,9 +66,10 @@ class RateNetwork(nn.Module):
             nn.init.zeros_(head.bias)
 
     def forward(self, inputs: Inputs) -> Weights:
-        pair = self.pair_scale(torch.from_numpy(inputs.pair))
-        exposure = self.exposure_scale(torch.from_numpy(inputs.exposure))
-        owner = _owners(inputs)
+        device = self.level.device
+        pair = self.pair_scale(tensor(inputs.pair, device))
+        exposure = self.exposure_scale(tensor(inputs.exposure, device))
+        owner = _owners(inputs, device)
         hidden = self.trunk(pair)
         attention, level, own = self.own(hidden).split([1, 1, CURVES], dim=1)
         level = level + self.direct(pair) + self.level
@@ -85,7 +87,7 @@ class RateNetwork(nn.Module):
         for rows in batches(len(inputs.pair), _APPLIED_AT_ONCE) or [slice(0, 0)]:
             exposure = inputs.exposure[start[rows.start] : start[rows.stop]]
             parts.append(self(Inputs(inputs.pair[rows], inputs.friends[rows], exposure)))
-        own, friend, attention = (torch.cat(part).numpy() for part in zip(*parts, strict=True))
+        own, friend, attention = (array(torch.cat(part)) for part in zip(*parts, strict=True))
         return own, friend, attention
 
     def fit(
@@ -96,19 +98,20 @@ class RateNetwork(nn.Module):
         self.exposure_scale.fit(inputs.exposure)
         chances = np.exp(lessons.log_boost) * lessons.areas.sum(axis=1) * (1 + inputs.friends)
         self.level.fill_(np.log((lessons.label.sum() + 0.5) / (chances.sum() + 100)))
+        device = self.level.device
         # Each window has its own level, so that a busy month is not blamed on the features.
-        tides = torch.zeros(int(lessons.window.max()) + 1, requires_grad=True)
+        tides = torch.zeros(int(lessons.window.max()) + 1, device=device, requires_grad=True)
         start = offsets(inputs.friends)
 
         def loss(rows: Ints) -> Tensor:
             exposure = inputs.exposure[spans(start[rows], inputs.friends[rows])]
             batch = Inputs(inputs.pair[rows], inputs.friends[rows], exposure)
             label, log_boost, window, areas, influence, heights, influence_then = (
-                torch.from_numpy(column[rows]) for column in lessons
+                tensor(column[rows], device) for column in lessons
             )
             own, friend, attention = self(batch)
             tide = (tides - tides.mean()).exp().index_select(0, window)
-            weights = own.index_add(0, _owners(batch), friend) * tide[:, None]
+            weights = own.index_add(0, _owners(batch, device), friend) * tide[:, None]
             hazard: Tensor = ((weights * areas).sum(dim=1) + attention * influence).clamp(1e-20, 30)
             rate = (weights * heights).sum(dim=1) + attention * influence_then + 1e-20
             log_odds = hazard.expm1().log() + log_boost
@@ -122,5 +125,5 @@ class RateNetwork(nn.Module):
         train(np.array_split(order, steps), loss, optimizer)
 
 
-def _owners(inputs: Inputs) -> Tensor:
-    return torch.from_numpy(np.repeat(np.arange(len(inputs.friends)), inputs.friends))
+def _owners(inputs: Inputs, device: torch.device) -> Tensor:
+    return tensor(np.repeat(np.arange(len(inputs.friends)), inputs.friends), device)

@@ -1,6 +1,7 @@
 """A graph network that guesses a tie's strength from the two people and their surroundings.
 
-It is shown nothing of what passed along the tie, so it serves ties that are new.
+It is shown nothing of what passed along the tie, so it serves ties that are new. It is tiny and
+stays on the CPU, which also makes the ties' strengths the same whatever the device.
 """
 
 import warnings
