@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from swaygraph import files
+from swaygraph import files, staging
 from swaygraph.errors import BusyError, InputError
 from swaygraph.manifests import read_manifest, write_manifest
 from swaygraph.progress import log
@@ -54,6 +54,7 @@ def restore(workspace: Workspace, source: str | Path, force: bool = False) -> No
         with _stopped(workspace):
             options = f"--from-path={scratch}", "--overwrite-destination=true"
             workspace.server.admin("database", "load", "neo4j", *options)
+            shutil.rmtree(workspace.server.data / staging.FOLDER, ignore_errors=True)
             for restored in scratch.glob("graphs/*"):
                 with files.atomically(home / "graphs" / restored.name) as draft:
                     shutil.move(restored, draft)
@@ -82,9 +83,9 @@ def _unpack(source: Path, folder: Path) -> None:
 
 @contextmanager
 def _scratch(workspace: Workspace) -> Iterator[Path]:
-    # In the home, which is private and has room for a database.
-    files.sweep(workspace.server.folder)
-    with tempfile.TemporaryDirectory(dir=workspace.server.folder, prefix=files.PARTIAL) as folder:
+    """In the home, which is private and has room for a database. Other commands wait meanwhile."""
+    server = workspace.server
+    with server.held(), tempfile.TemporaryDirectory("", files.PARTIAL, server.folder) as folder:
         yield Path(folder)
 
 

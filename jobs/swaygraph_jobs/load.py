@@ -8,9 +8,11 @@ from typing import Any
 
 import pandas as pd
 
+from swaygraph import first_load
 from swaygraph.errors import InputError
 from swaygraph.progress import log
 from swaygraph.store.compare import Difference, Mode, compare
+from swaygraph.store.connection import Row
 from swaygraph.store.tombstones import Tombstones
 from swaygraph.tables import NODE_TABLES, TABLES, Tables, ids_in
 from swaygraph.workspace import Workspace
@@ -68,6 +70,12 @@ def load(
     rejects = _rejects_file(rejected, given) if options.get("skip_invalid") or rejected else None
 
     checked = check_tables(given, options_for(format, options), keys_only=remove)
+    if mode == "add" and not dry_run:
+        tables = {name: table.rows for name, table in checked.items()}
+        with first_load.vacated(workspace, tables) as vacant:
+            if vacant:
+                _report_rejected(checked, rejects)
+                return _summary(checked, new=_import(workspace, tables))
     workspace.require_loadable()
     # The lease comes first, so that nobody can be erased between the check and the write.
     with nullcontext() if dry_run else workspace.writing() as lease:
@@ -98,6 +106,16 @@ def load(
     if not remove:
         _warn_about_ids(workspace, tables, stored=not dry_run)
     return summary
+
+
+def _import(workspace: Workspace, tables: Tables) -> dict[str, int]:
+    """Counts the new rows, which is all of them."""
+    users, items, numbered = first_load.import_tables(workspace, tables)
+    warn_of_spoilt_ids(users, "users")
+    warn_of_spoilt_ids(items, "items")
+    _warn_of_overlap(_overlap(numbered))
+    new = {name: len(rows) for name, rows in tables.items()}
+    return new | {"users": len(users), "items": len(items)}
 
 
 def _drop_erased(checked: dict[str, Checked], tombstones: Tombstones) -> dict[str, int]:
@@ -157,14 +175,27 @@ def _report_rejected(checked: Mapping[str, Checked], path: Path | None) -> None:
 def _warn_about_ids(workspace: Workspace, tables: Tables, stored: bool) -> None:
     for role in NODE_TABLES:
         warn_of_spoilt_ids(ids_in(tables, role), role)
-    ties = {name: tables[name] for name in _TIES if name in tables}
-    if ties and "actions" in tables and not stored:
-        tied, acting = ids_in(ties, "users"), ids_in({"actions": tables["actions"]}, "users")
-        found = {"tied": len(tied), "acting": len(acting), "both": len(tied.intersection(acting))}
-    elif ties or "actions" in tables:
-        found = workspace.connection.row("stored/overlap")
-    else:
-        return
+    has_ties, has_actions = any(name in tables for name in _TIES), "actions" in tables
+    if has_ties and has_actions and not stored:
+        _warn_of_overlap(_overlap(tables))
+    elif has_ties or has_actions:
+        _warn_of_overlap(workspace.connection.row("stored/overlap"))
+
+
+def _overlap(tables: Tables) -> Row:
+    """As stored/overlap.cypher, for a graph of these tables alone. Ids may be numbers."""
+
+    def users_of(*names: str) -> pd.Index:
+        found = [
+            tables[n][c].drop_duplicates() for n in names if n in tables for c in TABLES[n].users
+        ]
+        return pd.Index(pd.concat(found).unique() if found else [])
+
+    tied, acting = users_of(*_TIES), users_of("actions")
+    return {"tied": len(tied), "acting": len(acting), "both": len(tied.intersection(acting))}
+
+
+def _warn_of_overlap(found: Row) -> None:
     if found["both"] < _LEAST_OVERLAP * min(found["tied"], found["acting"]):
         log.warning(
             "The ties and the actions share almost no users: %(tied)d have ties, %(acting)d have "

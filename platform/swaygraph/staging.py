@@ -19,45 +19,58 @@ from swaygraph.tables import Tables
 FORMAT = 2
 _TABLES_OF_FORMAT_1 = {"users", "items", "friends", "follows", "actions"}
 _MOST_FAILURES = 3
+FOLDER = "staged"
+
+
+def save(
+    folder: Path, tables: Tables, removed: Tables | None = None, after: str | None = None
+) -> Path:
+    """Save a load that is to follow the one called `after`."""
+    removed = removed or {}
+    version = FORMAT if removed or tables.keys() - _TABLES_OF_FORMAT_1 else 1
+    # A folder of its own, so that a holder who stalled cannot touch its successor's load.
+    saved = folder / uuid.uuid4().hex
+    with files.atomically(saved) as draft:
+        draft.mkdir()
+        for name, rows in tables.items():
+            rows.to_parquet(draft / f"{name}.parquet", index=False)
+        for name, rows in removed.items():
+            rows.to_parquet(draft / f"removed-{name}.parquet", index=False)
+        fields = {"tables": list(tables), "removed": list(removed), "after": after}
+        write_manifest(draft / "load.json", version, fields)
+    return saved
 
 
 class Staging:
-    """Unfinished loads are in `staged/`, and those that cannot be finished in `set-aside/`."""
+    """Unfinished loads are in `staged/`, and those that cannot be finished in `set-aside/`.
 
-    def __init__(self, graph_folder: Path) -> None:
-        self.folder = graph_folder / "staged"
+    What the offline importer left to do is staged in the private server's `data` folder.
+    """
+
+    def __init__(self, graph_folder: Path, data: Path | None = None) -> None:
+        self.folder = graph_folder / FOLDER
+        self._folders = [data / FOLDER, self.folder] if data else [self.folder]
         self._aside = graph_folder / "set-aside"
 
     def pending(self) -> list[Path]:
-        return sorted(self.folder.glob("[!.]*"))
+        return [saved for folder in self._folders for saved in sorted(folder.glob("[!.]*"))]
 
     def set_aside(self) -> list[Path]:
         return sorted(self._aside.glob("[!.]*"))
 
     def load(self, lease: Lease, tables: Tables, removed: Tables | None = None) -> dict[str, int]:
         """Save the rows to write and the keys to remove, apply them, and count the new rows."""
-        removed = removed or {}
-        version = FORMAT if removed or tables.keys() - _TABLES_OF_FORMAT_1 else 1
-        # A folder of its own, so that a holder who stalled cannot touch its successor's load.
-        saved = self.folder / uuid.uuid4().hex
         after = lease.connection.row("graph/last_load")["id"]
-        with files.atomically(saved) as draft:
-            draft.mkdir()
-            for name, rows in tables.items():
-                rows.to_parquet(draft / f"{name}.parquet", index=False)
-            for name, rows in removed.items():
-                rows.to_parquet(draft / f"removed-{name}.parquet", index=False)
-            fields = {"tables": list(tables), "removed": list(removed), "after": after}
-            write_manifest(draft / "load.json", version, fields)
-        return self._apply(lease, saved, tables, removed)
+        return self.apply(lease, save(self.folder, tables, removed, after), tables, removed)
 
     def finish(self, lease: Lease) -> None:
         """Apply what was interrupted. A load that never can be does not hold up other work."""
-        files.sweep(self.folder)
+        for folder in self._folders:
+            files.sweep(folder)
         for saved in self.pending():
             log.warning("Finishing a load that was interrupted.")
             try:
-                self._apply(lease, saved, *self._read(lease, saved))
+                self.apply(lease, saved, *self._read(lease, saved))
             except _SetAside as outcome:
                 log.warning("%s", outcome)
         if lease.connection.row("graph/last_load")["loading"]:
@@ -77,10 +90,12 @@ class Staging:
             raise self._give_up(saved, "a later load has run, whose rows it could overwrite")
         return tables, removed
 
-    def _apply(self, lease: Lease, saved: Path, tables: Tables, removed: Tables) -> dict[str, int]:
+    def apply(
+        self, lease: Lease, saved: Path, tables: Tables, removed: Tables | None = None
+    ) -> dict[str, int]:
         try:
             lease.run("graph/mark_load", id=saved.name, loading=True)
-            remove_rows(lease, removed)
+            remove_rows(lease, removed or {})
             new = write_tables(lease, tables)
             lease.run("graph/mark_load", id=saved.name, loading=False)
         except ServerError as error:
@@ -93,7 +108,7 @@ class Staging:
         return new
 
     def _give_up(self, saved: Path, cause: str) -> "_SetAside":
-        self._aside.mkdir(exist_ok=True)
+        self._aside.mkdir(parents=True, exist_ok=True)
         kept = saved.rename(self._aside / saved.name)
         (kept / "reason.txt").write_text(cause + "\n")
         return _SetAside(

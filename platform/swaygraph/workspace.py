@@ -34,7 +34,7 @@ class Workspace(Home):
 
     @property
     def staging(self) -> Staging:
-        return Staging(self.folder)
+        return Staging(self.folder, None if self.settings.neo4j_uri else self.server.data)
 
     @property
     def tombstones(self) -> Tombstones:
@@ -58,12 +58,17 @@ class Workspace(Home):
     def saved_run(self, record: RunRecord) -> Run:
         return Run.open(self.run_folder(record.id), record.started_at)
 
+    def lease(self) -> Lease:
+        return Lease(self.connection, folder=self.settings.home)
+
     @contextmanager
     def writing(self) -> Iterator[Lease]:
         """Take the lease, and first finish whatever an earlier writer left half done."""
+        if not self.settings.neo4j_uri and self.server.is_outgrown():
+            self._restart_server()
         log.info("Writing to %s", self.connection.address)
         make_home(self.settings.home)
-        with Lease(self.connection, folder=self.settings.home) as lease:
+        with self.lease() as lease:
             for folder in (self.folder, self.folder / "runs"):
                 files.sweep(folder)
             self.staging.finish(lease)
@@ -86,6 +91,15 @@ class Workspace(Home):
 
     def finish_erasing(self, lease: Lease) -> Counter[str]:
         return erasure.carry_out(lease, self.tombstones, self.settings, self.folder)
+
+    def _restart_server(self) -> None:
+        """Under the lease, so that no job is cut short. The next writer clears it away."""
+        with self.server.held(), self.lease():
+            log.info("The graph has outgrown the server's memory, so the server is restarted")
+            launch = self.server.running()
+            self.close()
+            self.server.stop()
+            self.server.start(browser=bool(launch and launch.browser_port))
 
     def _finish_publishing(self, lease: Lease) -> None:
         for record in recorded_runs(lease.connection):

@@ -1,9 +1,5 @@
 """What the private server is started with."""
 
-import psutil
-
-from swaygraph.settings import Settings
-
 JAVA_OPTIONS = [
     "-XX:+UseParallelGC",  # batch jobs want throughput, not short pauses
     "-XX:+ExitOnOutOfMemoryError",
@@ -19,11 +15,7 @@ JAVA_OPTIONS = [
 ]
 
 
-def heap(settings: Settings) -> str:
-    return settings.heap or _share_of_memory()
-
-
-def neo4j_conf(settings: Settings, port: int, browser_port: int | None = None) -> str:
+def neo4j_conf(page_cache: str, port: int, browser_port: int | None = None) -> str:
     options = {
         "server.default_listen_address": "127.0.0.1",
         "server.bolt.listen_address": f"127.0.0.1:{port}",
@@ -36,7 +28,7 @@ def neo4j_conf(settings: Settings, port: int, browser_port: int | None = None) -
         "dbms.usage_report.enabled": "false",
         "client.allow_telemetry": "false",
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
-        "server.memory.pagecache.size": settings.page_cache or _share_of_memory(),
+        "server.memory.pagecache.size": page_cache,
         # Without these, transaction logs grow to many times the size of the data.
         "db.tx_log.rotation.retention_policy": "keep_none",
         "db.tx_log.preallocate": "false",
@@ -56,8 +48,3 @@ def neo4j_conf(settings: Settings, port: int, browser_port: int | None = None) -
             ),
         }
     return "".join(f"{name}={value}\n" for name, value in options.items())
-
-
-def _share_of_memory() -> str:
-    """An eighth each for heap and page cache leaves most of the machine to the models."""
-    return f"{max(psutil.virtual_memory().total // 8 // 2**20, 512)}m"

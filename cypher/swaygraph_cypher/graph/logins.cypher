@@ -1,0 +1,2 @@
+SHOW USERS YIELD user
+RETURN user
