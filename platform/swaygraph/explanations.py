@@ -26,8 +26,7 @@ class Causes(NamedTuple):
 def causes(forecaster: Forecaster, pairs: Pairs, horizon: int) -> Causes:
     history = forecaster.history
     own, (contribution, influence) = np.zeros(len(pairs)), np.zeros((2, len(pairs.tie)))
-    # Leaving out each of k friends in turn takes k * k exposures.
-    for rows in cut(1 + pairs.count**2, exposures.BLOCK / 4):
+    for rows in cut(1 + pairs.count, exposures.BLOCK / 4):
         theirs = slice(pairs.start[rows.start], pairs.start[rows.stop])
         parts = forecaster.explain(pairs.take(rows), horizon)
         own[rows], contribution[theirs], influence[theirs] = parts

@@ -65,11 +65,11 @@ class Pairs:
             self.user, self.item, self.adopted, count, self.tie[kept], self.time[kept]
         )
 
-    def without_each(self) -> Self:
-        """A row per exposure: its pair, as it would be without that exposure."""
-        copies = self.take(self.pair)
+    def without_each(self, rows: Ints) -> Self:
+        """For each of some exposures, its pair as it would be without that one."""
+        copies = self.take(self.pair[rows])
         kept = np.ones(len(copies.tie), dtype=bool)
-        kept[copies.start[:-1] + np.arange(len(self.tie)) - self.start[self.pair]] = False
+        kept[copies.start[:-1] + rows - self.start[self.pair[rows]]] = False
         return copies.keep_exposures(kept)
 
     @classmethod

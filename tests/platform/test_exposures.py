@@ -57,7 +57,7 @@ def test_looking_up_all_pairs_finds_the_same(history):
 
 def test_without_each_leaves_out_one_exposure_a_row(town):
     pairs = exposures.of_users(town_snapshot(town).history(), slice(0, 5))
-    without = pairs.without_each()
+    without = pairs.without_each(np.arange(len(pairs.tie)))
     assert pairs.count.max() > 2
     for row, pair in enumerate(pairs.pair):
         others = set(pairs.take([pair]).tie) - {pairs.tie[row]}

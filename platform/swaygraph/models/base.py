@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -12,9 +13,13 @@ from swaygraph import exposures
 from swaygraph.arrays import Array, Bools, Floats, Ints, cut
 from swaygraph.exposures import Pairs
 from swaygraph.models.calibration import ANY_RISING_SLOPE, Calibration, Line
+from swaygraph.models.omissions import falls
 from swaygraph.outcomes import Outcomes
 from swaygraph.snapshot import Snapshot
 from swaygraph.times import DAY
+
+# Up to this many active friends, each is left out in turn. A tie averages over many pairs.
+EXACT_EXPLANATIONS, EXACT_EFFECTS = 1000, 128
 
 
 class Config(BaseModel):
@@ -112,20 +117,17 @@ class Forecaster(ABC):
     def explain(self, pairs: Pairs, horizon: int) -> Explanation:
         """The forecast with no active friend, and how far it falls without each friend alone."""
         alone = pairs.keep_exposures(np.zeros(len(pairs.tie), dtype=bool))
-        chance = self.probability(pairs, horizon)[pairs.pair]
-        fall = chance - self.probability(pairs.without_each(), horizon)
-        return Explanation(self.probability(alone, horizon), fall)
+        chance = partial(self.probability, horizon=horizon)
+        fall = falls(chance, self.history, pairs, EXACT_EXPLANATIONS, self.model.seed)
+        return Explanation(chance(alone), fall)
 
     def effects(self, pairs: Pairs, horizon: int) -> Floats:
         """For each exposure, the chance that it brings on an action that would not have come.
 
         That is 1 - (1 - p(with the friend)) / (1 - p(without)); it can be negative.
         """
-        gain = self.rate(pairs, horizon)[pairs.pair]
-        # Leaving out each of k friends in turn takes k * k exposures.
-        for rows in cut(pairs.count**2, 4 * exposures.BLOCK):
-            without = self.rate(pairs.take(rows).without_each(), horizon)
-            gain[pairs.start[rows.start] : pairs.start[rows.stop]] -= without
+        rate = partial(self.rate, horizon=horizon)
+        gain = falls(rate, self.history, pairs, EXACT_EFFECTS, self.model.seed)
         return np.asarray(-np.expm1(-np.maximum(gain * horizon / DAY, -1)))
 
     def edges(self, horizon: int) -> pd.DataFrame:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swaygraph.arrays import Array, Floats, Ints, find, lookup, offsets
+from swaygraph.arrays import Array, Bools, Floats, Ints, find, lookup, offsets
+from swaygraph.history import pair_codes
 from swaygraph.jit import kernel
 from swaygraph.models.cascades.timeline import PIECE, Queries, Timeline, log_time
 
@@ -49,6 +50,7 @@ class _Index(NamedTuple):
     event_traits: Floats
     user_traits: Floats
     remembered_as: Ints
+    is_remembered: Bools
     joiner: Ints
     joiner_start: Ints
     follower_start: Ints
@@ -59,8 +61,15 @@ class _Index(NamedTuple):
 
 
 class _Walk(NamedTuple):
-    """`clock` is [the current item, the last event taken in, a count of steps]."""
+    """`clock` is [the current item, the last event taken in, a count of steps].
 
+    Only the users who are asked about are credited. `wanted` has their remembered events,
+    `wanted_before` how many of those come before each event, and `asked` the range they lie in.
+    """
+
+    wanted: Ints
+    wanted_before: Ints
+    asked: Ints
     clock: Ints
     credit: Floats
     touched: Ints
@@ -85,6 +94,8 @@ class Memory:
         by_user = np.column_stack([np.bincount(user, trait, count) for trait in traits.T])
         by_user[-1] = 0
         by_key = np.argsort(remembered.item_key)
+        remembered_as = lookup(by_key, find(remembered.item_key[by_key], history.item_keys), -1)
+        joins = pair_codes(remembered_as[timeline.item], timeline.user)
         by_source = np.argsort(history.ties.source, kind="stable")
         self._index = _Index(
             remembered.start,
@@ -94,7 +105,8 @@ class Memory:
             np.lexsort((-remembered.time, user)),
             traits,
             by_user.astype(float),
-            lookup(by_key, find(remembered.item_key[by_key], history.item_keys), -1),
+            remembered_as,
+            find(np.sort(pair_codes(cascade, user)), joins) >= 0,
             timeline.user,
             timeline.start,
             offsets(np.bincount(history.ties.source, minlength=count)),
@@ -108,7 +120,7 @@ class Memory:
         last = timeline.last(queries)
         order = np.argsort(last, kind="stable")
         columns = (c.astype(np.int64) for c in (queries.item, last, queries.user))
-        found = _describe(self._index, self._fresh_walk(), order, *columns)
+        found = _describe(self._index, self._fresh_walk(queries.user), order, *columns)
         place, age = np.log1p(queries.seen), log_time(lookup(timeline.age, last, 0))
         context = place, age, log_time(lookup(timeline.gap, last, 0))
         found[:, -3:] = np.column_stack(context)
@@ -122,11 +134,18 @@ class Memory:
         first column is the user who really came next.
         """
         item, draws = self._timeline.item[event].astype(np.int64), rng.random(len(event))
-        return _draw_rivals(self._index, self._fresh_walk(), item, event, count, draws)
+        walk = self._fresh_walk(np.arange(len(self._index.user_traits)))
+        return _draw_rivals(self._index, walk, item, event, count, draws)
 
-    def _fresh_walk(self) -> _Walk:
+    def _fresh_walk(self, asked: Ints) -> _Walk:
         users, cascades = len(self._index.user_traits), len(self._index.start)
+        is_asked = np.zeros(users, dtype=bool)
+        is_asked[asked] = True
+        wanted = is_asked[self._index.user]
         return _Walk(
+            np.flatnonzero(wanted),
+            offsets(wanted),
+            np.array([asked.min(initial=users), asked.max(initial=0) + 1], np.int64),
             np.array([-1, -1, PIECE]),
             np.zeros((users, _CHANNELS), np.float32),
             np.zeros(users, np.int64),
@@ -146,7 +165,7 @@ def _go_to(index: _Index, walk: _Walk, item: int, last: int) -> None:
     if item != clock[0]:
         for which, sign in ((clock[0], 1.0), (item, -1.0)):
             own = index.remembered_as[which] if which >= 0 else -1
-            for event in range(index.start[max(own, 0)], index.start[own + 1]):
+            for event in _wanted(walk, index.start[max(own, 0)], index.start[own + 1]):
                 for trait in range(3):
                     walk.traits[index.user[event], trait] += sign * index.event_traits[event, trait]
     first = last - (last - index.joiner_start[item]) % PIECE
@@ -164,7 +183,8 @@ def _take_in(index: _Index, walk: _Walk, own: int, event: int) -> None:
     joiner, step, credit = index.joiner[event], walk.clock[2], walk.credit
     first = index.appearance_start[joiner]
     end = min(index.appearance_start[joiner + 1], first + _APPEARANCES)
-    share = np.float32(1 / (min(walk.traits[joiner, 0], _APPEARANCES) + 1))
+    elsewhere = index.user_traits[joiner, 0] - index.is_remembered[event]
+    share = np.float32(1 / (min(elsewhere, _APPEARANCES) + 1))
     for appearance in index.appearance[first:end]:
         cascade = index.cascade[appearance]
         if cascade == own:
@@ -175,7 +195,9 @@ def _take_in(index: _Index, walk: _Walk, own: int, event: int) -> None:
         walk.likeness[cascade], walk.liked[cascade] = before + np.sqrt(share), step
         loose = np.float32(1 / np.sqrt(high - low))
         alike = np.float32(before * share)
-        for near in range(max(low, appearance - _REACH), min(high, appearance + _REACH + 1)):
+        for near in _wanted(
+            walk, max(low, appearance - _REACH), min(high, appearance + _REACH + 1)
+        ):
             user, apart = index.user[near], near - appearance
             _fade(walk, user)
             if apart > 0:
@@ -187,11 +209,19 @@ def _take_in(index: _Index, walk: _Walk, own: int, event: int) -> None:
                 credit[user, 3] += share * _WIDE[-apart]
             credit[user, 4] += share * loose
             credit[user, 6] += alike * loose
-    for tie in range(index.follower_start[joiner], index.follower_start[joiner + 1]):
+    first = index.follower_start[joiner]
+    followers = index.follower[first : index.follower_start[joiner + 1]]
+    low, high = np.searchsorted(followers, walk.asked[0]), np.searchsorted(followers, walk.asked[1])
+    for tie in range(first + low, first + high):
         if index.since[tie] <= index.time[event] < index.until[tie]:
             _fade(walk, index.follower[tie])
             credit[index.follower[tie], 7] += 1
             credit[index.follower[tie], 8] += 1
+
+
+@kernel
+def _wanted(walk: _Walk, first: int, end: int) -> Ints:
+    return walk.wanted[walk.wanted_before[first] : walk.wanted_before[end]]
 
 
 @kernel

@@ -54,6 +54,7 @@ class Layer(nn.Module):
 class PathNetwork(nn.Module):
     def __init__(self, users: int, embedding: int, cells: int) -> None:
         super().__init__()
+        self.widths = [4 * cells, embedding]  # of a Reading's parts
         # The last row is for unknown users, and stays at zero.
         self.embedding = nn.Embedding(users + 1, embedding, padding_idx=users, sparse=True)
         with torch.no_grad():
@@ -84,8 +85,7 @@ class PathNetwork(nn.Module):
         length = np.zeros(len(piece), dtype=np.int64)
         np.maximum.at(length, piece_of, step + 1)
 
-        widths = [4 * self.output.in_features, self.embedding.embedding_dim]
-        found = [torch.zeros(1, sum(widths), device=self.device)]
+        found = [torch.zeros(1, sum(self.widths), device=self.device)]
         place, count = np.zeros(len(wanted) + 1, np.int64), 1
         # Pieces of about one length go together, so that little is spent on padding.
         for alike in groups(np.log(length + 8).astype(int)):
@@ -97,7 +97,7 @@ class PathNetwork(nn.Module):
                 found.append(states.flatten(0, 1).index_select(0, tensor(at, self.device)))
                 place[mine], count = count + np.arange(len(mine)), count + len(mine)
         row = tensor(place[np.where(last >= 0, wanted.searchsorted(last), -1)], self.device)
-        return Reading(*torch.cat(found).index_select(0, row).split(widths, 1))
+        return Reading(*torch.cat(found).index_select(0, row).split(self.widths, 1))
 
     def answer(self, reading: Reading, user: Tensor, times: Tensor, hints: Tensor | None) -> Tensor:
         """The logit of joining, with what the memory adds if there is one."""

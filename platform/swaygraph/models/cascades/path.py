@@ -9,11 +9,12 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from torch import Tensor
 from torch.nn import functional
 
-from swaygraph.arrays import Floats, Ints, cut, find, groups, take
+from swaygraph.arrays import Floats, Ints, cut, find, groups, lookup, take
 from swaygraph.models.base import Config, Forecaster
 from swaygraph.models.cascades.base import CascadeForecaster, CascadeModel
 from swaygraph.models.cascades.memory import Memory, Remembered
-from swaygraph.models.cascades.network import PathNetwork, closeness_loss, query_times
+from swaygraph.models.cascades.network import PathNetwork, Reading, closeness_loss, query_times
+from swaygraph.models.cascades.present import Present
 from swaygraph.models.cascades.ranker import Ranker
 from swaygraph.models.cascades.samples import Samples, paired_samples, paper_samples, waits
 from swaygraph.models.cascades.timeline import PIECE, Queries, Timeline
@@ -140,6 +141,7 @@ class _PathForecaster(CascadeForecaster):
         self._network.move(find_device(model.device))
         self._ranker.to(self._network.device)
         self._event_rows = self.known_as(self.timeline.user)
+        self._present = Present(self._network, self.timeline, self._event_rows)
         self._memory = None
         if config.memory:
             remembered = Remembered(*(state[f"memory.{name}"] for name in Remembered._fields))
@@ -170,13 +172,20 @@ class _PathForecaster(CascadeForecaster):
         timeline, network = self.timeline, self._network
         last = timeline.last(queries)
         order, logits = np.argsort(last, kind="stable"), np.empty((len(lengths), len(last)))
+        hints = self._ranker.hints(self._memory.features(queries)) if self._memory else None
         for block in cut(np.ones(len(last)), _SCORED_AT_ONCE):
             rows = order[block]
             some = take(queries, rows)
-            reading = network.read(timeline, self._event_rows, last[rows])
+            reading = self._read(some)
             user = network.embed(self.known_as(some.user))
-            hints = self._ranker.hints(self._memory.features(some)) if self._memory else None
+            hinted = None if hints is None else hints[rows]
             for k, length in enumerate(lengths):
                 times = query_times(timeline, some, length[rows])
-                logits[k, rows] = array(network.answer(reading, user, times, hints))
+                logits[k, rows] = array(network.answer(reading, user, times, hinted))
         return logits
+
+    def _read(self, queries: Queries) -> Reading:
+        timeline = self.timeline
+        if (queries.seen == lookup(timeline.size, queries.item, 0)).all():
+            return self._present.read(queries.item)
+        return self._network.read(timeline, self._event_rows, timeline.last(queries))

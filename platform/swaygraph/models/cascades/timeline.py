@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from swaygraph import exposures
 from swaygraph.arrays import Floats, Ints, lookup, mix, rank_within
-from swaygraph.history import History
+from swaygraph.history import History, pair_codes
 
 PIECE = 200  # a longer cascade is read in pieces of this many events, each from a fresh start
 
@@ -56,10 +57,16 @@ class Timeline:
         return lookup(self.age, last, 0) + silence, silence
 
     def active_friends(self, queries: Queries) -> Floats:
-        history = self.history
-        pairs = exposures.of_pairs(history, queries.user, queries.item)
+        """A hub is asked about after each of its friends, so each pair is looked up only once."""
+        pair, distinct = pd.factorize(pair_codes(queries.user, queries.item))
+        example = np.empty(len(distinct), dtype=np.int64)
+        example[pair] = np.arange(len(pair))
+        pairs = exposures.of_pairs(self.history, queries.user[example], queries.item[example])
         latest = lookup(self.time, self.last(queries), np.iinfo(np.int64).min)
-        return pairs.total(pairs.time <= latest[pairs.pair])
+        times, when = np.unique(pairs.time, return_inverse=True)
+        acted = np.sort(pair_codes(pairs.pair, when))
+        until = acted.searchsorted(pair_codes(pair, times.searchsorted(latest, "right")))
+        return np.asarray(until - pairs.start[pair], dtype=float)
 
 
 def log_time(length: Ints | Floats) -> Floats:

@@ -3,14 +3,14 @@
 from typing import Literal
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from swaygraph import exposures
-from swaygraph.arrays import Floats, Ints, cut
+from swaygraph.arrays import Floats, Ints, cut, spans
 from swaygraph.history import History
 from swaygraph.models.base import Config, with_usual
 from swaygraph.models.classic.propagations import propagations
 from swaygraph.models.classic.ties import TieModel
+from swaygraph.times import NEVER
 
 
 class ThresholdConfig(Config):
@@ -51,9 +51,14 @@ class Threshold(TieModel[ThresholdConfig]):
         done = np.diff(start)
         if self.config.estimate == "bernoulli":
             return done[ties.source]
-        shape = history.n_users, history.n_items
-        did = csr_array((np.ones(start[-1], dtype=np.int64), history.actions.item, start), shape)
-        both = np.zeros(len(ties.source), dtype=np.int64)
-        for rows in cut(done[ties.source] + done[ties.target], exposures.BLOCK):
-            both[rows] = (did[ties.source[rows]] * did[ties.target[rows]]).sum(axis=1)
+        # Going through the quieter end's items spares a hub's being read for each of its ties.
+        ends = ties.source, ties.target
+        quiet, busy = np.where(done[ties.source] < done[ties.target], ends, ends[::-1])
+        both = np.zeros(len(quiet), dtype=np.int64)
+        for rows in cut(done[quiet], exposures.BLOCK):
+            counts = done[quiet[rows]]
+            tie = np.repeat(np.arange(len(counts)), counts)
+            item = history.actions.item[spans(start[quiet[rows]], counts)]
+            shared = history.adoption_time(busy[rows][tie], item) < NEVER
+            both[rows] = np.bincount(tie[shared], minlength=len(counts))
         return np.asarray(done[ties.source] + done[ties.target] - both)

@@ -5,16 +5,19 @@ from abc import abstractmethod
 import numpy as np
 import pandas as pd
 
-from swaygraph.arrays import Bools, Floats, Ints, Keys, find, lookup, mix
+from swaygraph import exposures
+from swaygraph.arrays import Bools, Floats, Ints, Keys, cut, find, lookup, mix, rank_within
 from swaygraph.exposures import Pairs
 from swaygraph.history import History
 from swaygraph.models.base import C, Forecaster, Horizon, Model
 from swaygraph.models.classifier import Classifier
 from swaygraph.models.counts import base_rate
+from swaygraph.models.omissions import affordable
 from swaygraph.snapshot import Snapshot
 from swaygraph.times import ALWAYS
 
 ALMOST_SURE = 1 - 1e-9
+_EXACT_PEAKS = 1000
 
 
 class TieModel(Model[C], Classifier):
@@ -35,15 +38,22 @@ class TieModel(Model[C], Classifier):
         self._learn(snapshot.history(), equal_times=True)
 
     def classify(self, snapshot: Snapshot, pairs: Pairs) -> Floats:
-        """The highest that the joint chance ever gets, which it does just as some friend acts."""
+        """The highest that the joint chance ever gets, which it does just as some friend acts.
+
+        Among very many friends, only evenly spaced ones are looked at, from the last one back.
+        """
         probability, span = self.of_ties(snapshot.history())
-        copies = pairs.take(pairs.pair)
-        age = elapsed(copies.time, pairs.time[copies.pair])
-        faded = self.fade(np.maximum(age, 0), span[copies.tie])
+        stride = -(-pairs.count // affordable(pairs.count, _EXACT_PEAKS).clip(1))
+        latest_first = np.lexsort((pairs.time, -pairs.pair))[::-1]
+        moments = latest_first[rank_within(pairs.pair) % stride[pairs.pair] == 0]
         peak = np.zeros(len(pairs))
-        np.maximum.at(
-            peak, pairs.pair, hazard(copies, probability[copies.tie] * faded * (age >= 0))
-        )
+        for some in cut(pairs.count[pairs.pair[moments]], exposures.BLOCK):
+            rows = moments[some]
+            copies = pairs.take(pairs.pair[rows])
+            age = elapsed(copies.time, pairs.time[rows][copies.pair])
+            faded = self.fade(np.maximum(age, 0), span[copies.tie])
+            strength = probability[copies.tie] * faded * (age >= 0)
+            np.maximum.at(peak, pairs.pair[rows], hazard(copies, strength))
         return np.asarray(-np.expm1(-peak))
 
     def forecaster(self, snapshot: Snapshot) -> Forecaster:

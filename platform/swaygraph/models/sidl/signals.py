@@ -1,15 +1,19 @@
 """What a network can be shown. A variant's input is a few of these, joined."""
 
 from typing import NamedTuple, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from swaygraph.arrays import Floats, Ints, Keys, lookup, mix, offsets, rank_within, spans
+from swaygraph.arrays import Floats, Ints, Keys, lookup, mix, rank_within
 from swaygraph.exposures import Pairs
 from swaygraph.history import History, pair_codes
+from swaygraph.models.sidl.census import Census
 from swaygraph.times import ALWAYS
 
 _ANY_FRIEND, _COMMUNITY = 0, 1
+# A census goes through the whole history, and every block of pairs needs it.
+_censuses: WeakKeyDictionary[History, Census] = WeakKeyDictionary()
 
 
 class Signals(NamedTuple):
@@ -60,36 +64,19 @@ def community_nodes(history: History, pairs: Pairs, group: Ints, rule: str) -> S
     Members count if they did the item no later than the user's last active friend. That moment is
     known whether or not the user went on to act, so it cannot give the answer away.
     """
-    labels, member_of, size = np.unique(group, return_inverse=True, return_counts=True)
-    source, target = member_of[history.ties.source], history.ties.target
-    links = np.unique(pair_codes(target, source)[source != member_of[target]])
-    start = offsets(np.bincount(links >> 32, minlength=history.n_users))
-
-    exposed = np.flatnonzero(pairs.count)
-    linked = np.diff(start)[pairs.user[exposed]]
-    pair = np.repeat(exposed, linked)
-    other = links[spans(start[pairs.user[exposed]], linked)] & 0xFFFFFFFF
+    census = _censuses.get(history)
+    if census is None or census.group is not group:
+        census = _censuses[history] = Census(history, group)
+    active = np.sort(pair_codes(pairs.pair, census.member_of[history.ties.source[pairs.tie]]))
+    node = census.neighbours(pairs, active)
+    pair, other = node >> 32, node & 0xFFFFFFFF
     moment = np.full(len(pairs), ALWAYS)
     np.maximum.at(moment, pairs.pair, pairs.time)
-    done = _done_by(history, member_of, pairs.item[pair], other, moment[pair])
+    done = census.done_by(pairs.item[pair], other, moment[pair])
 
     # An active friend counts even where a test has hidden their action from the history.
-    active = np.sort(pair_codes(pairs.pair, source[pairs.tie]))
-    node = pair_codes(pair, other)
     share = np.maximum(done, active.searchsorted(node, "right") - active.searchsorted(node))
-    share = share / size[other]
+    share = share / census.size[other]
     value = {"any": share > 0, "majority": share >= 0.5, "fraction": share}[rule]
     on = value > 0
-    return Signals.at_first(pair[on], mix(_COMMUNITY, labels[other[on]]), value[on])
-
-
-def _done_by(history: History, member_of: Ints, item: Ints, group: Ints, moment: Ints) -> Ints:
-    """How many members of each group had done each item by each moment."""
-    actions = history.actions
-    cells, cell = np.unique(pair_codes(actions.item, member_of[actions.user]), return_inverse=True)
-    times, when = np.unique(actions.time, return_inverse=True)
-    done = np.sort(pair_codes(cell, when))
-    asked = pair_codes(item, group)
-    first, end = cells.searchsorted(asked), cells.searchsorted(asked, "right")
-    until = done.searchsorted(pair_codes(first, times.searchsorted(moment, "right")))
-    return np.where(end > first, until - done.searchsorted(first << 32), 0)
+    return Signals.at_first(pair[on], mix(_COMMUNITY, census.labels[other[on]]), value[on])

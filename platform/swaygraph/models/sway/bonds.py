@@ -14,6 +14,7 @@ from swaygraph.times import HOUR
 
 _TIE_FEATURES = 15
 _AT_ONCE = 50_000
+_LOPSIDED = 32
 
 
 class Bonds:
@@ -78,7 +79,13 @@ def _in_common(ties: Ties, actions: Actions, start: Ints, recent: Floats) -> Flo
         prefetch(item, start[source[min(tie + 4, len(source) - 1)]])
         a, a_end = start[source[tie]], start[source[tie] + 1]
         b, b_end = start[target[tie]], start[target[tie] + 1]
+        # Where one has done far more, leap through their items, or a hub's are read for each tie.
+        leap_a, leap_b = a_end - a > _LOPSIDED * (b_end - b), b_end - b > _LOPSIDED * (a_end - a)
         while a < a_end and b < b_end:
+            if leap_a:
+                a += np.searchsorted(item[a : a_end - 1], item[b])
+            elif leap_b:
+                b += np.searchsorted(item[b : b_end - 1], item[a])
             theirs, mine = item[a], item[b]
             if theirs == mine:
                 gap = time[b] - time[a]
