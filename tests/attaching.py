@@ -11,6 +11,7 @@ MAPPING = {
         "label": PERSON,
         "id": "person id",
         "name": "called",
+        "contactable": "mail",
         "latitude": "lat",
         "longitude": "lon",
     },
@@ -49,7 +50,8 @@ def build(workspace, tables, as_id=str):
     # `location`, `community` and FOLLOWS are theirs, and mean something else.
     run(
         f"""CREATE (:{_PERSON} {{`person id`: row.user, called: row.name, lat: row.latitude,
-            lon: row.longitude, location: 'Turin', community: 'theirs'}})""",
+            lon: row.longitude, mail: toString(coalesce(row.contactable, true)),
+            location: 'Turin', community: 'theirs'}})""",
         rows("users", "user"),
     )
     run(

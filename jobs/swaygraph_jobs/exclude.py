@@ -7,7 +7,7 @@ import pandas as pd
 from swaygraph.errors import InputError
 from swaygraph.progress import log
 from swaygraph.store import exclusions
-from swaygraph.store.extract import read_nodes
+from swaygraph.store.extract import node_numbers
 from swaygraph.store.lease import Lease
 from swaygraph.store.publish import withdraw
 from swaygraph.workspace import Workspace
@@ -34,7 +34,7 @@ def leave_out(lease: Lease, ids: pd.Index, state: exclusions.State, reason: str)
     opted_out = exclusions.listed(lease.connection, exclusions.OPTED_OUT)
     exclusions.put(lease, state, pd.Series(reason, ids.difference(opted_out)))
     withdraw(lease, ids)
-    unknown = ids.difference(read_nodes(lease.connection, "users").index)
+    unknown = ids.difference(node_numbers(lease.connection, "users").index)
     if len(unknown):
         log.warning("%d of these are not in the graph, but are listed all the same.", len(unknown))
 

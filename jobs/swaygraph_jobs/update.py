@@ -15,7 +15,7 @@ from swaygraph.models.saving import load_model, save_model
 from swaygraph.predictions import predict_all
 from swaygraph.progress import log
 from swaygraph.runs import Part, Run
-from swaygraph.store.extract import read_nodes
+from swaygraph.store.extract import node_numbers
 from swaygraph.store.partial import Neighbourhoods, publish_changes
 from swaygraph.store.runs import recorded_runs, reserve_id
 from swaygraph.workspace import Workspace
@@ -43,7 +43,7 @@ def update(workspace: Workspace, users: str | Sequence[str] | None = None) -> pd
             raise InputError("The graph holds a half-published run. Run `swaygraph refresh`.")
         source = Neighbourhoods(lease.connection)
         before = Part(*map(run.table, Part._fields))
-        present = read_nodes(lease.connection, "users").index.difference(source.left_out)
+        present = node_numbers(lease.connection, "users").index.difference(source.left_out)
         asked = _asked(users, present, before)
         changes = _retrain_around(source, model, run, before, asked)
         if changes is None:

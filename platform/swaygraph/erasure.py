@@ -10,7 +10,7 @@ from swaygraph import files
 from swaygraph.settings import Settings
 from swaygraph.store import exclusions
 from swaygraph.store.cleaning import remove_nodes
-from swaygraph.store.extract import read_nodes
+from swaygraph.store.extract import node_numbers
 from swaygraph.store.lease import Lease
 from swaygraph.store.publish import withdraw
 from swaygraph.store.remove import delete_users
@@ -21,7 +21,7 @@ def carry_out(
     lease: Lease, tombstones: Tombstones, settings: Settings, graph_folder: Path
 ) -> Counter[str]:
     """Counts what is gone."""
-    present = read_nodes(lease.connection, "users").index
+    present = node_numbers(lease.connection, "users").index
     erased = present[tombstones.cover(present)]
     gone = Counter(users=len(erased), runs=remove_nodes(lease, "Run"))
     withdraw(lease, erased)

@@ -4,20 +4,21 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 from typing import TypeVar
 
-import numba
+from joblib import cpu_count
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _MOST = 8  # each holds a block in memory, and beyond this they wait for the GIL
+_cores = cache(cpu_count)  # those that this process may use, within a container's quota too
 
 
 def available() -> int:
     limit = os.environ.get("OMP_NUM_THREADS", "")
-    cores: int = numba.config.NUMBA_NUM_THREADS
-    return max(min(cores, int(limit) if limit.isdigit() else _MOST), 1)
+    return max(min(_cores(), int(limit) if limit.isdigit() else _MOST), 1)
 
 
 def mapped(work: Callable[[T], R], items: Iterable[T], threads: int | None = None) -> Iterator[R]:

@@ -31,7 +31,10 @@ def numbered(town):
         for name, rows in town.tables.items()
     }
     answers = np.random.default_rng(0).choice(["yes", "Yes ", "no"], len(town.actions))
-    return tables | {"actions": tables["actions"].assign(status=answers)}
+    return tables | {
+        "actions": tables["actions"].assign(status=answers),
+        "users": tables["users"].assign(contactable=np.arange(len(users)) % 3 > 0),
+    }
 
 
 @pytest.fixture
@@ -47,7 +50,8 @@ def test_it_gives_what_files_give_and_clean_leaves_no_trace(graph, numbered, tmp
     def results(workspace):
         workspace.refresh("ic-em", force=True)
         listed = workspace.query("forecasts", user=7), workspace.query("influencers", user="7")
-        return workspace.export_influence(), workspace.predict(pairs), *listed
+        invited = workspace.audience(str(2**60))
+        return workspace.export_influence(), workspace.predict(pairs), *listed, invited
 
     graph.load(**numbered)
     history, expected = graph.snapshot().history(), results(graph)
@@ -109,7 +113,7 @@ def test_a_taken_name_is_refused_with_the_setting_that_frees_it(graph, town):
 
 
 def test_a_node_that_they_replace_during_a_publish_gets_nothing(graph, town, monkeypatch):
-    leaver, write = town.users.at[0, "user"], publish._write_if_still_there
+    leaver, write = town.users.at[0, "user"], publish.write_part
     with attached(graph, town.tables) as theirs:
 
         def replace_first(*arguments):
@@ -118,7 +122,7 @@ def test_a_node_that_they_replace_during_a_publish_gets_nothing(graph, town, mon
             execute(graph, change, id=leaver)
             write(*arguments)
 
-        monkeypatch.setattr(publish, "_write_if_still_there", replace_first)
+        monkeypatch.setattr(publish, "write_part", replace_first)
         theirs.refresh("friend-count", force=True)
         edges = theirs.export_influence()
         assert len(edges)

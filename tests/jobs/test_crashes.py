@@ -60,8 +60,8 @@ def test_a_refresh_killed_at_any_stage(graph, town):
         ("finding communities", "swaygraph.store.louvain:_drop_orphans", 1, 1),
         ("training", "swaygraph.models.counts:base_rate", 3, 1),
         ("saving", "swaygraph.models.saving:write_manifest", 1, 1),
-        ("saved but not begun", "swaygraph.store.publish:read_nodes", 1, 1),
-        ("inside a transaction", "swaygraph.store.publish:replace_edges", 3, 2),
+        ("saved but not begun", "swaygraph.store.publish:node_numbers", 1, 1),
+        ("inside a transaction", "swaygraph.store.publish:_execute", 7, 2),
         ("all written but not marked so", "swaygraph.store.publish:withdraw", 1, 1),
     ]:
         kill_at(point, calls, "refresh", "--model=friend-count")

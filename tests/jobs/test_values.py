@@ -8,10 +8,9 @@ import pytest
 
 from swaygraph.errors import InputError, ServerError
 from swaygraph.store import values as stored
-from swaygraph.store.connection import Connection
-from swaygraph.store.schema import Schema
 from swaygraph.values.simulation import simulate_egos
 from swaygraph_jobs import Swaygraph
+from tests.attaching import everything, wipe
 from tests.helpers import empty, execute, table
 from tests.jobs.test_crashes import DOOMED
 
@@ -217,20 +216,37 @@ def test_the_night_infers_values_only_when_switched_on(graph, egos, town, monkey
     assert len(named(graph)) == 121
 
 
-def test_other_names_give_the_same_forecast(graph, egos, monkeypatch):
+def test_an_attached_graph_gives_the_same_forecast(graph, egos):
     graph.load(**egos.tables)
     expected = graph.values_forecast()
     asked = {"values-drift": {}, "values-shifting": {}, "values-pulls": {"user": "u7"}}
     answers = {name: graph.query(name, **given) for name, given in asked.items()}
-    empty(graph)
-    names = {"User": "Person", "User.id": "key", "Score.at": "on", "Score.value": "level"}
-    names |= {"INTERACTED": "MET", "INTERACTED.at": "on", "ValueProfile": "Outlook"}
-    with Connection(graph.connection.address, Schema(names)) as renamed:
-        monkeypatch.setattr(graph, "_connection", renamed)
-        graph.load(**egos.tables)
-        pd.testing.assert_frame_equal(graph.values_forecast(), expected)
+    wipe(graph)
+    scores, met = (rows.astype({"time": "str"}).to_dict("records") for rows in egos.tables.values())
+    for rows, cypher in (
+        (scores, "CREATE (a)-[:GAVE]->(:Answer {on: row.time, of: row.dimension, n: row.score})"),
+        (met, "MERGE (b:Person {id: row.other}) CREATE (a)-[:MET {on: row.time}]->(b)"),
+    ):
+        execute(graph, f"UNWIND $rows AS row MERGE (a:Person {{id: row.user}}) {cypher}", rows=rows)
+    mapping = {
+        "users": {"label": "Person"},
+        "interactions": {"type": "MET", "time": "on"},
+        "scores": {
+            "type": "GAVE",
+            "label": "Answer",
+            "time": "on",
+            "dimension": "of",
+            "score": "n",
+        },
+    }
+    before = everything(graph)
+    with Swaygraph(attach=mapping, names={"ValueProfile": "Outlook", "PULLS": "TUGS"}) as theirs:
+        pd.testing.assert_frame_equal(theirs.values_forecast(), expected)
         for name, given in asked.items():
-            pd.testing.assert_frame_equal(graph.query(name, **given), answers[name])
+            pd.testing.assert_frame_equal(theirs.query(name, **given), answers[name])
+        assert len(theirs.privacy_export("u7")["values"]) == 5 * 5
+        theirs.clean()
+    assert everything(graph) == before
 
 
 def test_on_glasgow_friends_do_no_harm(graph, data):

@@ -173,3 +173,6 @@ class Connection:
             return work(Transaction(transaction, self.schema))
 
         return managed
+
+
+Reader = Connection | Transaction

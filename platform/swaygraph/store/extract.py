@@ -1,12 +1,14 @@
 """Reading the graph into arrays, a page of users at a time."""
 
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Literal
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from swaygraph.arrays import Array, Ints, take
+from swaygraph import threads
+from swaygraph.arrays import Array, Ints, sort_order, where
 from swaygraph.errors import InputError
 from swaygraph.history import Ties
 from swaygraph.progress import track
@@ -14,19 +16,22 @@ from swaygraph.records import Log, Records
 from swaygraph.snapshot import Source
 from swaygraph.store import attached, exclusions
 from swaygraph.store.columns import BATCH, MISSING_TIMES, as_arrays, pages
-from swaygraph.store.connection import Connection, Transaction
+from swaygraph.store.connection import Connection, Reader, Transaction
 from swaygraph.store.louvain import louvain
+from swaygraph.store.schema import Query, Template
 from swaygraph.tables import TAG_SEPARATOR
 
 USERS_PER_PAGE = 2_000
 Role = Literal["users", "items"]
+T = TypeVar("T")
 
+_LABELS = {"users": "User", "items": "Item"}
+_PLACE = {"latitude": "float64", "longitude": "float64"}
 _DETAILS = {
-    "users": ["latitude", "longitude"],
-    "items": [
-        *("latitude", "longitude", "kind", "category", "tags"),
-        *("opens_at", "starts_at", "closes_at"),
-    ],
+    "users": _PLACE,
+    "items": _PLACE
+    | dict.fromkeys(["kind", "category", "tags"], "str")
+    | dict.fromkeys(["opens_at", "starts_at", "closes_at"], "Int64"),
 }
 
 
@@ -70,48 +75,78 @@ class GraphSource(Source):
         return Records.of(
             users,
             items,
-            take(directed, (directed.source >= 0) & (directed.target >= 0)),
-            take(answers, (answers.user >= 0) & (answers.item >= 0)),
+            where(directed, (directed.source >= 0) & (directed.target >= 0)),
+            where(answers, (answers.user >= 0) & (answers.item >= 0)),
         ).without(self.left_out)
 
 
-def all_nodes(connection: Connection | Transaction, role: Role) -> Ints:
+def all_nodes(reader: Reader, role: Role) -> Ints:
     """Neo4j's own numbers for the nodes. A deleted node's number is reused, so never keep them."""
-    return as_arrays(connection.row(f"extract/all_{role}"))["node"]
+    return as_arrays(reader.row(f"extract/all_{role}"))["node"]
 
 
-def read_nodes(
-    connection: Connection | Transaction, role: Role, nodes: Ints | None = None
-) -> pd.DataFrame:
+def node_numbers(reader: Reader, role: Role, nodes: Ints | None = None) -> pd.Series:
+    """The number of some users or items, or all, by sorted id."""
+    return _numbered(role, _read_pages(reader, Template("extract/ids", _LABELS[role]), role, nodes))
+
+
+def read_nodes(reader: Reader, role: Role, nodes: Ints | None = None) -> pd.DataFrame:
     """The `node` number and the details of some users or items, or all, by sorted id."""
-    nodes = all_nodes(connection, role) if nodes is None else nodes
-    parts = []
-    for page in pages(nodes, BATCH):
-        found = connection.row(f"extract/{role}", nodes=page)
-        details = pd.DataFrame(found["details"], columns=["node", *_DETAILS[role]], dtype=object)
-        details = details.set_index("node").reindex(found["node"]).rename_axis("node")
-        parts.append(details.reset_index().set_axis(pd.Index(found["id"], dtype="str")))
-    table = pd.concat(parts).sort_index()
-    if table.index.has_duplicates:
-        repeated = table.index[table.index.duplicated()].unique()
+    parts = _read_pages(reader, f"extract/{role}", role, nodes)
+    numbers, kinds = _numbered(role, parts), {"node": "int64"} | _DETAILS[role]
+    details = pd.concat(part.details for part in parts).astype(kinds).set_index("node")
+    return details.reindex(numbers.to_numpy()).reset_index().set_axis(numbers.index)
+
+
+class _Page(NamedTuple):
+    numbers: pd.Series
+    details: pd.DataFrame
+
+
+def _read_pages(reader: Reader, query: Query, role: Role, nodes: Ints | None) -> list[_Page]:
+    def read(page: list[int]) -> _Page:
+        found = reader.row(query, nodes=page)
+        details = pd.DataFrame(
+            found.get("details"), columns=["node", *_DETAILS[role]], dtype=object
+        )
+        if "tags" in details:
+            details["tags"] = details["tags"].map(TAG_SEPARATOR.join, na_action="ignore")
+        numbers = pd.Series(found["node"], pd.Index(found["id"], dtype="str"), np.int64)
+        return _Page(numbers, details.astype(_DETAILS[role]))
+
+    asked = pages(all_nodes(reader, role) if nodes is None else nodes, BATCH)
+    # A transaction serves one thread only.
+    return list(map(read, asked) if isinstance(reader, Transaction) else _together(read, asked))
+
+
+def _numbered(role: Role, parts: list[_Page]) -> pd.Series:
+    numbers = pd.concat(part.numbers for part in parts).sort_index()
+    # Not has_duplicates, which would build a hash table of millions of Python strings.
+    repeated = numbers.index[1:][numbers.index[1:] == numbers.index[:-1]].unique()
+    if len(repeated):
         raise InputError(
             f"{len(repeated):,} ids belong to several {role} each (the first is {repeated[0]!r}). "
             f"Set attach.{role}.id to a property that is unique."
         )
-    if "tags" in table:
-        table["tags"] = table["tags"].map(TAG_SEPARATOR.join, na_action="ignore")
-    return table
+    return numbers
 
 
 def read_by_user(
     connection: Connection, query: str, nodes: Ints, **types: type
 ) -> dict[str, Array]:
     """Run a query that gives a list per column over pages of users, and join the pages."""
-    parts = [
-        as_arrays(connection.row(query, nodes=page, **MISSING_TIMES), **types)
-        for page in track(list(pages(nodes, USERS_PER_PAGE)), "reading")
-    ]
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+    def read(page: list[int]) -> dict[str, Array]:
+        return as_arrays(connection.row(query, nodes=page, **MISSING_TIMES), **types)
+
+    asked = list(pages(nodes, USERS_PER_PAGE))
+    parts = list(track(_together(read, asked), "reading", len(asked)))
+    return {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
+
+
+def _together(read: Callable[[list[int]], T], asked: Iterable[list[int]]) -> Iterator[T]:
+    """The server collects one page while we decode another."""
+    return threads.mapped(read, asked, threads=2)
 
 
 def published_communities(connection: Connection) -> pd.Series:
@@ -120,11 +155,12 @@ def published_communities(connection: Connection) -> pd.Series:
 
 
 def published_influences(connection: Connection) -> pd.DataFrame:
-    users = read_nodes(connection, "users")
+    users = node_numbers(connection, "users")
     estimates = dict.fromkeys(["probability", "low", "high", "delay"], float)
-    nodes = users["node"].to_numpy()
+    nodes = users.to_numpy()
     edges = pd.DataFrame(read_by_user(connection, "extract/influences", nodes, **estimates))
     edges[list(estimates)] = edges[list(estimates)].where(lambda values: values >= 0)
     ends = {end: pd.Index(nodes).get_indexer(edges[end]) for end in ("source", "target")}
-    edges = edges.assign(**ends).query("source >= 0").sort_values(list(ends), ignore_index=True)
+    order = sort_order(*ends.values())
+    edges = edges.assign(**ends).iloc[order[ends["source"][order] >= 0]].reset_index(drop=True)
     return edges.assign(**{end: users.index[edges[end]] for end in ends})

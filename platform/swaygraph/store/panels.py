@@ -9,7 +9,7 @@ from swaygraph.progress import log, track
 from swaygraph.store import attached, exclusions
 from swaygraph.store.columns import as_arrays, pages
 from swaygraph.store.connection import Connection
-from swaygraph.store.extract import read_nodes
+from swaygraph.store.extract import node_numbers
 from swaygraph.values import text
 from swaygraph.values.options import Options
 from swaygraph.values.panel import Panel
@@ -21,7 +21,7 @@ _USERS_PER_PAGE = 500
 def read_panel(connection: Connection, options: Options, as_of: int | None = None) -> Panel:
     """All that happened before `as_of`, as if excluded users had never been there."""
     attached.require_readable(connection)
-    nodes = read_nodes(connection, "users")["node"]
+    nodes = node_numbers(connection, "users")
     left_out = nodes.index.isin(exclusions.listed(connection))
     kept = nodes[~left_out]
     before, now = (times.NEVER, times.now()) if as_of is None else (as_of, as_of)

@@ -1,23 +1,28 @@
 """Writing a run's predictions onto the graph. Publishing the same run again does no harm."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from swaygraph import threads
 from swaygraph.progress import log, track
 from swaygraph.runs import Part, Run
 from swaygraph.store import exclusions
 from swaygraph.store.columns import BATCH, as_arrays, as_parameters, batches
-from swaygraph.store.connection import Connection, Transaction
-from swaygraph.store.extract import read_nodes
+from swaygraph.store.connection import Connection, Reader, Transaction
+from swaygraph.store.extract import node_numbers, read_nodes
 from swaygraph.store.lease import Lease
 from swaygraph.store.runs import record
 from swaygraph.store.values import withdraw_values
 from swaygraph.tables import positions
 
 _USERS_PER_WITHDRAWAL = 200
+
+Statement = tuple[str, dict[str, Any]]
+Plan = Callable[[Reader], list[Statement]]
 
 
 def next_id(connection: Connection, kind: Literal["run", "community"]) -> int:
@@ -28,7 +33,7 @@ def next_id(connection: Connection, kind: Literal["run", "community"]) -> int:
 def publish(lease: Lease, run: Run) -> None:
     """Afterwards the graph shows this run and nothing else, and nothing about excluded users."""
     log.info("Publishing run %d", run.id)
-    users, items = read_nodes(lease.connection, "users")["node"], _allowed_items(lease.connection)
+    users, items = node_numbers(lease.connection, "users"), _allowed_items(lease.connection)
     members = run.table("users").set_index("user")["community"]
     shown = users.index.isin(members.index.difference(exclusions.listed(lease.connection)))
     users, hidden = users[shown], users.index[~shown]
@@ -42,12 +47,9 @@ def publish(lease: Lease, run: Run) -> None:
     lease.write(begin)
     for batch in batches(len(sizes)):
         lease.run("publish/communities", **as_parameters(sizes.iloc[batch]))
-    for number in track(range(run.parts), "publishing"):
-        part = run.part(number)
-        if lease.connection.schema.attached:
-            lease.write(partial(_write_if_still_there, run.id, part, users, items))
-        else:
-            lease.write(partial(write_part, run.id, _located(part, users, items)))
+    plan = _plan_if_still_there if lease.connection.schema.attached else _plan
+    plans = [partial(plan, run, number, users, items) for number in range(run.parts)]
+    write_in_turn(lease, plans, ahead=not lease.connection.schema.attached)
     withdraw(lease, hidden)
     lease.run("publish/finish", id=run.id)
 
@@ -67,48 +69,76 @@ def withdraw(lease: Lease, users: pd.Index) -> None:
     lease.run("publish/drop_empty_communities")
 
 
-def write_part(run: int, part: Part, transaction: Transaction) -> None:
-    """All that changes for some users, together. Ids are node numbers here."""
-    transaction.run("publish/users", **as_parameters(part.users))
-    users = part.users["user"].tolist()
-    influences = part.influences.rename(columns={"target": "user", "source": "other"})
-    forecasts = part.forecasts.rename(columns={"item": "other"})
-    replace_edges("influences", run, users, influences, transaction)
-    replace_edges("forecasts", run, users, forecasts, transaction)
+def write_in_turn(lease: Lease, plans: Sequence[Plan], ahead: bool = True) -> None:
+    """A transaction each. With `ahead`, the next is planned while the server writes this one."""
+
+    def planned(plan: Plan) -> list[list[Statement]]:
+        return [plan(lease.connection)] if ahead else []
+
+    made = track(threads.mapped(planned, plans, threads=1), "publishing", len(plans))
+    for plan, ready in zip(plans, made, strict=True):
+        lease.write(partial(write_part, plan, ready))
 
 
-def replace_edges(
-    kind: str, run: int, users: list[int], wanted: pd.DataFrame, transaction: Transaction
-) -> None:
-    """Make these users' edges of one kind equal `wanted`, keeping those that stay."""
+def write_part(plan: Plan, ready: list[list[Statement]], transaction: Transaction) -> None:
+    # A second try plans afresh: the first may have committed without our hearing of it.
+    for statement in ready.pop() if ready else plan(transaction):
+        _execute(statement, transaction)
+
+
+def _execute(statement: Statement, transaction: Transaction) -> None:
+    transaction.run(statement[0], **statement[1])
+
+
+def edge_changes(
+    kind: str, run: int, users: list[int], wanted: pd.DataFrame, reader: Reader
+) -> list[Statement]:
+    """What makes these users' edges of one kind equal `wanted`, keeping those that stay."""
     ends = ["user", "other"]
-    stored = pd.DataFrame(as_arrays(transaction.row(f"publish/{kind}_stored", users=users)))
+    stored = pd.DataFrame(as_arrays(reader.row(f"publish/{kind}_stored", users=users)))
     kept = wanted.merge(stored.drop_duplicates(ends), how="left", on=ends)
     new = kept["edge"].isna()
     updated = kept[~new].astype({"edge": int}).drop(columns=ends)
     stale = stored.loc[~stored["edge"].isin(updated["edge"]), "edge"]
-    if len(stale):
-        transaction.run("graph/delete_edges", edges=stale.tolist())
-    for change, rows in (("update", updated), ("create", kept[new].drop(columns="edge"))):
-        if len(rows):
-            transaction.run(f"publish/{kind}_{change}", run=run, **as_parameters(rows))
+    changes = [("graph/delete_edges", {"edges": stale.tolist()})] if len(stale) else []
+    return changes + [
+        (f"publish/{kind}_{change}", {"run": run, **as_parameters(rows)})
+        for change, rows in (("update", updated), ("create", kept[new].drop(columns="edge")))
+        if len(rows)
+    ]
+
+
+def _plan(
+    run: Run, number: int, users: pd.Series, items: pd.Series, reader: Reader
+) -> list[Statement]:
+    """All that changes for the users of one part."""
+    part = _located(run.part(number), users, items)
+    owners = part.users["user"].tolist()
+    influences = part.influences.rename(columns={"target": "user", "source": "other"})
+    forecasts = part.forecasts.rename(columns={"item": "other"})
+    return [
+        ("publish/users", as_parameters(part.users)),
+        *edge_changes("influences", run.id, owners, influences, reader),
+        *edge_changes("forecasts", run.id, owners, forecasts, reader),
+    ]
+
+
+def _plan_if_still_there(
+    run: Run, number: int, users: pd.Series, items: pd.Series, reader: Reader
+) -> list[Statement]:
+    """Their application deletes nodes while we publish, and Neo4j gives the numbers to others."""
+    known = _located(run.part(number), users, items)
+    people = np.union1d(known.users["user"], known.influences["source"])
+    users = node_numbers(reader, "users", people)
+    items = node_numbers(reader, "items", known.forecasts["item"].unique())
+    return _plan(run, number, users, items, reader)
 
 
 def _allowed_items(connection: Connection) -> pd.Series:
+    if not (excluded := exclusions.categories(connection)):
+        return node_numbers(connection, "items")
     items = read_nodes(connection, "items")
-    excluded = exclusions.in_categories(items["category"], exclusions.categories(connection))
-    return items.loc[~excluded, "node"]
-
-
-def _write_if_still_there(
-    run: int, part: Part, users: pd.Series, items: pd.Series, transaction: Transaction
-) -> None:
-    """Their application deletes nodes while we publish, and Neo4j gives the numbers to others."""
-    known = _located(part, users, items)
-    people = np.union1d(known.users["user"], known.influences["source"])
-    users = read_nodes(transaction, "users", people)["node"]
-    items = read_nodes(transaction, "items", known.forecasts["item"].unique())["node"]
-    write_part(run, _located(part, users, items), transaction)
+    return items.loc[~exclusions.in_categories(items["category"], excluded), "node"]
 
 
 def _located(part: Part, users: pd.Series, items: pd.Series) -> Part:

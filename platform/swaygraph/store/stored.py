@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from swaygraph.store.connection import Connection, Transaction
-from swaygraph.store.extract import read_nodes
+from swaygraph.store.extract import node_numbers
 from swaygraph.tables import TABLES, Kind, positions
 from swaygraph.times import ALWAYS
 
@@ -57,7 +57,7 @@ class Nodes:
     """The node number of every user and item, by id."""
 
     def __init__(self, connection: Connection) -> None:
-        self.users, self.items = (read_nodes(connection, r)["node"] for r in ("users", "items"))
+        self.users, self.items = (node_numbers(connection, r) for r in ("users", "items"))
 
     def of(self, name: str, column: str) -> pd.Series:
         return self.users if column in TABLES[name].users else self.items

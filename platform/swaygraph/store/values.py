@@ -16,7 +16,7 @@ from swaygraph.progress import log, track
 from swaygraph.store import exclusions, faults
 from swaygraph.store.columns import BATCH, as_arrays, batches
 from swaygraph.store.connection import Connection, Transaction
-from swaygraph.store.extract import USERS_PER_PAGE, read_by_user, read_nodes
+from swaygraph.store.extract import USERS_PER_PAGE, node_numbers, read_by_user
 from swaygraph.store.lease import Lease
 from swaygraph.tables import positions
 
@@ -88,7 +88,7 @@ def community_means(connection: Connection) -> pd.DataFrame:
 
 def _apply(lease: Lease, change: Profiles) -> None:
     """Every user is visited, so that those who are no longer in the change lose their profiles."""
-    nodes = read_nodes(lease.connection, "users")["node"]
+    nodes = node_numbers(lease.connection, "users")
     shown = ~nodes.index.isin(exclusions.listed(lease.connection))
 
     def numbered(rows: pd.DataFrame, *ends: str) -> pd.DataFrame:
