@@ -1,5 +1,6 @@
 """What the benchmarks share."""
 
+import math
 import os
 import tempfile
 import threading
@@ -42,25 +43,41 @@ def data_set(name: str) -> dict[str, Path]:
 
 
 class PeakMemory:
-    """The most resident memory that a home's server and this process's children held together."""
+    """The most resident memory that a home's server and this process's children held together.
 
-    def __init__(self, graph: Swaygraph) -> None:
-        self.gibibytes = 0.0
+    With `own`, this process counts too.
+    """
+
+    def __init__(self, graph: Swaygraph, own: bool = False) -> None:
         self._graph = graph
+        self._own = own
+        self._samples: list[tuple[float, float]] = []
         self._done = threading.Event()
 
     def __enter__(self) -> "PeakMemory":
+        self.began = time.time()
         threading.Thread(target=self._watch, daemon=True).start()
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.ended = time.time()
         self._done.set()
 
+    @property
+    def gibibytes(self) -> float:
+        return self.between(self.began, math.inf)
+
+    def between(self, start: float, end: float) -> float:
+        return max((size for at, size in self._samples if start <= at <= end), default=math.nan)
+
     def _watch(self) -> None:
-        while not self._done.wait(0.2):
+        while True:
             with suppress(psutil.NoSuchProcess):
-                watched = set(psutil.Process().children(recursive=True))
+                me = psutil.Process()
+                watched = {*me.children(recursive=True), *[me] * self._own}
                 if launch := self._graph.server.running():
                     watched.add(psutil.Process(launch.pid))
                 total = sum(process.memory_info().rss for process in watched)
-                self.gibibytes = max(self.gibibytes, total / 2**30)
+                self._samples.append((time.time(), total / 2**30))
+            if self._done.wait(0.2):
+                return

@@ -7,6 +7,7 @@ Each figure is the best of three rounds, so that both ways run on a warm server.
 
 import sys
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,9 +15,9 @@ from neo4j import Result
 
 from benchmarks.harness import scratch_graph, seconds
 from swaygraph.simulation import Town, simulate_town
-from swaygraph.store.extract import all_nodes, read_by_user, read_nodes
+from swaygraph.store.extract import node_numbers, read_by_user
 from swaygraph.store.load import write_tables
-from swaygraph.store.publish import replace_edges
+from swaygraph.store.publish import edge_changes, write_in_turn
 from swaygraph_jobs import Swaygraph
 from swaygraph_loaders.checking import check_tables
 
@@ -59,14 +60,14 @@ def one_round(graph: Swaygraph, town: Town) -> Iterator[tuple[str, str, float]]:
         yield "read", "ours", len(actions) / seconds(lambda: read_actions(graph))
 
         write_tables(lease, {"users": town.users[["user"]]})
-        nodes = read_nodes(graph.connection, "users")["node"]
+        nodes = node_numbers(graph.connection, "users")
 
         def update(edges: pd.DataFrame) -> None:
             ends = {"user": edges["target"].map(nodes), "other": edges["source"].map(nodes)}
             located = edges.assign(**ends).drop(columns=["source", "target"])
-            for _, part in located.groupby(pd.factorize(located["user"])[0] // 1000):
-                users = part["user"].unique().tolist()
-                lease.write(lambda tx, u=users, p=part: replace_edges("influences", 1, u, p, tx))
+            parts = located.groupby(pd.factorize(located["user"])[0] // 1000)
+            plan = partial(partial, edge_changes, "influences", 1)
+            write_in_turn(lease, [plan(part["user"].unique().tolist(), part) for _, part in parts])
 
         update(new_estimates(town))
         edges = new_estimates(town)
@@ -77,9 +78,9 @@ def one_round(graph: Swaygraph, town: Town) -> Iterator[tuple[str, str, float]]:
 
 def read_actions(graph: Swaygraph) -> None:
     """The actions and, as the usual way gives them too, the ids of users and items."""
-    users = read_nodes(graph.connection, "users")["node"].to_numpy()
+    users = node_numbers(graph.connection, "users").to_numpy()
     read_by_user(graph.connection, "extract/actions", users, yes=bool)
-    read_nodes(graph.connection, "items", all_nodes(graph.connection, "items"))
+    node_numbers(graph.connection, "items")
 
 
 def new_estimates(town: Town) -> pd.DataFrame:
