@@ -50,14 +50,20 @@ class Backtest:
         require_dated_actions(history)
         self.horizon = _test_horizon(history, horizon)
         self.past = snapshot.earlier(snapshot.as_of - self.horizon)
-        self.outcomes = sample_outcomes(self.past.history(), history, self.horizon)
+        self._later = history
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        """Not drawn before the first fit, which needs the memory."""
+        return sample_outcomes(self.past.history(), self._later, self.horizon)
 
     def run(self, recipe: Recipe) -> Trial:
         started = time.perf_counter()
         model = recipe.fit(self.past, self.horizon)
         seconds = time.perf_counter() - started
-        probability = model.forecaster(self.past).calibrate(self.outcomes, self.horizon)
-        return Trial(self.outcomes, probability, model, seconds)
+        outcomes = self.outcomes
+        probability = model.forecaster(self.past).calibrate(outcomes, self.horizon)
+        return Trial(outcomes, probability, model, seconds)
 
 
 def carried_forward(tested: Model[Any], recipe: Recipe, now: Snapshot, horizon: int) -> Model[Any]:

@@ -88,6 +88,8 @@ class Labels:
         self._of_item = rows_of(
             item, pd.factorize(labels)[0], history.n_items + 1, np.ones(len(item))
         )
+        if labels.empty:
+            return
         answers = Actions(*map(np.concatenate, zip(history.actions, history.declines, strict=True)))
         row, label = self._expand(answers.item)
         yes = row < len(history.actions.user)
