@@ -1,6 +1,6 @@
 """The main job: find communities, extract, train, judge and publish."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -22,7 +22,9 @@ from swaygraph.models.registry import BASELINES, Recipe
 from swaygraph.models.saving import save_model
 from swaygraph.predictions import Predictions, predict_all
 from swaygraph.progress import log
+from swaygraph.ray_session import workers_at
 from swaygraph.runs import Part, Run
+from swaygraph.settings import ray_place
 from swaygraph.snapshot import Snapshot
 from swaygraph.store import exclusions
 from swaygraph.store.connection import Connection
@@ -30,6 +32,8 @@ from swaygraph.store.extract import GraphSource, published_communities
 from swaygraph.store.lease import Lease
 from swaygraph.store.publish import next_id, publish
 from swaygraph.store.runs import record, recorded_runs, reserve_id
+from swaygraph.store.subgraphs import GraphReader
+from swaygraph.workers import Workers
 from swaygraph.workspace import Workspace
 
 
@@ -43,10 +47,12 @@ def refresh(
     horizon: times.Duration | None = None,
     seed: int = 0,
     force: bool = False,
+    ray: str | None = None,
 ) -> pd.DataFrame:
     """Learn from the graph and publish the answers onto it. Returns one row about the run.
 
     `as_of` may be "now". Raises RefusedError if the quality gate objects, unless `force` is set.
+    `ray` says where tasks run: "off", "local", "auto" or a cluster's HOST:PORT.
     """
     started_at = times.now()
     name = model or workspace.settings.model
@@ -56,11 +62,13 @@ def refresh(
     )
     length = times.parse_duration(horizon or workspace.settings.horizon)
     moment = started_at if as_of == "now" else None if as_of is None else times.parse_time(as_of)
+    place = ray_place(ray or workspace.settings.ray)
 
     with workspace.writing() as lease:
-        number, summary = _learn_and_save(
-            workspace, lease, recipe, moment, length, started_at, force
-        )
+        with workers_at(place) as workers:
+            number, summary = _learn_and_save(
+                workspace, lease, workers, recipe, moment, length, started_at, force
+            )
         # All else is forgotten by now, which leaves the memory to the database.
         publish(lease, Run.open(workspace.run_folder(number)))
     return summary
@@ -69,6 +77,7 @@ def refresh(
 def _learn_and_save(
     workspace: Workspace,
     lease: Lease,
+    workers: Callable[[GraphReader], Workers],
     recipe: Recipe,
     as_of: int | None,
     horizon: int,
@@ -76,7 +85,10 @@ def _learn_and_save(
     force: bool,
 ) -> tuple[int, pd.DataFrame]:
     log.info("Reading the graph")
-    snapshot, bots = _snapshot_without_bots(lease.connection, as_of)
+    barred = exclusions.listed(lease.connection, exclusions.BARRED)
+    snapshot, bots = _snapshot_without_bots(lease.connection, barred, as_of)
+    left_out = barred.union(bots.index)
+    snapshot.workers = workers(GraphReader.of(lease.connection, left_out, snapshot.as_of))
     tested, figures = _test(recipe, snapshot, horizon)
     number = reserve_id(lease)
     inputs = input_figures(snapshot.history(), horizon) | {"bots": float(len(bots))}
@@ -111,9 +123,11 @@ def _test(recipe: Recipe, snapshot: Snapshot, horizon: int) -> tuple[Model[Any],
     }
 
 
-def _snapshot_without_bots(connection: Connection, as_of: int | None) -> tuple[Snapshot, pd.Series]:
+def _snapshot_without_bots(
+    connection: Connection, barred: pd.Index, as_of: int | None
+) -> tuple[Snapshot, pd.Series]:
     """Flagged accounts are looked at afresh, so that the result depends on the data alone."""
-    source = GraphSource(connection, left_out=exclusions.listed(connection, exclusions.BARRED))
+    source = GraphSource(connection, left_out=barred)
     snapshot = Snapshot(source, as_of)
     bots = implausible_accounts(snapshot.history(), exclusions.listed(connection, ["allowed"]))
     if bots.empty:
@@ -150,7 +164,8 @@ def _predict(
         snapshot.communities(), published_communities(connection), next_id(connection, "community")
     )
     log.info("Scoring ties and forecasts")
-    return predict_all(model.forecaster(snapshot), horizon, snapshot.everyone, communities)
+    forecaster = model.forecaster(snapshot)
+    return predict_all(forecaster, horizon, snapshot.everyone, communities, snapshot.workers)
 
 
 def _summary(run: Run, predictions: Part) -> pd.DataFrame:

@@ -84,7 +84,6 @@ def _retrain_around(
 ) -> Part | None:
     """Retrain the model in place, and give the new answers of all whom that concerns."""
     from swaygraph.models.sidl.retraining import groups_to_retrain, retrain
-    from swaygraph.models.sidl.variants import CollapsedSidl
 
     reached = source.reached_by(asked)
     near = _latest(source, asked.union(reached), run.as_of)
@@ -100,9 +99,7 @@ def _retrain_around(
 
     concerned = groups.index.union(reached)
     log.info("Retraining %d networks, for %d users", groups.nunique(), len(groups))
-    # A collapsed community's node needs the actions of all its members.
-    whole = isinstance(model, CollapsedSidl)
-    records = source.whole if whole else source.read_around(concerned.tolist())
+    records = source.read_around(concerned.tolist()) if model.separable else source.whole
     history = records.history(near.as_of)
     concerned = concerned.intersection(history.users.index)
     retrain(model, history, groups, concerned, run.horizon)

@@ -6,8 +6,8 @@ import pandas as pd
 from swaygraph.arrays import take
 from swaygraph.candidates import USERS_PER_EVENT
 from swaygraph.history import History
-from swaygraph.predictions import ITEMS_PER_USER
 from swaygraph.runs import Part
+from swaygraph.scoring.ranking import ITEMS_PER_USER
 
 _OWNERS = ("user", "target", "user")
 

@@ -1,4 +1,4 @@
-"""All that a run says about the graph, worked out a block of users at a time."""
+"""All that a run says about the graph, worked out a shard of users at a time."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,17 +6,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from swaygraph import exposures, threads
-from swaygraph.arrays import Floats, Ints, rank_within, sort_order
-from swaygraph.candidates import USERS_PER_EVENT, Candidates
+from swaygraph.arrays import Ints, sort_order
+from swaygraph.candidates import Candidates
 from swaygraph.exposures import Pairs
-from swaygraph.jit import kernel
-from swaygraph.models.base import Forecaster
-from swaygraph.progress import track
+from swaygraph.models.base import Forecaster, mean_effects
 from swaygraph.runs import Part
-from swaygraph.times import NEVER
-
-ITEMS_PER_USER = 10
+from swaygraph.scoring.blocks import Scorer, score_shared
+from swaygraph.scoring.ranking import audiences_among, favourites_among
+from swaygraph.scoring.separate import score_separately
+from swaygraph.workers import HERE, Workers
 
 
 class Predictions(NamedTuple):
@@ -38,15 +36,26 @@ class Predictions(NamedTuple):
 
 
 def predict_all(
-    forecaster: Forecaster, horizon: int, everyone: pd.Index, communities: pd.Series
+    forecaster: Forecaster,
+    horizon: int,
+    everyone: pd.Index,
+    communities: pd.Series,
+    workers: Workers = HERE,
 ) -> Predictions:
     """`everyone`, in sorted order, also has the users of whom the history knows nothing."""
     history = forecaster.history
     position = np.flatnonzero(everyone.isin(history.users.index)).astype(np.int32)
     strangers = np.setdiff1d(np.arange(len(everyone)), position, assume_unique=True)
-    forecasts, tallies = _forecasts(forecaster, horizon, position, strangers)
+    scorer = Scorer(forecaster, Candidates.chosen(history, horizon), horizon)
+    trending = scorer.candidates.trending
+    # First, since it makes a forecaster prepare all that the shards then share.
+    newcomer = scorer.scored(Pairs.unexposed(np.full(len(trending), -1), trending))
+    usual = favourites_among(newcomer, scorer.candidates.trend)
+    forecasts, estimates, tallies = _score(scorer, communities, workers)
+    forecasts = _forecasts(forecasts, usual, position, strangers)
+    forecasts["until"] = history.open_window(forecasts["item"].to_numpy(), horizon)[1]
 
-    estimates = forecaster.edges(horizon).reindex(columns=["probability", "low", "high", "delay"])
+    estimates = estimates.reindex(columns=["probability", "low", "high", "delay"])
     ends = {"source": position[history.ties.source], "target": position[history.ties.target]}
     influences = pd.DataFrame(ends | dict(estimates.items()) | tallies, copy=False)
     if not history.live.all():
@@ -63,71 +72,44 @@ def predict_all(
     return Predictions(numbered, everyone, history.items.index)
 
 
-def _forecasts(
-    forecaster: Forecaster, horizon: int, position: Ints, strangers: Ints
-) -> tuple[pd.DataFrame, dict[str, Ints]]:
-    """Each user's likeliest items and each upcoming event's likeliest users, by user.
+def _score(
+    scorer: Scorer, communities: pd.Series, workers: Workers
+) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, Ints]]:
+    """The likeliest items of users and users of events; and each tie's estimates and tallies."""
+    forecaster, history = scorer.forecaster, scorer.forecaster.history
+    separable = forecaster.model.separable
+    if separable:
+        community = communities.reindex(history.users.index).fillna(-1).to_numpy(np.int64)
+        shards = score_separately(scorer, community, workers)
+    else:
+        shards = score_shared(scorer, workers)
 
-    Going through every exposure also gives each tie's tallies.
-    """
-    history = forecaster.history
-    candidates = Candidates(history, horizon)
-    tallies = {name: np.zeros(len(history.live), np.int64) for name in ("exposures", "adoptions")}
-
-    def asked(users: slice) -> tuple[Pairs, Pairs]:
-        exposed = exposures.of_users(history, users)
-        np.add.at(tallies["exposures"], exposed.tie, 1)
-        np.add.at(tallies["adoptions"], exposed.tie[(exposed.adopted < NEVER)[exposed.pair]], 1)
-        return candidates.of(users, exposed)
-
-    def scored(pairs: Pairs) -> pd.DataFrame:
-        chance = forecaster.probability(pairs, horizon) if len(pairs) else np.zeros(0)
-        return pd.DataFrame({"user": pairs.user, "item": pairs.item, "probability": chance})
-
-    def best(rows: pd.DataFrame, per: str, count: int) -> pd.DataFrame:
-        """The likeliest rows for each user or item. The trend settles equal forecasts."""
-        group, trend = rows[per].to_numpy(), candidates.trend[rows["item"]]
-        order = np.lexsort((-trend, -rows["probability"], group))
-        return rows.iloc[order[rank_within(group[order]) < count]]
-
-    newcomer = scored(Pairs.unexposed(np.full(len(candidates.trending), -1), candidates.trending))
-    favourites, audiences = [], newcomer[:0]
-    blocks = exposures.user_blocks(history, per_user=candidates.per_user)
-    for block in track(threads.mapped(asked, blocks, threads=1), "forecasting", len(blocks)):
-        personal, invited = map(scored, block)
-        favourites.append(best(_contenders(personal), "user", ITEMS_PER_USER))
-        for_events = personal[candidates.upcoming[personal["item"]]]
-        audiences = best(pd.concat([audiences, for_events, invited]), "item", USERS_PER_EVENT)
+    favourites, audiences = [], scorer.scored(Pairs.concat([]))
+    seen, followed = np.zeros((2, len(history.live)), np.int64)
+    effects = np.zeros(len(seen) if separable else 0)
+    for scores in shards:
+        favourites.append(scores.favourites)
+        audiences = audiences_among(audiences, scores.audiences)
+        seen[scores.ties], followed[scores.ties] = scores.exposures, scores.adoptions
+        if scores.effects is not None:
+            effects[scores.ties] = scores.effects
 
     known = pd.concat([*favourites, audiences])
+    favourites.clear()
     if len(audiences):
         known = known.drop_duplicates(["user", "item"])
-    usual = best(newcomer, "user", ITEMS_PER_USER).drop(columns="user")
+    estimates = mean_effects(effects, seen) if separable else forecaster.edges(scorer.horizon)
+    return known, estimates, {"exposures": seen, "adoptions": followed}
+
+
+def _forecasts(
+    known: pd.DataFrame, usual: pd.DataFrame, position: Ints, strangers: Ints
+) -> pd.DataFrame:
+    """By user. Those of whom nothing is known get the `usual` items."""
     table = pd.concat(
         [
             known.assign(user=position[known["user"]]),
-            pd.DataFrame({"user": strangers}).merge(usual, how="cross"),
+            pd.DataFrame({"user": strangers}).merge(usual.drop(columns="user"), how="cross"),
         ]
     )
-    table = table.iloc[sort_order(table["user"].to_numpy())].reset_index(drop=True)
-    return table.assign(until=history.open_window(table["item"].to_numpy(), horizon)[1]), tallies
-
-
-def _contenders(scored: pd.DataFrame) -> pd.DataFrame:
-    """The rows that are at least as likely as their user's tenth, which spares sorting the rest."""
-    user, chance = scored["user"].to_numpy(np.int64), scored["probability"].to_numpy(float, True)
-    user = user - user.min(initial=np.iinfo(np.int64).max)
-    best = np.full((user.max(initial=0) + 1, ITEMS_PER_USER), -np.inf)
-    _keep_largest(best, user, chance)
-    return scored[chance >= best[user, -1]]
-
-
-@kernel
-def _keep_largest(best: Floats, group: Ints, values: Floats) -> None:
-    for row in range(len(group)):
-        at = best.shape[1] - 1
-        if values[row] > best[group[row], at]:
-            while at and best[group[row], at - 1] < values[row]:
-                best[group[row], at] = best[group[row], at - 1]
-                at -= 1
-            best[group[row], at] = values[row]
+    return table.iloc[sort_order(table["user"].to_numpy())].reset_index(drop=True)

@@ -27,6 +27,12 @@ def _device(name: str) -> str:
     return name
 
 
+def ray_place(text: str) -> str:
+    if not re.fullmatch(r"off|local|auto|[^\s/]+:\d+", text):
+        raise InputError(f"Ray can be off, local, auto or a head's HOST:PORT, but not {text!r}.")
+    return text
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="SWAYGRAPH_",
@@ -40,6 +46,7 @@ class Settings(BaseSettings):
     horizon: str = "30d"
     device: Annotated[str, AfterValidator(_device)] = "auto"
     model_settings: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    ray: Annotated[str, AfterValidator(ray_place)] = "off"
 
     stale_after: str = "3d"
     keep_runs: PositiveInt = 5

@@ -15,6 +15,7 @@ from swaygraph.errors import InputError
 from swaygraph.history import History, pair_codes
 from swaygraph.records import Records
 from swaygraph.times import format_time
+from swaygraph.workers import HERE, Workers
 
 # Takes the two ends of each undirected tie, and gives a label for each node, indexed by node.
 Louvain = Callable[[Ints, Ints], pd.Series]
@@ -95,7 +96,10 @@ class Snapshot:
     """Read-only, and blind to everything at or after `as_of` (by default, after the last action).
 
     `communities`, a label per user id, replaces Louvain, in earlier snapshots too.
+    A model that learns by subgraph gives its tasks to the `workers`.
     """
+
+    workers: Workers = HERE
 
     def __init__(
         self, source: Source, as_of: int | None = None, communities: pd.Series | None = None
@@ -138,7 +142,9 @@ class Snapshot:
     def earlier(self, time: int) -> Self:
         if time > self.as_of:
             raise ValueError(f"{format_time(time)} is after this snapshot")
-        return type(self)(self._source, time, self._given)
+        earlier = type(self)(self._source, time, self._given)
+        earlier.workers = self.workers
+        return earlier
 
     @cached_property
     def _whole(self) -> History:

@@ -3,14 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import partial
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
 from swaygraph import exposures
-from swaygraph.arrays import Array, Bools, Floats, Ints, cut
+from swaygraph.arrays import Array, Bools, Floats, Ints, Keys, cut
 from swaygraph.exposures import Pairs
 from swaygraph.models.calibration import ANY_RISING_SLOPE, Calibration, Line
 from swaygraph.models.omissions import falls
@@ -41,6 +41,8 @@ class Model(ABC, Generic[C]):
     config_type: ClassVar[type[Config]] = Config
     presets: ClassVar[dict[str, dict[str, Any]]] = {}
     neural: ClassVar[bool] = False  # the others ignore `device`
+    # Whether a user's forecasts and edges follow from their own and their friends' actions alone.
+    separable: ClassVar[bool] = False
 
     def __init__(self, config: C, seed: int = 0, device: str = "cpu") -> None:
         self.config = config
@@ -56,6 +58,10 @@ class Model(ABC, Generic[C]):
     def needs_refit(self, snapshot: Snapshot) -> bool:
         """Whether this model, fitted a horizon before the snapshot, would gain from the rest."""
         return True
+
+    def part(self, users: Keys, circle: Keys) -> Self:
+        """What a separable model needs to answer for some users; `circle` adds their friends."""
+        return self
 
     @abstractmethod
     def forecaster(self, snapshot: Snapshot) -> "Forecaster":
@@ -142,10 +148,18 @@ class Forecaster(ABC):
 
 def mean_by_tie(ties: int, effects: Iterable[tuple[Ints, Floats]]) -> pd.DataFrame:
     """From blocks of (tie, effect), floored at 0."""
+    return mean_effects(*sum_by_tie(ties, effects))
+
+
+def sum_by_tie(ties: int, effects: Iterable[tuple[Ints, Floats]]) -> tuple[Floats, Floats]:
     total, count = np.zeros((2, ties))
     for tie, effect in effects:
         np.add.at(total, tie, effect)
         np.add.at(count, tie, 1.0)
+    return total, count
+
+
+def mean_effects(total: Floats, count: Array) -> pd.DataFrame:
     mean = np.maximum(total, 0) / np.maximum(count, 1)
     return pd.DataFrame({"probability": with_usual(mean, count > 0)})
 

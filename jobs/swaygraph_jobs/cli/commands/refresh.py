@@ -29,6 +29,9 @@ def refresh(
     horizon: Horizon = None,
     seed: Seed = 0,
     force: Annotated[bool, typer.Option("--force", help="Publish past the quality gate.")] = False,
+    ray: Annotated[
+        str | None, typer.Option(help="Run tasks on Ray: `local`, `auto`, HOST:PORT or `off`.")
+    ] = None,
     log_format: Logs = None,
     device: Device = None,
     home: Home = None,
@@ -49,5 +52,6 @@ def refresh(
                 horizon=horizon,
                 seed=seed,
                 force=force,
+                ray=ray,
             )
         )

@@ -1,7 +1,8 @@
 """What all SIDL variants share. They differ only in `groups` and `signals`."""
 
 from abc import abstractmethod
-from typing import Any, ClassVar
+from copy import copy
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -12,11 +13,13 @@ from swaygraph.history import History
 from swaygraph.models.base import Config, Forecaster, Horizon, Model
 from swaygraph.models.classifier import Classifier
 from swaygraph.models.devices import find_device
+from swaygraph.models.sidl import tables
 from swaygraph.models.sidl.config import PAPER, SidlConfig
-from swaygraph.models.sidl.examples import balanced_examples, with_unexposed
+from swaygraph.models.sidl.examples import Tally, balanced_examples, with_unexposed
 from swaygraph.models.sidl.inputs import Inputs
 from swaygraph.models.sidl.networks import Networks
 from swaygraph.models.sidl.rates import Population
+from swaygraph.models.sidl.shards import train_separately
 from swaygraph.models.sidl.signals import Signals, any_friend, friends
 from swaygraph.snapshot import Snapshot
 
@@ -27,12 +30,12 @@ class Sidl(Model[SidlConfig], Classifier):
     """A user's network says how much these active friends matter, on a balanced sample.
 
     Adding the user's counted rate, with and without active friends, undoes the balancing.
-    The state holds three tables, each sorted by its key: user_*, network_* and row_*.
     """
 
     config_type: ClassVar[type[Config]] = SidlConfig
     presets: ClassVar[dict[str, dict[str, Any]]] = {"paper": PAPER}
     neural = True
+    exposures_per_task: ClassVar[int]
 
     @abstractmethod
     def groups(self, snapshot: Snapshot) -> Ints:
@@ -47,21 +50,22 @@ class Sidl(Model[SidlConfig], Classifier):
         return Signals.join(each, any_friend(pairs)) if self.config.shared_weights else each
 
     def fit(self, snapshot: Snapshot, horizon: int) -> None:
-        history = snapshot.history()
-        self.fit_groups(history, self.groups(snapshot), np.ones(history.n_users, bool), horizon)
+        history, group = snapshot.history(), self.groups(snapshot)
+        if self.separable:
+            tally = train_separately(self, history, group, snapshot.workers)
+        else:
+            tally = self.fit_networks(history, group, np.ones(history.n_users, bool))
+        self.fit_rates(history, tally, Population.of(history, tally), horizon)
 
-    def fit_groups(
-        self,
-        history: History,
-        group: Ints,
-        taught: Bools,
-        horizon: int,
-        population: Population | None = None,
-    ) -> None:
+    def fit_networks(self, history: History, group: Ints, taught: Bools) -> Tally:
         """Train the networks of the `taught` users alone; the others are only their friends."""
         examples, tally = balanced_examples(history, self.seed)
         self._train(history, group, *with_unexposed(examples.take(taught[examples.user])))
-        population = population or Population.of(history, tally)
+        return tally
+
+    def fit_rates(
+        self, history: History, tally: Tally, population: Population, horizon: int
+    ) -> None:
         rates = population.log_rates(history, tally, horizon)
         self.state |= {
             "user_log_rate": rates[np.argsort(history.user_keys)],
@@ -72,6 +76,18 @@ class Sidl(Model[SidlConfig], Classifier):
 
     def forecaster(self, snapshot: Snapshot) -> Forecaster:
         return SidlForecaster(self, snapshot)
+
+    def part(self, users: Keys, circle: Keys) -> Self:
+        state, groups = self.state, self.group_of(users)
+        known = np.sort(find(state["user_key"], circle))
+        part = copy(self)
+        part.state = (
+            state
+            | tables.table(state, "user", known[known >= 0])
+            | tables.table(state, "network", tables.having(state["network_key"], groups))
+            | tables.table(state, "row", tables.having(state["row_group"], groups))
+        )
+        return part
 
     def prepare(self, snapshot: Snapshot) -> None:
         self.groups(snapshot)
@@ -111,8 +127,8 @@ class Sidl(Model[SidlConfig], Classifier):
         return lookup(logits, position[example[same_as]], 0)
 
     def _train(self, history: History, group: Ints, pairs: Pairs, label: Bools) -> None:
-        state, by_key = self.state, np.argsort(history.user_keys)
-        state["user_key"], state["user_group"] = history.user_keys[by_key], group[by_key]
+        state = self.state
+        state |= tables.of_groups(history.user_keys, group)
         state["network_key"], network = np.unique(group[pairs.user], return_inverse=True)
         signals = self.signals(history, pairs, group)
         state["row_key"], first = np.unique(self._row_keys(network, signals), return_index=True)
@@ -148,6 +164,10 @@ class SidlForecaster(Forecaster):
         self._snapshot = snapshot
         self._known_as = find(model.state["user_key"], self.history.user_keys)
         self._group = model.group_of(self.history.user_keys)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Workers only score, and the snapshot holds a connection."""
+        return {name: value for name, value in vars(self).items() if name != "_snapshot"}
 
     def logits(self, pairs: Pairs) -> Floats:
         return self.model.logits(self.history, pairs, self._group)

@@ -5,6 +5,7 @@ import pandas as pd
 
 from swaygraph.arrays import Array, find, keys_of
 from swaygraph.history import History
+from swaygraph.models.sidl import tables
 from swaygraph.models.sidl.model import POOLED, Sidl
 from swaygraph.models.sidl.rates import Population
 from swaygraph.models.sidl.variants import LocalSidl
@@ -42,7 +43,8 @@ def retrain(
     group = model.group_of(history.user_keys)
     group[taught] = groups[ids[taught]]
     fresh = type(model)(model.config, model.seed, model.device)
-    fresh.fit_groups(history, group, taught, horizon, Population(*model.state["population"]))
+    tally = fresh.fit_networks(history, group, taught)
+    fresh.fit_rates(history, tally, Population(*model.state["population"]), horizon)
 
     state = model.state
     _replace(model, fresh, "user", "user_key", history.user_keys[taught])
@@ -56,10 +58,5 @@ def retrain(
 def _replace(model: Sidl, fresh: Sidl, table: str, column: str, values: Array) -> None:
     """Swap the rows of one of the state's tables that have these values in a column."""
     kept, added = ~np.isin(model.state[column], values), np.isin(fresh.state[column], values)
-    merged = {
-        name: np.concatenate([old[kept], fresh.state[name][added]])
-        for name, old in model.state.items()
-        if name.startswith(f"{table}_")
-    }
-    order = np.argsort(merged[f"{table}_key"])
-    model.state |= {name: rows[order] for name, rows in merged.items()}
+    parts = tables.table(model.state, table, kept), tables.table(fresh.state, table, added)
+    model.state |= tables.merged(parts)

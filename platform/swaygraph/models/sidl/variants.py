@@ -32,6 +32,8 @@ class LocalSidl(Sidl):
     """L-SIDL: a network per user, shown their ego network's active friends."""
 
     config_type = LocalConfig
+    separable = True
+    exposures_per_task = 4_000_000
 
     def groups(self, snapshot: Snapshot) -> Ints:
         return snapshot.history().user_keys.view(np.int64)
@@ -42,6 +44,9 @@ class LocalSidl(Sidl):
 
 class CommunitySidl(Sidl):
     """C-SIDL: a network per community. Small communities, and users in none, share one."""
+
+    separable = True
+    exposures_per_task = 20_000_000  # networks train fastest when many take each step together
 
     def groups(self, snapshot: Snapshot) -> Ints:
         community = snapshot.community_of(snapshot.history())
@@ -70,6 +75,7 @@ class CollapsedSidl(IsolatedSidl):
 
     config_type = CollapsedConfig
     config: CollapsedConfig
+    separable = False  # a community's node needs the actions of all its members
 
     def signals(self, history: History, pairs: Pairs, group: Ints) -> Signals:
         nodes = community_nodes(history, pairs, group, self.config.rule)

@@ -1,0 +1,39 @@
+"""Reading a subgraph from another process, as the job that asks for it would see it."""
+
+from ipaddress import ip_address
+from typing import NamedTuple, Self
+from urllib.parse import urlsplit
+
+import pandas as pd
+
+from swaygraph.history import History
+from swaygraph.mapping import GraphMapping
+from swaygraph.snapshot import Circle, Snapshot
+from swaygraph.store.connection import Address, Connection
+from swaygraph.store.extract import GraphSource
+
+
+class GraphReader(NamedTuple):
+    """`left_out` is the job's own list: the graph's does not have tonight's bots yet."""
+
+    address: Address
+    mapping: GraphMapping | None
+    left_out: pd.Index
+    as_of: int
+
+    @classmethod
+    def of(cls, connection: Connection, left_out: pd.Index, as_of: int) -> Self:
+        return cls(connection.address, connection.schema.mapping, left_out, as_of)
+
+    def around(self, users: pd.Index) -> History:
+        with Connection(self.address, self.mapping) as connection:
+            snapshot = Snapshot(GraphSource(connection, self.left_out), self.as_of)
+            return snapshot.history(Circle(tuple(users)))
+
+
+def is_loopback(uri: str) -> bool:
+    host = urlsplit(uri).hostname or "localhost"
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
