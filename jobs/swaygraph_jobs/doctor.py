@@ -11,6 +11,7 @@ import psutil
 from swaygraph import times
 from swaygraph.errors import SwaygraphError
 from swaygraph.models.registry import Recipe
+from swaygraph.server import memory
 from swaygraph.store import attached, footprint
 from swaygraph.store.connection import Row
 from swaygraph.store.probes import gds_version, try_writing
@@ -88,7 +89,8 @@ def _server_memory(workspace: Workspace) -> Finding:
 def _own_memory(workspace: Workspace) -> Finding:
     sizes = _sizes(workspace)
     needed = _GIB + 150 * sizes["actions"] + 300 * sizes["arcs"] + 2_000 * sizes["users"]
-    return _compare(needed, psutil.virtual_memory().available, "for a refresh, by a rule of thumb")
+    there = min(psutil.virtual_memory().available, memory.of_machine())
+    return _compare(needed, there, "for a refresh, by a rule of thumb")
 
 
 def _data(workspace: Workspace) -> Finding:

@@ -16,7 +16,7 @@ from swaygraph.store.lease import Lease
 from swaygraph.tables import Tables
 from swaygraph.workspace import Workspace
 
-LEAST_ROWS = 300_000  # of ties and actions; fewer are written before the importer has warmed up
+LEAST_ROWS = 300_000  # of ties and actions; with fewer, one more start of Java does not pay
 
 
 @contextmanager

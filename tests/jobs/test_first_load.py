@@ -11,6 +11,7 @@ import pytest
 
 from swaygraph import first_load, processes
 from swaygraph.errors import BusyError
+from swaygraph.server import memory
 from swaygraph.store import offline
 from swaygraph.store.lease import Lease
 from swaygraph_jobs import Swaygraph
@@ -26,7 +27,8 @@ ODD_IDS = [
 ]
 BROKEN_IDS = ["two\nlines", "two\r\nlines", "two\rlines", '"\n"']
 TIMES = ["2024-05-01T10:00:00.123+02:00", "1969-12-31T23:59:59.999Z", "0001-01-01T00:00:00Z"]
-NO_USERS = "MATCH (user:User) RETURN user"
+USERS = "MATCH (user:User) RETURN user"
+PAGE_CACHE = "SHOW SETTINGS 'server.memory.pagecache.size' YIELD value"
 LOWERED = f"""import runpy, swaygraph.first_load
 swaygraph.first_load.LEAST_ROWS = 0
 runpy.run_path({str(DOOMED)!r}, run_name="__main__")"""
@@ -84,7 +86,10 @@ def odd_tables(ids):
     }
 
 
-def test_it_writes_what_the_online_path_writes(graph, tmp_path, caplog):
+def test_it_writes_what_the_online_path_writes(graph, tmp_path, caplog, monkeypatch):
+    for name in ("SWAYGRAPH_HEAP", "SWAYGRAPH_PAGE_CACHE"):
+        monkeypatch.delenv(name)
+    monkeypatch.setattr(memory, "sizes", lambda *_: memory.Sizes(500, 64))
     tables = odd_tables(ODD_IDS)
     caplog.set_level("INFO", "swaygraph")
     expected = graph.load(**tables)
@@ -99,7 +104,12 @@ def test_it_writes_what_the_online_path_writes(graph, tmp_path, caplog):
             stored = own.cypher("MATCH (u:User) RETURN u.id AS id ORDER BY id(u)")["id"].tolist()
             assert stored == sorted(stored)
 
+            # A second load goes online, and first restarts a server that has been outgrown.
+            assert not own.server.is_outgrown()
+            monkeypatch.setattr(memory, "sizes", lambda *_: memory.Sizes(900, 96))
+            assert not Swaygraph(own.settings.home, heap="500m").server.is_outgrown()
             assert not own.load(**tables)["new"].any()
+            assert execute(own, PAGE_CACHE) == {("96.00MiB",)}
             assert everything(own) == everything(graph)
         finally:
             own.db_stop()
@@ -148,7 +158,7 @@ def kill_while_importing(workspace, job):
     assert not workspace.db_stop()
     assert not processes.is_running(pid, born)
     assert leftovers(workspace) == []
-    assert execute(workspace, NO_USERS) == set()
+    assert execute(workspace, USERS) == set()
 
 
 def refuse_whatever_holds_anything(workspace, inputs):

@@ -2,7 +2,6 @@ import pytest
 
 from swaygraph.server import memory
 from swaygraph.server.memory import GIB, sizes
-from swaygraph_jobs import Swaygraph
 
 
 @pytest.mark.parametrize(
@@ -29,23 +28,3 @@ def test_a_containers_limit_counts(tmp_path, monkeypatch):
     assert memory.of_machine() >= whole
     (tmp_path / "limit").write_text(f"{GIB // 2}\n")
     assert memory.of_machine() == GIB // 2
-
-
-def test_a_writer_restarts_a_server_that_the_graph_has_outgrown(tmp_path, monkeypatch):
-    def page_cache(graph):
-        shown = "SHOW SETTINGS 'server.memory.pagecache.size' YIELD value"
-        return graph.cypher(shown).at[0, "value"]
-
-    for name in ("SWAYGRAPH_HEAP", "SWAYGRAPH_PAGE_CACHE"):
-        monkeypatch.delenv(name)
-    monkeypatch.setattr(memory, "sizes", lambda _, store: memory.Sizes(900 if store else 500, 64))
-    with Swaygraph(tmp_path) as graph:
-        try:
-            assert graph.server.start().heap == 500
-            assert page_cache(graph) == "64.00MiB"
-            assert not Swaygraph(tmp_path, heap="500m").server.is_outgrown()
-            with graph.writing():
-                assert graph.server.running().heap == 900
-            assert not graph.server.is_outgrown()
-        finally:
-            graph.db_stop()
