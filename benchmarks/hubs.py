@@ -38,13 +38,14 @@ from swaygraph_loaders.frames import snapshot_of
 
 HORIZON = 30 * DAY
 NEIGHBOURHOOD = 200
+HUB_ACTIONS = 200
 
 
 def hub_tables(scale: float, hubs: bool = True) -> dict[str, pd.DataFrame]:
     """Besides the hubs, everyone has about two friends nearby and two actions."""
     rng = np.random.default_rng(0)
-    users, items, crowd, adopters, busy = (
-        round(scale * full) for full in (600_000, 30_000, 100_000, 500_000, 200)
+    users, items, crowd, adopters = (
+        round(scale * full) for full in (600_000, 30_000, 100_000, 500_000)
     )
     everyone = np.array([f"u{number}" for number in range(users)], dtype=object)
     things = np.array([f"i{number}" for number in range(items)], dtype=object)
@@ -61,8 +62,8 @@ def hub_tables(scale: float, hubs: bool = True) -> dict[str, pd.DataFrame]:
         "friend": np.append(everyone[near], some(crowd)),
     }
     follows = {"follower": some(crowd), "followee": hub("star", everyone, crowd)}
-    popular = things[(items * rng.random(2 * users + 2 * busy) ** 3).astype(int)]
-    hubs_own = np.repeat(["star", "mixer"], busy)
+    popular = things[(items * rng.random(2 * users + 2 * HUB_ACTIONS) ** 3).astype(int)]
+    hubs_own = np.repeat(["star", "mixer"], HUB_ACTIONS)
     actions = {
         "user": np.concatenate([everyone, everyone, hubs_own, some(adopters)]),
         "item": np.append(popular, hub("hit", things, adopters)),

@@ -14,9 +14,12 @@ import torch
 from swaygraph import exposures, threads
 from swaygraph.errors import InputError
 from swaygraph.models import devices
+from swaygraph.models.cascades.network import Layer
+from swaygraph.models.cascades.ranker import Ranker
 from swaygraph.models.registry import Recipe
 from swaygraph.models.saving import load_model, save_model
 from swaygraph.models.sway import features
+from swaygraph.models.sway.network import RateNetwork
 from swaygraph.settings import read_settings
 from swaygraph.simulation import simulate_town
 from swaygraph.times import DAY
@@ -52,14 +55,26 @@ def answers(model, snapshot):
     return np.concatenate([chance, forecaster.explain(pairs, HORIZON).own])
 
 
+def running_on(device):
+    """A network that was never moved would give the right answers, and leave the device idle."""
+
+    def check(module, _):
+        if isinstance(module, RateNetwork | Ranker | Layer):
+            assert {weight.device.type for weight in module.parameters()} == {device}
+
+    return torch.nn.modules.module.register_module_forward_pre_hook(check)
+
+
 def compare(name, settings, device, folder):
     """Answers by where the model was fitted and where it was applied, with a file in between."""
     snapshot, found = village(), {}
     for fitted_on in ("cpu", device):
         recipe = Recipe.of(name, settings, device=fitted_on)
-        save_model(recipe, recipe.fit(snapshot, HORIZON), folder)
+        with running_on(fitted_on):
+            save_model(recipe, recipe.fit(snapshot, HORIZON), folder)
         for applied_on in ("cpu", device):
-            found[fitted_on, applied_on] = answers(load_model(folder, applied_on)[1], snapshot)
+            with running_on(applied_on):
+                found[fitted_on, applied_on] = answers(load_model(folder, applied_on)[1], snapshot)
     return found
 
 

@@ -165,7 +165,8 @@ def _go_to(index: _Index, walk: _Walk, item: int, last: int) -> None:
     if item != clock[0]:
         for which, sign in ((clock[0], 1.0), (item, -1.0)):
             own = index.remembered_as[which] if which >= 0 else -1
-            for event in _wanted(walk, index.start[max(own, 0)], index.start[own + 1]):
+            low, high = index.start[max(own, 0)], index.start[own + 1]
+            for event in walk.wanted[walk.wanted_before[low] : walk.wanted_before[high]]:
                 for trait in range(3):
                     walk.traits[index.user[event], trait] += sign * index.event_traits[event, trait]
     first = last - (last - index.joiner_start[item]) % PIECE
@@ -180,7 +181,7 @@ def _go_to(index: _Index, walk: _Walk, item: int, last: int) -> None:
 
 @kernel
 def _take_in(index: _Index, walk: _Walk, own: int, event: int) -> None:
-    joiner, step, credit = index.joiner[event], walk.clock[2], walk.credit
+    joiner, step, credit, touched = index.joiner[event], walk.clock[2], walk.credit, walk.touched
     first = index.appearance_start[joiner]
     end = min(index.appearance_start[joiner + 1], first + _APPEARANCES)
     elsewhere = index.user_traits[joiner, 0] - index.is_remembered[event]
@@ -195,11 +196,10 @@ def _take_in(index: _Index, walk: _Walk, own: int, event: int) -> None:
         walk.likeness[cascade], walk.liked[cascade] = before + np.sqrt(share), step
         loose = np.float32(1 / np.sqrt(high - low))
         alike = np.float32(before * share)
-        for near in _wanted(
-            walk, max(low, appearance - _REACH), min(high, appearance + _REACH + 1)
-        ):
-            user, apart = index.user[near], near - appearance
-            _fade(walk, user)
+        low, high = max(low, appearance - _REACH), min(high, appearance + _REACH + 1)
+        for k in range(walk.wanted_before[low], walk.wanted_before[high]):
+            user, apart = index.user[walk.wanted[k]], walk.wanted[k] - appearance
+            _fade(credit, touched, step, user)
             if apart > 0:
                 credit[user, 0] += share * _NEAR[apart]
                 credit[user, 1] += share * _NEAR[apart]
@@ -214,24 +214,19 @@ def _take_in(index: _Index, walk: _Walk, own: int, event: int) -> None:
     low, high = np.searchsorted(followers, walk.asked[0]), np.searchsorted(followers, walk.asked[1])
     for tie in range(first + low, first + high):
         if index.since[tie] <= index.time[event] < index.until[tie]:
-            _fade(walk, index.follower[tie])
+            _fade(credit, touched, step, index.follower[tie])
             credit[index.follower[tie], 7] += 1
             credit[index.follower[tie], 8] += 1
 
 
 @kernel
-def _wanted(walk: _Walk, first: int, end: int) -> Ints:
-    return walk.wanted[walk.wanted_before[first] : walk.wanted_before[end]]
-
-
-@kernel
-def _fade(walk: _Walk, user: int) -> None:
+def _fade(credit: Floats, touched: Ints, step: int, user: int) -> None:
     """Credit fades only when it is next touched."""
-    idle = walk.clock[2] - walk.touched[user]
+    idle = step - touched[user]
     if idle:
-        walk.touched[user] = walk.clock[2]
+        touched[user] = step
         for channel in range(_CHANNELS):
-            walk.credit[user, channel] *= _FADES[idle, channel] if idle < PIECE else 0.0
+            credit[user, channel] *= _FADES[idle, channel] if idle < PIECE else 0.0
 
 
 @kernel
@@ -248,7 +243,7 @@ def _describe(
         found[query, 1] = (walk.traits[who, 1] * (count > 0) + 3.0) / (count + 1)
         found[query, 2] = (walk.traits[who, 2] * (count > 0) + 1.0) / (count + 1)
         if who >= 0 and walk.clock[2] - walk.touched[who] < PIECE:
-            _fade(walk, who)
+            _fade(walk.credit, walk.touched, walk.clock[2], who)
             for channel in range(_CHANNELS):
                 found[query, 3 + channel] = np.log1p(_SCALES[channel] * walk.credit[who, channel])
     return found
