@@ -7,6 +7,7 @@ limits lie well beyond the heaviest users of the public data sets.
 import numpy as np
 import pandas as pd
 
+from swaygraph import exposures
 from swaygraph.arrays import Bools, offsets, run_starts, sort_order, take
 from swaygraph.history import Actions, History
 
@@ -22,7 +23,7 @@ def implausible_accounts(history: History, trusted: pd.Index) -> pd.Series:
     candidates: Bools = ~history.users.index.isin(trusted)
     # One bot can hide another, by being sooner still.
     for _ in range(_MOST_ROUNDS):
-        found = _suspects(actions, candidates)
+        found = _suspects(history, actions, candidates)
         if found.empty:
             break
         reasons.iloc[found.index] = found.to_numpy()
@@ -30,7 +31,7 @@ def implausible_accounts(history: History, trusted: pd.Index) -> pd.Series:
     return reasons.dropna()
 
 
-def _suspects(actions: Actions, candidates: Bools) -> pd.Series:
+def _suspects(history: History, actions: Actions, candidates: Bools) -> pd.Series:
     """Reasons by user number."""
     done = pd.Series(actions.user).value_counts()
     if len(done) < _FEWEST_ACCOUNTS:
@@ -53,11 +54,23 @@ def _suspects(actions: Actions, candidates: Bools) -> pd.Series:
     totals = pd.DataFrame(places).groupby(actions.user[rows]).sum().loc[heavy.index]
     later_actions = len(actions.user) - np.count_nonzero(adopters)
     always_ahead = totals["ahead"] > 99 * totals["behind"]
+    limit = max(20 * busiest, 500)
     rules = {
         "acts before nearly everyone else": always_ahead & (totals["ahead"] > later_actions / 20),
         "does nearly every item": (totals["shared"] > 0.8 * np.count_nonzero(adopters > 1))
         & (totals["shared"] >= max(_FEWEST_ITEMS, 3 * busy)),
-        "does twenty times as much as the most active 1%": heavy > max(20 * busiest, 500),
+        "does twenty times as much as the most active 1%": _unprompted(history, heavy, limit)
+        > limit,
     }
     reasons = pd.Series(np.select(list(rules.values()), list(rules), ""), heavy.index)
     return reasons[reasons != ""]
+
+
+def _unprompted(history: History, done: pd.Series, least: int) -> pd.Series:
+    """For those who did more than `least` items, how many no friend had done before them.
+
+    Someone with thousands of friends does much by following them, and takes no one's credit.
+    """
+    own = take(history.actions, np.isin(history.actions.user, done.index[done > least]))
+    first = own.user[exposures.of_pairs(history, own.user, own.item).count == 0]
+    return pd.Series(first).value_counts().reindex(done.index, fill_value=0)

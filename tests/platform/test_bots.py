@@ -34,3 +34,16 @@ def test_doing_everything_or_far_too_much_is_enough(town):
 @pytest.mark.parametrize("name", ["gowalla", "foursquare-nyc", "ciao", "meetup"])
 def test_no_real_heavy_user_is_flagged(data, name):
     assert suspects(data / name / "actions.csv.gz") == {}
+
+
+def test_a_hub_who_follows_their_many_friends_is_no_bot():
+    friends = np.arange(3000)
+    theirs = pd.DataFrame(
+        {"user": friends.repeat(4), "item": np.arange(12000), "time": "2024-01-01"}
+    )
+    actions = pd.concat([theirs, theirs[::4].assign(user="hub", time="2024-01-02")])
+    others = theirs.assign(user=theirs["user"][::-1].to_numpy(), time="2024-01-03")
+    actions = pd.concat([actions, others]).astype({"user": "str"})
+    assert list(suspects(actions)) == ["hub"]
+    history = snapshot_of(actions=actions, friends=pd.DataFrame({"user": "hub", "friend": friends}))
+    assert implausible_accounts(history.history(), pd.Index([])).empty
