@@ -13,6 +13,7 @@ import numpy as np
 
 from swaygraph import threads
 from swaygraph.arrays import Array, Bools, Ints, cut, offsets, spans
+from swaygraph.hashing import hash_table, slot
 from swaygraph.history import Actions, History, Ties
 from swaygraph.jit import kernel, prefetch
 from swaygraph.times import NEVER
@@ -141,15 +142,6 @@ def _exposes(time: int, since: int, until: int, adopted: int, closes: int, equal
 
 
 @kernel
-def _slot(holder: Ints, key: Ints, user: int, item: int) -> int:
-    """Where the item is among this user's entries, or where it would go."""
-    at = (item * 0x9E3779B1 >> 12) & (len(key) - 1)
-    while holder[at] == user and key[at] != item:
-        at = (at + 1) & (len(key) - 1)
-    return at
-
-
-@kernel
 def _enumerate(
     first_user: int,
     end_user: int,
@@ -172,12 +164,8 @@ def _enumerate(
     users, items = np.empty(most, np.int32), np.empty(most, np.int32)
     adopted, counts = np.empty(most, np.int64), np.zeros(most, np.int64)
     found = np.empty((most, 3), np.int64)
-    # A hash table of one user's items stays in the cache, where a slot for every item would not.
-    size = 64
-    while size < 2 * busiest:
-        size *= 2
-    holder, key = np.full(size, -1, np.int32), np.empty(size, np.int32)
-    own_time, pair_of = np.empty(size, np.int64), np.empty(size, np.int64)
+    holder, key = hash_table(busiest)
+    own_time, pair_of = np.empty(len(key), np.int64), np.empty(len(key), np.int64)
     n_pairs = n_found = 0
 
     for user in range(first_user, end_user):
@@ -186,12 +174,12 @@ def _enumerate(
             prefetch(done_at, action_start[source[tie]])
             prefetch(done_at, action_start[source[tie]] + 8)
         for own in range(action_start[user], action_start[user + 1]):
-            at = _slot(holder, key, user, done[own])
+            at = slot(holder, key, user, done[own])
             holder[at], key[at], own_time[at], pair_of[at] = user, done[own], done_at[own], -1
         for tie in range(tie_start[user], tie_start[user + 1]):
             for action in range(action_start[source[tie]], action_start[source[tie] + 1]):
                 item, time = done[action], done_at[action]
-                at = _slot(holder, key, user, item)
+                at = slot(holder, key, user, item)
                 if holder[at] != user:
                     holder[at], key[at], own_time[at], pair_of[at] = user, item, NEVER, -1
                 if _exposes(time, since[tie], until[tie], own_time[at], closes[item], equal_times):
@@ -207,13 +195,13 @@ def _enumerate(
                     n_found += 1
 
     counts = counts[:n_pairs]
-    slot = np.cumsum(counts) - counts
+    place = np.cumsum(counts) - counts
     by_tie, by_time = np.empty(n_found, np.int64), np.empty(n_found, np.int64)
     for row in range(n_found):
         pair = found[row, 0]
-        by_tie[slot[pair]] = found[row, 1]
-        by_time[slot[pair]] = found[row, 2]
-        slot[pair] += 1
+        by_tie[place[pair]] = found[row, 1]
+        by_time[place[pair]] = found[row, 2]
+        place[pair] += 1
     return users[:n_pairs], items[:n_pairs], adopted[:n_pairs], counts, by_tie, by_time
 
 

@@ -78,7 +78,7 @@ def test_sparse_products_equal_dense_ones():
     (a, left), (b, right) = random_rows(0, (30, 20)), random_rows(1, (20, 30))
     row, column = np.random.default_rng(0).integers(-1, 30, (2, 2000))
     expected = np.where((row >= 0) & (column >= 0), (a @ b)[row, column], 0)
-    np.testing.assert_allclose(product_at(left, right, row, column, 30)[:, 0], expected, rtol=1e-5)
+    np.testing.assert_allclose(product_at(left, right, row, column)[:, 0], expected, rtol=1e-5)
 
     found, dense = nearest(left, right, np.ones(30, np.float32), 4), a @ b * (1 - np.eye(30))
     largest = (dense > np.sort(dense)[:, [-5]]).nonzero()

@@ -65,6 +65,9 @@ class Background:
         self._local = np.empty(len(user), np.int32)
         self._local[order] = np.cumsum(run_starts(pair_codes(self._community[user], item)[order]))
 
+        # Neighbours have much the same circles, which then stay in the cache.
+        self._by_community = sort_order(self._community[user]).astype(np.int32)
+
         span = history.span / DAY
         start = history.as_of / DAY - span
         end = (np.minimum(history.closes, history.as_of) / DAY - start).clip(0, span)
@@ -104,7 +107,7 @@ class Background:
         add(2, np.bincount(self._local, own)[self._local] - own, others, 1)
         done = Rows(history.action_start, item, own.astype(np.float32)[:, None])
         for source, circle in ((3, circles.friends_of_friends), (4, circles.friends)):
-            count = product_at(circle, done, user, item, history.n_items)[:, 0]
+            count = product_at(circle, done, user, item, self._by_community)[:, 0]
             add(source, count, row_totals(circle, by_user)[:-1, 0].astype(float), 2)
         return sources
 

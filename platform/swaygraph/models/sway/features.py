@@ -1,12 +1,14 @@
 """A snapshot, as the forecasting network sees it."""
 
-from typing import NamedTuple, Protocol
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from swaygraph import threads
 from swaygraph.arrays import Floats, Ints, cut, lookup, sort_order
 from swaygraph.exposures import Pairs
+from swaygraph.history import History
 from swaygraph.models.sway import delays
 from swaygraph.models.sway.activity import item_table, user_table
 from swaygraph.models.sway.bonds import Bonds
@@ -48,10 +50,10 @@ class Features:
         self._strength, self._delay = findings.moments.strength, findings.laws.delay
         self._scales = np.append(_FADES * horizon, -_BUILD_UP)
         self._units = np.minimum(np.abs(self._scales), horizon)
-        factors = Factors(history, horizon)  # first, since it needs much memory for a while
-        next_items = NextItems(history, horizon)
-        self._users, self._items = threads.mapped(
-            lambda table: table(history, horizon), [user_table, item_table]
+        # First, since the factors need much memory for a while.
+        makers: list[Callable[[History, int], Any]] = [Factors, NextItems, user_table, item_table]
+        factors, next_items, self._users, self._items = threads.mapped(
+            lambda make: make(history, horizon), makers
         )
         self._matches: tuple[Match, ...] = (
             SimilarPeople(findings.circles, horizon),

@@ -22,7 +22,6 @@ class NextItems:
     """
 
     def __init__(self, history: History, horizon: int) -> None:
-        self._n_items = history.n_items
         self._next = _links(history)
         user, item, time = history.visits
         first = np.flatnonzero(run_starts(pair_codes(user, item)))
@@ -32,7 +31,7 @@ class NextItems:
         self._totals = row_totals(self._habits) + 1e-12
 
     def features(self, user: Ints, item: Ints) -> list[Floats]:
-        linked = product_at(self._habits, self._next, user, item, self._n_items)
+        linked = product_at(self._habits, self._next, user, item)
         return [np.log(linked / self._totals.take(user, axis=0) + 3e-5)]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from swaygraph import threads
 from swaygraph.arrays import Array, Floats, Ints, batches, offsets, rank_within, sort_order
+from swaygraph.hashing import hash_table, slot
 from swaygraph.jit import kernel, prefetch
 
 _ASKED_AT_ONCE = 200_000
@@ -60,16 +61,20 @@ def row_totals(matrix: Rows, weights: Floats | None = None) -> Floats:
     return _row_totals(matrix, np.empty(0) if weights is None else weights)
 
 
-def product_at(left: Rows, right: Rows, row: Ints, column: Ints, n_columns: int) -> Floats:
+def product_at(
+    left: Rows, right: Rows, row: Ints, column: Ints, order: Ints | None = None
+) -> Floats:
     """(left @ right)[row, column], channel by channel; 0 where either is -1.
 
-    A matrix with one channel uses it for all of the other's. It is fastest with the rows in order.
+    A matrix with one channel uses it for all of the other's. An `order` keeps each row's pairs
+    together, and is fastest if similar rows follow each other.
     """
     row, column = _narrow(row), _narrow(column)
     result = np.zeros((len(row), max(left.value.shape[1], right.value.shape[1])), np.float32)
-    order = np.arange(len(row)) if (row[1:] >= row[:-1]).all() else sort_order(row)
+    if order is None:
+        order = np.arange(len(row)) if (row[1:] >= row[:-1]).all() else sort_order(row)
     threads.each(
-        lambda some: _product_at(left, right, row, column, order[some], n_columns, result),
+        lambda some: _product_at(left, right, row, column, _narrow(order[some]), result),
         batches(len(row), _ASKED_AT_ONCE),
     )
     return result
@@ -117,12 +122,17 @@ def _row_totals(matrix: Rows, weights: Floats) -> Floats:
 
 @kernel
 def _product_at(
-    left: Rows, right: Rows, row: Ints, column: Ints, order: Ints, n_columns: int, result: Floats
+    left: Rows, right: Rows, row: Ints, column: Ints, order: Ints, result: Floats
 ) -> None:
     left_start, middles, left_value = left
     right_start, ends, right_value = right
     left_last, right_last = left_value.shape[1] - 1, right_value.shape[1] - 1
-    slot = np.full(n_columns + 1, -1, np.int32)  # the last is for column -1
+    longest = length = 0
+    for k in range(len(order)):
+        length = length + 1 if k and row[order[k]] == row[order[k - 1]] else 1
+        longest = max(longest, length)
+    holder, key = hash_table(longest)
+    asker = np.empty(len(key), np.int32)
     maybe = np.zeros(_FILTER, np.bool_)
     first = 0
     while first < len(order):
@@ -131,23 +141,25 @@ def _product_at(
             prefetch(ends, right_start[middles[a]])
             prefetch(ends, right_start[middles[a]] + 16)
         while end < len(order) and row[order[end]] == this:
-            slot[column[order[end]]] = order[end]
-            maybe[column[order[end]] & (_FILTER - 1)] = True
+            wanted = column[order[end]]
+            at = slot(holder, key, first, wanted)
+            holder[at], key[at], asker[at] = first, wanted, order[end]
+            maybe[wanted & (_FILTER - 1)] = True
             end += 1
         for a in range(left_start[max(this, 0)], left_start[this + 1]):
             # Unsigned, so that no step is spent on asking whether an index counts from the end.
             low, high = np.uint64(right_start[middles[a]]), np.uint64(right_start[middles[a] + 1])
             for b in range(low, high):
-                if maybe[np.uint32(ends[b]) & np.uint32(_FILTER - 1)] and slot[ends[b]] >= 0:
-                    for c in range(result.shape[1]):
+                if maybe[np.uint32(ends[b]) & np.uint32(_FILTER - 1)]:
+                    at = slot(holder, key, first, ends[b])
+                    for c in range(result.shape[1] if holder[at] == first else 0):
                         term = left_value[a, min(c, left_last)] * right_value[b, min(c, right_last)]
-                        result[slot[ends[b]], c] += term
+                        result[asker[at], c] += term
         for k in range(first, end):  # the same pair may have been asked twice
-            for c in range(result.shape[1]):
-                result[order[k], c] = result[slot[column[order[k]]], c]
-        for k in range(first, end):
-            slot[column[order[k]]] = -1
+            at = slot(holder, key, first, column[order[k]])
             maybe[column[order[k]] & (_FILTER - 1)] = False
+            for c in range(result.shape[1]):
+                result[order[k], c] = result[asker[at], c]
         first = end
 
 

@@ -25,17 +25,25 @@ class Counts:
     """Totals by (group, thing), to be looked up for any pair."""
 
     def __init__(self, group: Ints, thing: Ints, *weights: Array) -> None:
-        order = sort_order(group, thing)
-        first = np.flatnonzero(run_starts(pair_codes(group, thing)[order]))
-        self._start = offsets(np.bincount(group[order[first]] + 1))
-        self._things = thing[order[first]].astype(np.int32)
+        # The more rows there are, the shorter is the search within one.
+        self._by_thing = thing.max(initial=0) > group.max(initial=0)
+        row, column = self._place(group, thing)
+        order = sort_order(row, column)
+        first = np.flatnonzero(run_starts(pair_codes(row, column)[order]))
+        self._start = offsets(np.bincount(row[order[first]]))
+        self._columns = column[order[first]].astype(np.int32)
         totals = [np.add.reduceat(w[order], first, dtype=float).astype("f") for w in weights]
         self._totals = np.stack(totals, axis=1)
         by_group = [np.bincount(group + 1, w, 1) for w in weights]
         self._wholes = np.stack(by_group, axis=1, dtype=np.float32)
 
     def totals(self, group: Ints, thing: Ints) -> Floats:
-        return lookup(self._totals, entries_at(self._start, self._things, group + 1, thing), 0)
+        return lookup(
+            self._totals, entries_at(self._start, self._columns, *self._place(group, thing)), 0
+        )
+
+    def _place(self, group: Ints, thing: Ints) -> tuple[Ints, Ints]:
+        return (thing, group + 1) if self._by_thing else (group + 1, thing)
 
     def wholes(self, group: Ints) -> Floats:
         return lookup(self._wholes, np.where(group + 1 < len(self._wholes), group + 1, -1), 0)
@@ -65,8 +73,7 @@ class SimilarPeople:
         alike = nearest(self._mine, self._theirs, self._scale, _LOOKALIKES, distinct)
         alike = alike._replace(value=alike.value**2)
         shares = [
-            product_at(rows, self._done, at, item, self._circles.history.n_items)
-            / (totals.take(at, axis=0) + 1e-12)
+            product_at(rows, self._done, at, item) / (totals.take(at, axis=0) + 1e-12)
             for rows, totals, at in (
                 (alike, row_totals(alike), row),
                 (self._circles.friends_of_friends, self._circle_totals, user),

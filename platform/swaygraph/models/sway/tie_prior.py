@@ -34,7 +34,7 @@ class TieGraph:
         activity = np.bincount(history.actions.user, own, history.n_users)
         people = np.log1p(np.column_stack([circles.degree, reach, activity]))
         self.people = torch.from_numpy((people - 2.5).astype(np.float32))
-        shared = product_at(circles.friends, circles.onward, target, source, history.n_users)[:, 0]
+        shared = product_at(circles.friends, circles.onward, target, source)[:, 0]
         mutual = entries_at(history.tie_start, source, source, target) >= 0
         together = circles.community[source] == circles.community[target]
         self.ties = torch.from_numpy(
