@@ -24,7 +24,7 @@ def available() -> int:
 def mapped(work: Callable[[T], R], items: Iterable[T], threads: int | None = None) -> Iterator[R]:
     """Like `map`, working a few items ahead. The results never depend on the number of threads."""
     threads = threads or available()
-    if available() == 1 or (isinstance(items, Sequence) and len(items) < 2):
+    if max(threads, available()) == 1 or (isinstance(items, Sequence) and len(items) < 2):
         yield from map(work, items)
         return
     with ThreadPoolExecutor(threads) as pool:

@@ -186,7 +186,7 @@ def test_a_removed_user_or_item_takes_everything_about_them(graph, town, monkeyp
     execute(graph, "MATCH (u:User {id: $u}) CREATE (u)-[:HAS_VALUES]->(:ValueProfile)", u=user)
     edges = "MATCH (a)-[r]->(b) WHERE NOT (a.id IN $gone OR b.id IN $gone) RETURN id(r)"
     others = execute(graph, edges, gone=[user, item])
-    monkeypatch.setattr(remove, "BATCH", 5)
+    monkeypatch.setattr("swaygraph.store.lease._DELETIONS", 5)
     graph.load(users=table(f"user\n{user}"), items=table(f"item\n{item}"), remove=True)
     assert execute(graph, "MATCH ()-[r]->() RETURN id(r)") == others
     left = "MATCH (n) WHERE n:Post OR n:ValueProfile OR n.id IN $gone RETURN n"

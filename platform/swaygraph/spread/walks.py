@@ -4,14 +4,13 @@ They share a file because numba's cache does not notice a change in a kernel fro
 """
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, Self, TypeVar
 
-import numba
 import numpy as np
 
 from swaygraph.arrays import Bools, Floats, Ints, mix, offsets
 from swaygraph.jit import kernel
+from swaygraph.threads import mapped
 
 T = TypeVar("T")
 State = np.uint64
@@ -51,8 +50,8 @@ def in_blocks(
     """Share some draws among threads. The blocks and their random numbers depend on `key` alone."""
     size = min(len(draws) // _FEWEST_BLOCKS + 1, _LARGEST_BLOCK)
     blocks = [draws[first : first + size] for first in range(0, len(draws), size)]
-    with ThreadPoolExecutor(threads or numba.config.NUMBA_NUM_THREADS) as pool:
-        yield from pool.map(work, blocks, mix(*key, [block.start for block in blocks]))
+    states = mix(*key, [block.start for block in blocks])
+    return mapped(lambda task: work(*task), list(zip(blocks, states, strict=True)), threads)
 
 
 @kernel

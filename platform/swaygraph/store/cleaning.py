@@ -5,7 +5,7 @@ from operator import methodcaller
 
 from swaygraph.mapping import RESULT_LABELS, RESULT_TYPES
 from swaygraph.progress import track
-from swaygraph.store.columns import BATCH, pages
+from swaygraph.store.columns import pages
 from swaygraph.store.connection import Connection
 from swaygraph.store.extract import USERS_PER_PAGE, all_nodes
 from swaygraph.store.footprint import SCHEMA_SECONDS
@@ -37,8 +37,7 @@ def remove_results(lease: Lease) -> Counter[str]:
 
 
 def remove_nodes(lease: Lease, label: str) -> int:
-    delete = methodcaller("run", Template("footprint/delete_nodes", label), limit=BATCH // 10)
-    return sum(iter(lambda: int(lease.write(delete).nodes_deleted), 0))
+    return lease.delete_all(Template("footprint/delete_nodes", label))
 
 
 def drop_indexes(connection: Connection) -> int:

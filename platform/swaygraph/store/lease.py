@@ -80,11 +80,15 @@ class Lease:
         self.write(methodcaller("run", query, **parameters))
 
     def delete_all(self, query: Query, /, **parameters: Any) -> int:
-        """Repeat a query that deletes up to $limit relationships until it finds fewer."""
+        """Repeat a query that deletes up to $limit things until it finds fewer.
+
+        Counts the nodes that are gone or, if it deletes none, the relationships.
+        """
         delete = methodcaller("run", query, limit=_DELETIONS, **parameters)
         total, deleted = 0, _DELETIONS
-        while deleted == _DELETIONS:
-            deleted = self.write(delete).relationships_deleted
+        while deleted >= _DELETIONS:
+            counts = self.write(delete)
+            deleted = counts.nodes_deleted or counts.relationships_deleted
             total += deleted
         return total
 

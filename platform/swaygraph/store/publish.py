@@ -11,7 +11,7 @@ from swaygraph import threads
 from swaygraph.progress import log, track
 from swaygraph.runs import Part, Run
 from swaygraph.store import exclusions
-from swaygraph.store.columns import BATCH, as_arrays, as_parameters, batches
+from swaygraph.store.columns import as_arrays, as_parameters, batches
 from swaygraph.store.connection import Connection, Reader, Transaction
 from swaygraph.store.extract import node_numbers, read_nodes
 from swaygraph.store.lease import Lease
@@ -56,15 +56,9 @@ def publish(lease: Lease, run: Run) -> None:
 
 def withdraw(lease: Lease, users: pd.Index) -> None:
     """Remove all that is published about these users, and any community left empty."""
-
-    def remove(ids: list[str], transaction: Transaction) -> bool:
-        transaction.run("publish/withdraw_scores", ids=ids)
-        counts = transaction.run("publish/withdraw_edges", ids=ids, limit=BATCH)
-        return counts.relationships_deleted < BATCH
-
     for batch in batches(len(users), _USERS_PER_WITHDRAWAL):
-        while not lease.write(partial(remove, users[batch].tolist())):
-            pass
+        lease.run("publish/withdraw_scores", ids=users[batch].tolist())
+        lease.delete_all("publish/withdraw_edges", ids=users[batch].tolist())
     withdraw_values(lease, users.intersection(exclusions.listed(lease.connection)))
     lease.run("publish/drop_empty_communities")
 

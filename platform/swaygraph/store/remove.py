@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 
 from swaygraph.progress import log, track
-from swaygraph.store.columns import BATCH, batches
+from swaygraph.store.columns import batches
 from swaygraph.store.connection import Transaction
 from swaygraph.store.lease import Lease
 from swaygraph.store.stored import Nodes, read_stored
@@ -39,16 +39,10 @@ def delete_users(lease: Lease, ids: pd.Index) -> None:
 
 
 def _delete(lease: Lease, ids: pd.Index, *queries: str) -> None:
-    """Run each query until it has little left to delete. The nodes themselves go last."""
-
-    def more(query: str, some: list[str], transaction: Transaction) -> bool:
-        counts = transaction.run(f"remove/{query}", ids=some, limit=BATCH)
-        return counts.relationships_deleted >= BATCH
-
+    """The nodes themselves go last."""
     for batch in track(batches(len(ids), _NODES_PER_DELETE), "deleting"):
         for query in queries:
-            while lease.write(partial(more, query, ids[batch].tolist())):
-                pass
+            lease.delete_all(f"remove/{query}", ids=ids[batch].tolist())
 
 
 def _remove_batch(name: str, rows: pd.DataFrame, transaction: Transaction) -> None:

@@ -14,7 +14,7 @@ from swaygraph.errors import InputError, ServerError
 from swaygraph.manifests import read_manifest, write_manifest
 from swaygraph.progress import log, track
 from swaygraph.store import exclusions, faults
-from swaygraph.store.columns import BATCH, as_arrays, batches
+from swaygraph.store.columns import as_arrays, batches
 from swaygraph.store.connection import Connection, Transaction
 from swaygraph.store.extract import USERS_PER_PAGE, node_numbers, read_by_user
 from swaygraph.store.lease import Lease
@@ -77,7 +77,7 @@ def withdraw_values(lease: Lease, ids: pd.Index) -> None:
         nodes = as_arrays(lease.connection.row("values/nodes", ids=ids[batch].tolist()))["node"]
         for some in cut(_stored_sizes(lease.connection, nodes), _PROPERTIES_PER_BATCH):
             lease.run("values/drop_profiles", nodes=nodes[some].tolist())
-        _until_none_left(lease, "values/drop_pulls", nodes=nodes.tolist())
+        lease.delete_all("values/drop_pulls", nodes=nodes.tolist())
 
 
 def community_means(connection: Connection) -> pd.DataFrame:
@@ -107,7 +107,7 @@ def _apply(lease: Lease, change: Profiles) -> None:
             for rows in (profiles, pulls)
         )
         lease.write(partial(write_users, nodes.to_numpy(), users, Profiles(*part)))
-    _until_none_left(lease, "values/drop_orphans")
+    lease.delete_all("values/drop_orphans")
     lease.run("values/mark", id=None)
 
 
@@ -150,11 +150,3 @@ def _as_maps(rows: pd.DataFrame) -> list[dict[str, Any]]:
         ):
             maps[row][name] = value
     return maps
-
-
-def _until_none_left(lease: Lease, query: str, **parameters: Any) -> None:
-    def delete_some(transaction: Transaction) -> bool:
-        return transaction.run(query, limit=BATCH, **parameters).contains_updates
-
-    while lease.write(delete_some):
-        pass
