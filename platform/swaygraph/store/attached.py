@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from swaygraph.arrays import Array
+from swaygraph.attachment import Attachment, Form
 from swaygraph.errors import InputError
-from swaygraph.mapping import Attachment, Form
 from swaygraph.progress import log
 from swaygraph.store.connection import Connection
 from swaygraph.store.schema import Template

@@ -5,7 +5,8 @@ from itertools import count
 from typing import Any, NamedTuple
 
 import swaygraph_cypher
-from swaygraph.mapping import INPUT_LABELS, INPUT_TYPES, RESULT_PROPERTIES, GraphMapping, Stored
+from swaygraph.attachment import INPUT_LABELS, INPUT_TYPES, Stored
+from swaygraph.mapping import RESULT_PROPERTIES, GraphMapping
 from swaygraph.words import FLAGS, STATUSES
 
 _UNMAPPED = "swaygraph: not mapped"

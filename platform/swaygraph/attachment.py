@@ -1,0 +1,225 @@
+"""Where a graph that the user already has keeps our input: `[attach]` in swaygraph.toml."""
+
+from collections import Counter
+from typing import Annotated, Any, Literal, NamedTuple, Self
+from zoneinfo import available_timezones
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
+
+# What swaygraph reads: loaded under these names, or mapped from an attached graph.
+INPUT_LABELS = ("User", "Item", "Event", "Venue", "Post", "Score")
+INPUT_TYPES = ("FRIEND", "FOLLOWS", "ACTED_ON", "DECLINED", "INTERACTED", "WROTE", "SCORED")
+
+Form = Literal["id", "text", "tags", "time", "number", "point", "place", "flag", "status"]
+
+
+def _usable(name: str) -> str:
+    # Cypher decodes \uXXXX before it parses, so a backslash could smuggle in a backtick.
+    if not name or "\\" in name or "\0" in name:
+        raise ValueError(f"{name!r} cannot be used as a name in the graph")
+    return name
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _spelled(values: Any) -> list[str]:
+    return [str(value).strip().lower() for value in _listed(values)]
+
+
+Name = Annotated[str, AfterValidator(_usable)]
+Types = Annotated[tuple[Name, ...], BeforeValidator(_listed)]
+Words = Annotated[tuple[str, ...], BeforeValidator(_spelled)]
+
+
+class Stored(NamedTuple):
+    """Where one of our properties is in their graph. A `place` takes two of their properties."""
+
+    setting: str
+    form: Form
+    names: tuple[str, ...]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class _Nodes(_Section):
+    label: Name
+    id: Name = "id"
+    name: Name | None = None
+    location: Name | None = None
+    latitude: Name | None = None
+    longitude: Name | None = None
+
+    @model_validator(mode="after")
+    def _one_place(self) -> Self:
+        if bool(self.latitude) != bool(self.longitude) or (self.latitude and self.location):
+            raise ValueError("give either location, or both latitude and longitude")
+        return self
+
+
+class Users(_Nodes):
+    contactable: Name | None = None
+
+
+class Items(_Nodes):
+    kind: Name | None = None
+    category: Name | None = None
+    tags: Name | None = None
+    opens_at: Name | None = None
+    starts_at: Name | None = None
+    closes_at: Name | None = None
+
+
+class _Relationships(_Section):
+    type: Annotated[Types, Field(min_length=1)]
+    reversed: bool = False
+
+
+class Ties(_Relationships):
+    since: Name | None = None
+    until: Name | None = None
+
+
+class Actions(_Relationships):
+    declined_type: Types = ()
+    time: Name | None = None
+    status: Name | None = None
+    yes: Words = ()
+    no: Words = ()
+    ignore: Words = ()
+
+    @model_validator(mode="after")
+    def _one_meaning_each(self) -> Self:
+        if (self.yes or self.no or self.ignore) and not self.status:
+            raise ValueError("yes, no and ignore are values of a status, so give status too")
+        for given in ([*self.yes, *self.no, *self.ignore], [*self.type, *self.declined_type]):
+            for word, count in Counter(given).items():
+                if count > 1:
+                    raise ValueError(f"{word!r} is given twice")
+        return self
+
+
+class Interactions(_Relationships):
+    time: Name
+    kind: Name | None = None
+
+
+class Posts(_Relationships):
+    label: Name
+    time: Name
+    text: Name
+
+
+class Scores(_Relationships):
+    label: Name
+    time: Name
+    dimension: Name
+    score: Name
+
+
+# Section: our label or types, and for each setting our property and its form.
+_NODE: dict[str, tuple[str, Form]] = {
+    "id": ("id", "id"),
+    "name": ("name", "text"),
+    "location": ("location", "point"),
+}
+_PERIOD: dict[str, tuple[str, Form]] = {"since": ("since", "time"), "until": ("until", "time")}
+_AT: dict[str, tuple[str, Form]] = {"time": ("at", "time")}
+_PROPERTIES: dict[str, tuple[tuple[str, ...], dict[str, tuple[str, Form]]]] = {
+    "users": (("User",), _NODE | {"contactable": ("contactable", "flag")}),
+    "items": (
+        ("Item",),
+        {
+            **_NODE,
+            "kind": ("kind", "text"),
+            "category": ("category", "text"),
+            "tags": ("tags", "tags"),
+            "opens_at": ("opensAt", "time"),
+            "starts_at": ("startsAt", "time"),
+            "closes_at": ("closesAt", "time"),
+        },
+    ),
+    "friends": (("FRIEND",), _PERIOD),
+    "follows": (("FOLLOWS",), _PERIOD),
+    "actions": (("ACTED_ON", "DECLINED"), _AT | {"status": ("status", "status")}),
+    "interactions": (("INTERACTED",), _AT | {"kind": ("kind", "text")}),
+    "posts": (("Post",), _AT | {"text": ("text", "text")}),
+    "scores": (
+        ("Score",),
+        _AT | {"dimension": ("dimension", "text"), "score": ("value", "number")},
+    ),
+}
+
+
+class Attachment(_Section):
+    """A graph that the user already has. What is not named here is never read."""
+
+    users: Users
+    items: Items | None = None
+    friends: Ties | None = None
+    follows: Ties | None = None
+    actions: Actions | None = None
+    interactions: Interactions | None = None
+    posts: Posts | None = None
+    scores: Scores | None = None
+    timezone: str = "UTC"
+    epoch: Literal["seconds", "milliseconds"] | None = None
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, zone: str) -> str:
+        if zone != "UTC" and zone not in available_timezones():
+            raise ValueError(f"{zone!r} is not a time zone. Write it like Europe/Rome")
+        return zone
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.actions and not self.items:
+            raise ValueError("actions need [attach.items]")
+        if any(section and section.reversed for section in (self.friends, self.interactions)):
+            raise ValueError("friends and interactions cannot be reversed")
+        if self.friends and self.follows and {*self.friends.type} & {*self.follows.type}:
+            raise ValueError("friends and follows cannot share a type")
+        return self
+
+    def relationships(self) -> dict[str, _Relationships]:
+        """The section behind each of our types."""
+        sections = (self.friends, self.follows, self.actions, self.actions, self.interactions)
+        given = zip(INPUT_TYPES, (*sections, self.posts, self.scores), strict=True)
+        return {ours: section for ours, section in given if section}
+
+    def kinds(self) -> dict[str, tuple[str, ...]]:
+        """Their labels or types for each of ours that is mapped."""
+        nodes = {"User": self.users, "Item": self.items, "Post": self.posts, "Score": self.scores}
+        kinds: dict[str, tuple[str, ...]] = {k: (v.label,) for k, v in nodes.items() if v}
+        kinds |= {ours: section.type for ours, section in self.relationships().items()}
+        if actions := self.actions:
+            kinds["DECLINED"] = actions.declined_type + (actions.type if actions.status else ())
+        return {ours: theirs for ours, theirs in kinds.items() if theirs}
+
+    def properties(self) -> dict[str, Stored]:
+        """By our names, like "User.id"."""
+        found: dict[str, Stored] = {}
+        for title, (kinds, settings) in _PROPERTIES.items():
+            given = section.model_dump() if (section := getattr(self, title)) else {}
+            stored = {
+                ours: Stored(f"attach.{title}.{setting}", form, (given[setting],))
+                for setting, (ours, form) in settings.items()
+                if given.get(setting)
+            }
+            if given.get("latitude"):
+                pair = given["latitude"], given["longitude"]
+                stored["location"] = Stored(f"attach.{title}.latitude", "place", pair)
+            found |= {f"{kind}.{ours}": where for kind in kinds for ours, where in stored.items()}
+        return found
