@@ -8,9 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from swaygraph import first_load
+from swaygraph import first_load, rejects
 from swaygraph.errors import InputError
 from swaygraph.progress import log
+from swaygraph.server.private import make_home
 from swaygraph.store.compare import Difference, Mode, compare
 from swaygraph.store.connection import Row
 from swaygraph.store.tombstones import Tombstones
@@ -67,28 +68,28 @@ def load(
         raise InputError(f"Nothing to load. Give any of {', '.join(TABLES)}.")
     if mode == "add" and "actions" in given and places_come_with_actions(format):
         given.setdefault("items", given["actions"])
-    rejects = _rejects_file(rejected, given) if options.get("skip_invalid") or rejected else None
+    skipping = options.get("skip_invalid") or rejected
+    rejects_to = _rejects_file(rejected, given) if skipping else None
 
     checked = check_tables(given, options_for(format, options), keys_only=remove)
     if mode == "add" and not dry_run:
         tables = {name: table.rows for name, table in checked.items()}
         with first_load.vacated(workspace, tables) as vacant:
             if vacant:
-                _report_rejected(checked, rejects)
+                _report_rejected(workspace, checked, rejects_to)
                 return _summary(checked, new=_import(workspace, tables))
     workspace.require_loadable()
     # The lease comes first, so that nobody can be erased between the check and the write.
     with nullcontext() if dry_run else workspace.writing() as lease:
         erased = {} if remove else _drop_erased(checked, workspace.tombstones)
         tables = {name: table.rows for name, table in checked.items()}
-        _report_rejected(checked, None if dry_run and not rejected else rejects)
+        _report_rejected(workspace, checked, None if dry_run and not rejected else rejects_to)
         if replace:
             tables = as_full_state(tables)
         if lease is None:
             differences = compare(workspace.connection, tables, mode)
-            for doubt in (
-                doubts_about(workspace.connection, differences, checked) if replace else ()
-            ):
+            doubts = doubts_about(workspace.connection, differences, checked) if replace else ()
+            for doubt in doubts:
                 log.warning("%s That needs --force.", doubt)
             log.info("This was a dry run: nothing was changed.")
             summary = _summary(checked, differences)
@@ -159,7 +160,9 @@ def _rejects_file(named: str | Path | None, given: Mapping[str, Input]) -> Path:
     return Path(named)
 
 
-def _report_rejected(checked: Mapping[str, Checked], path: Path | None) -> None:
+def _report_rejected(
+    workspace: Workspace, checked: Mapping[str, Checked], path: Path | None
+) -> None:
     if parts := [table.rejected for table in checked.values() if len(table.rejected)]:
         rows = pd.concat(parts, ignore_index=True)
         for (table, reason), size in rows.groupby(["table", "reason"]).size().items():
@@ -169,6 +172,8 @@ def _report_rejected(checked: Mapping[str, Checked], path: Path | None) -> None:
             with output_file(path) as draft:
                 write_table(rows, draft)
                 draft.chmod(0o600)
+            make_home(workspace.settings.home)
+            rejects.remember(workspace.settings.home, path)
             log.warning("The skipped rows are in %s.", path)
 
 

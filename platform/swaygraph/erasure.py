@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from swaygraph import files
+from swaygraph import files, rejects
 from swaygraph.settings import Settings
 from swaygraph.store import exclusions
 from swaygraph.store.cleaning import remove_nodes
@@ -43,6 +43,7 @@ def _doomed(settings: Settings, graph_folder: Path) -> list[Path]:
     return [
         *graph_folder.rglob(f"{files.PARTIAL}*"),
         *(graph_folder / name for name in ("runs", "staged", "set-aside", "values")),
+        *(path for path, untouched in rejects.remaining(settings.home).items() if untouched),
         inbox / "rejected",
         *([inbox / "loaded"] if inbox.is_relative_to(settings.home) else []),
         settings.home / "last-night.json",  # its error may quote an id

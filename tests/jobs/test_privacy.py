@@ -142,6 +142,19 @@ def test_erasure_leaves_no_trace_even_after_a_reload(graph, personal, command, m
     assert answers(graph) == erased
 
 
+def test_files_of_skipped_rows_are_deleted_unless_changed(graph, tmp_path):
+    rows = table(f"user,item,time\nann,gig,2024-01-01\n{WEN},gig,soon\nbob,gig,later")
+    ours, edited, later = (tmp_path / f"{name}.csv" for name in ("ours", "edited", "later"))
+    for path in (ours, edited):
+        graph.load(actions=rows, skip_invalid=True, rejected=path)
+    edited.write_text(edited.read_text().replace("later", "2024-02-02"))
+    report = graph.privacy_erase(WEN).set_index("what")["outcome"]
+    assert not ours.exists()
+    assert report[str(edited)] == "not reached"
+    assert graph.load(actions=rows, skip_invalid=True, rejected=later).at[0, "erased"] == 1
+    assert pd.read_csv(later)["user"].tolist() == ["bob"]
+
+
 def test_a_home_without_the_key_cannot_bring_them_back(graph, town, tmp_path):
     graph.load(friends=town.friends)
     graph.privacy_erase([WEN, "not-here-yet"])

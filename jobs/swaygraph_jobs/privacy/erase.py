@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from swaygraph import times
+from swaygraph import rejects, times
 from swaygraph.errors import InputError
 from swaygraph.models.registry import Recipe
 from swaygraph.models.saving import load_model
@@ -18,14 +18,14 @@ from swaygraph_jobs.exclude import Users, ids_of
 from swaygraph_jobs.refresh import refresh
 
 _BEYOND_REACH = [
-    "Your input files, and the files of rows that `--skip-invalid` wrote",
+    "Your input files",
     "Dumps and other backups. Restoring one brings these users back: erase them again",
     "Reports, exports and invitation lists that were written with --out",
     "The database's store files and logs, which keep deleted values until they are overwritten",
     "Other homes that use this graph: run the same erase in each",
     "Mentions of these users in other people's posts",
 ]
-_HOLDS_NO_ONE = {"neo4j", ".gitignore", "schedule.lock"}
+_HOLDS_NO_ONE = {"neo4j", ".gitignore", "schedule.lock", rejects.FILE}
 
 
 def erase(workspace: Workspace, users: Users) -> pd.DataFrame:
@@ -84,7 +84,12 @@ def _not_reached(workspace: Workspace) -> Iterator[str]:
         yield "Their nodes and relationships in your graph, and their ids on the opt-out list"
     yield from _BEYOND_REACH
     home, inbox = workspace.settings.home, workspace.settings.inbox_folder
-    others = [*home.iterdir(), *(home / "graphs").glob("*"), *inbox.glob("*")]
+    others = [
+        *home.iterdir(),
+        *(home / "graphs").glob("*"),
+        *inbox.glob("*"),
+        *rejects.remaining(home),
+    ]
     for path in sorted({*others} - {home / "graphs", workspace.folder, inbox}):
         if not (path.parent == home and _holds_no_one(path)):
             yield str(path)
