@@ -26,7 +26,7 @@ def isolated(tmp_path_factory):
             if name.upper().startswith(("NEO4J_", "SWAYGRAPH_")) and name not in KEPT:
                 patch.delenv(name)
         # Servers that live for seconds never earn back what Java's optimising compiler costs.
-        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:-BytecodeVerificationRemote")
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
         patch.setenv("SWAYGRAPH_HEAP", "1500m")
         patch.setenv("SWAYGRAPH_PAGE_CACHE", "512m")
         patch.setenv("SWAYGRAPH_DEVICE", "cpu")  # many tests compare to the last digit
