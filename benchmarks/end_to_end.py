@@ -50,7 +50,7 @@ def measure(folder: Path, through: str, only: list[str], model: str | None) -> p
                 log = _run(feature, graph, scratch) if through == "cli" else ""
             rows.append((feature.name, peak.ended - peak.began, peak.gibibytes))
             print(folder.name, through, *rows[-1], file=sys.stderr, flush=True)
-            rows += _stages(feature.name, log, peak) if feature.name in _STAGED else []
+            rows += _stages(feature.name, log, peak) if log and feature.name in _STAGED else []
             if feature.name == "refresh" and (folder / "truth.csv").exists():
                 print(f"{folder.name}: edge RMSE {_edge_error(graph, folder):.4f}", flush=True)
     return pd.DataFrame(rows, columns=["feature", "seconds", "peak GiB"]).set_index("feature")
