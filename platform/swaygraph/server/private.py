@@ -18,10 +18,12 @@ import psutil
 from filelock import FileLock, Timeout
 
 from swaygraph import files, processes
-from swaygraph.errors import ServerError
+from swaygraph.errors import InputError, ServerError
 from swaygraph.files import atomically
 from swaygraph.progress import log
 from swaygraph.server import config, jars, memory
+from swaygraph.server.folders import make_home as make_home
+from swaygraph.server.folders import make_private
 from swaygraph.settings import Settings
 
 USERNAME = "neo4j"
@@ -71,8 +73,7 @@ class PrivateServer:
 
     def running(self) -> Launch | None:
         launch = self._latest_launch()
-        # The folder tells this home's server from that of the home that it was copied from.
-        ours = launch and launch.folder == str(self.folder)
+        ours = launch and (launch.folder == str(self.folder) or _has_moved(launch))
         return launch if launch and ours and processes.is_running(launch.pid, launch.born) else None
 
     def has_database(self) -> bool:
@@ -86,8 +87,7 @@ class PrivateServer:
     @contextmanager
     def held(self) -> Iterator[None]:
         """Meanwhile no other command starts, stops or connects to the server: they wait."""
-        make_home(self.settings.home)
-        self.folder.mkdir(mode=0o700, exist_ok=True)
+        self._make_folder()
         try:
             lock = self._lock.acquire(_QUIET_WAIT_SECONDS)
         except Timeout:
@@ -102,6 +102,9 @@ class PrivateServer:
     def start(self, browser: bool = False) -> Launch:
         """Start the server unless it runs, and wait until it answers. It outlives this process."""
         with self.held():
+            if (launch := self.running()) and launch.folder != str(self.folder):
+                log.info("This home was moved while its server ran, so the server is restarted")
+                self.stop()
             launch = self.running() or self._launch(browser)
             self._wait_until_ready(launch)
             return launch
@@ -116,11 +119,13 @@ class PrivateServer:
                 return False
             with suppress(psutil.NoSuchProcess):
                 process = psutil.Process(launch.pid)
-                process.terminate()
+                # A kill is safe: the next start recovers from the transaction log. A server whose
+                # home has moved would write its last files in the old place.
+                (process.terminate if launch.folder == str(self.folder) else process.kill)()
                 deadline = time.monotonic() + _STOP_SECONDS
                 while self.running():
                     if time.monotonic() > deadline:
-                        process.kill()  # safe: the next start recovers from the transaction log
+                        process.kill()
                     time.sleep(0.05)
             return True
 
@@ -154,6 +159,14 @@ class PrivateServer:
             process.kill()
             process.wait()
             self._importer_file.unlink(missing_ok=True)
+
+    def _make_folder(self) -> None:
+        # A start replaces conf/ and plugins/. Ours is private from the first, and gets a password.
+        used = self.folder.is_dir() and any(self.folder.iterdir())
+        if used and self.folder.stat().st_mode & 0o007 and not self.password_file.exists():
+            raise InputError(f"{self.folder} is not swaygraph's own. Choose another --home.")
+        make_home(self.settings.home)
+        make_private(self.folder)
 
     def _end_importer(self) -> None:
         """One whose job was killed would go on writing into the scratch space."""
@@ -268,11 +281,12 @@ class PrivateServer:
         return "\n".join([*causes[-6:], f"More is in {self._output} and {self.folder / 'logs'}."])
 
 
-def make_home(home: Path) -> None:
-    """A home holds personal data, so it is private to its owner and hidden from git."""
-    if not home.exists():
-        home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (home / ".gitignore").write_text("*\n")
+def _has_moved(launch: Launch) -> bool:
+    """A copy of a home leaves the launch in its old place too, and the server belongs there."""
+    try:
+        return bool(json.loads(Path(launch.folder, "launch.json").read_text())["pid"] != launch.pid)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError)
 
 
 def _free_port(preferred: int) -> int:

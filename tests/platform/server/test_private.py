@@ -4,6 +4,7 @@ import stat
 import psutil
 import pytest
 
+from swaygraph import processes
 from swaygraph.errors import InputError, ServerError
 from swaygraph_jobs import Swaygraph
 from tests.helpers import table
@@ -28,7 +29,20 @@ def test_a_second_home_runs_beside_the_first_and_survives_a_kill(server, own_ser
     process.wait()
     assert own_server.cypher("MATCH (u:User) RETURN u.id AS id")["id"].tolist() == ["ann", "bob"]
     assert own_server.db_status().at[0, "uri"] == status["uri"]
+
+    own_server.load(users=table("user\ncy"))
+    launch, home = own_server.server.running(), own_server.settings.home
+    own_server.close()
+    with Swaygraph(home.rename(tmp_path / "moved")) as moved:
+        try:
+            assert moved.cypher("MATCH (u:User) RETURN count(u) AS n").at[0, "n"] == 3
+            assert not processes.is_running(launch.pid, launch.born)
+            assert not home.exists()
+            launch = moved.server.running()
+        finally:
+            moved.settings.home.rename(home)
     assert own_server.db_stop()
+    assert not processes.is_running(launch.pid, launch.born)
     assert not own_server.db_stop()
 
 
