@@ -41,10 +41,10 @@ class Home:
         """A new connection, which the caller closes."""
         settings = self.settings
         if not settings.neo4j_uri:
-            return Connection(self._private_address(), mapping)
+            return Connection(self._private_address(), mapping, None, settings.stale_after)
         login = settings.neo4j_username, settings.neo4j_password.get_secret_value()
         address = Address(settings.neo4j_uri, *login, settings.neo4j_database)
-        return Connection(address, mapping, spare=self._private_address)
+        return Connection(address, mapping, self._private_address, settings.stale_after)
 
     def _private_address(self) -> Address:
         return Address(self.server.start().uri, USERNAME, self.server.password)

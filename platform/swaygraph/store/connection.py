@@ -1,7 +1,9 @@
 """A connection to one Neo4j database, through which every query passes."""
 
+from asyncio import CancelledError
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple, Self, TypeVar
 
 import neo4j
@@ -11,6 +13,7 @@ from swaygraph.errors import InputError, ServerError
 from swaygraph.manifests import require_known_format
 from swaygraph.mapping import GraphMapping
 from swaygraph.store.schema import Query, Schema
+from swaygraph.times import Duration
 
 FORMAT = 2
 
@@ -62,10 +65,22 @@ class Transaction:
         return self.result(query, **parameters).consume().counters
 
 
+class _Session(neo4j.Session):
+    """On Ctrl-C or SIGTERM the driver would wait for the query to end, so as to roll it back.
+
+    Told that it was cancelled, it hangs up instead, and the server stops the query.
+    """
+
+    def __exit__(self, kind: type[BaseException] | None, *failure: Any) -> None:
+        interrupted = kind in (KeyboardInterrupt, SystemExit)
+        super().__exit__(CancelledError if interrupted else kind, *failure)  # type: ignore[no-untyped-call]
+
+
 class Connection:
     """With no `mapping`, the one that the graph was written with is used.
 
-    `spare` gives the address of a server with GDS, for when this one has none.
+    `spare` gives the address of a server with GDS, for when this one has none. The private
+    server has no spare. `stale_after` is the setting, which decides what has closed by now.
     """
 
     def __init__(
@@ -73,10 +88,12 @@ class Connection:
         address: Address,
         mapping: GraphMapping | None = None,
         spare: Callable[[], Address] | None = None,
+        stale_after: Duration = "3d",
     ) -> None:
         self.address = address
         self.schema = Schema(mapping)
         self.spare = spare
+        self.stale_after = stale_after
         with self.explained():
             self.driver = neo4j.GraphDatabase.driver(
                 address.uri,
@@ -86,6 +103,8 @@ class Connection:
                 notifications_min_severity="OFF",
                 max_transaction_retry_time=15,
             )
+            # On the driver itself, because the GDS client opens sessions of its own.
+            vars(self.driver)["_session"] = partial(_Session, self.driver._pool)
             try:
                 self.driver.verify_connectivity()
                 if mapping is None and (mark := self._read_mark()):
