@@ -1,2 +1,3 @@
 MATCH (graph:Swaygraph {name: 'graph'})
-SET graph.lastLoad = $id, graph.loading = $loading
+OPTIONAL MATCH (lease:Lease {name: 'writer'})
+SET graph.lastLoad = $id, graph.loading = $loading, graph.loader = lease.token

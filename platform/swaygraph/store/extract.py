@@ -17,6 +17,7 @@ from swaygraph.snapshot import Source
 from swaygraph.store import attached, exclusions
 from swaygraph.store.columns import BATCH, MISSING_TIMES, as_arrays, pages
 from swaygraph.store.connection import Connection, Reader, Transaction
+from swaygraph.store.consistency import between_loads
 from swaygraph.store.louvain import louvain
 from swaygraph.store.schema import Query, Template
 from swaygraph.tables import TAG_SEPARATOR
@@ -46,11 +47,16 @@ class GraphSource(Source):
 
     def read_all(self) -> Records:
         attached.require_readable(self._connection)
-        return self._read(all_nodes(self._connection, "users"), every_item=True)
+        return between_loads(
+            self._connection, lambda: self._read(all_nodes(self._connection, "users"), True)
+        )
 
     def read_around(self, users: list[str]) -> Records:
-        nodes = as_arrays(self._connection.row("extract/circle", ids=users))["node"]
-        return self._read(nodes, every_item=False)
+        def read() -> Records:
+            nodes = as_arrays(self._connection.row("extract/circle", ids=users))["node"]
+            return self._read(nodes, every_item=False)
+
+        return between_loads(self._connection, read)
 
     def _read(self, user_nodes: Ints, every_item: bool) -> Records:
         connection = self._connection
@@ -155,6 +161,10 @@ def published_communities(connection: Connection) -> pd.Series:
 
 
 def published_influences(connection: Connection) -> pd.DataFrame:
+    return between_loads(connection, partial(_read_influences, connection))
+
+
+def _read_influences(connection: Connection) -> pd.DataFrame:
     users = node_numbers(connection, "users")
     estimates = dict.fromkeys(["probability", "low", "high", "delay"], float)
     nodes = users.to_numpy()

@@ -3,12 +3,17 @@
 from operator import methodcaller
 
 import swaygraph_cypher
+from swaygraph.attachment import INPUT_LABELS, INPUT_TYPES
 from swaygraph.errors import InputError
 from swaygraph.mapping import LASTING_LABELS, RESULT_LABELS, RESULT_PROPERTIES, RESULT_TYPES
-from swaygraph.store.connection import FORMAT, Connection
+from swaygraph.store.connection import FORMAT, Connection, Mark
 from swaygraph.store.schema import Template
 
 SCHEMA_SECONDS = 3600
+_LOADED_PROPERTIES = {
+    "User": ["name", "location", "contactable"],
+    "Item": ["name", "kind", "category", "tags", "location", "opensAt", "startsAt", "closesAt"],
+}
 
 
 def claim(connection: Connection) -> None:
@@ -21,6 +26,12 @@ def claim(connection: Connection) -> None:
 def require_free_names(connection: Connection) -> None:
     """Refuse to write under a name that is somebody else's."""
     mark = connection.mark()
+    if not connection.schema.attached and (theirs := _foreign_input(connection, mark)):
+        raise InputError(
+            f"The database at {connection.address} has data that swaygraph did not load: "
+            f"{', '.join(theirs)}. Nothing was written. Check NEO4J_URI. To use another "
+            "application's graph, describe it under [attach] in swaygraph.toml."
+        )
     fresh = mark is None or mark.cleaned
     checks = {
         "has_label": [*(() if mark else LASTING_LABELS), *(RESULT_LABELS if fresh else ())],
@@ -38,6 +49,39 @@ def require_free_names(connection: Connection) -> None:
     if taken:
         advice = "" if fresh else " Run `swaygraph clean` before you rename it."
         raise InputError("\n".join([*taken, f"Nothing was written.{advice}"]))
+
+
+def _foreign_input(connection: Connection, mark: Mark | None) -> list[str]:
+    """The labels and types under which a load, or an erasure, would change somebody else's data."""
+    if mark and not mark.mapping.attach:
+        # People may annotate what we loaded, so only a graph that has grown is looked into.
+        grown = connection.rows("footprint/has_grown")
+        return _unlike_ours(connection, only_ids=False) if grown else []
+    if mark is None and connection.spare is None:
+        # The private server, where the offline importer writes ids before there is any mark.
+        return _unlike_ours(connection, only_ids=True)
+    checks = {"has_label": ("User", "Item", "Post", "Score"), "has_type": INPUT_TYPES}
+    return [
+        name
+        for check, names in checks.items()
+        for name in names
+        if connection.rows(Template(f"footprint/{check}", name))
+    ]
+
+
+def _unlike_ours(connection: Connection, only_ids: bool) -> list[str]:
+    name = connection.schema.mapping.name
+    return [
+        label
+        for label, loaded in _LOADED_PROPERTIES.items()
+        if connection.rows(
+            Template("footprint/has_foreign_node", label),
+            keys=["id"] if only_ids else ["id", *loaded, *map(name, RESULT_PROPERTIES)],
+            labels=list(INPUT_LABELS),
+            types=[*INPUT_TYPES, *map(name, RESULT_TYPES)],
+            edges=not only_ids,
+        )
+    ]
 
 
 def create_indexes(connection: Connection) -> None:

@@ -71,7 +71,10 @@ class Lease:
         def guarded(transaction: Transaction) -> T:
             if not transaction.row("lease/renew", **self._claim)["held"]:
                 raise BusyError("This job stalled, and another has taken over. It wrote no more.")
-            return work(transaction)
+            done = work(transaction)
+            if not (self._only_removing or self.connection.schema.attached):
+                transaction.run("footprint/count")
+            return done
 
         # The timeout frees the lease's lock if we freeze in the middle of a transaction.
         return self.connection.write(guarded, timeout=self._ttl)
@@ -128,10 +131,10 @@ class Lease:
                 self.write(lambda _: None)
 
 
-def current_writer(connection: Connection) -> str | None:
-    """Who holds the lease, unless they are known to be dead."""
+def current_writer(connection: Connection, token: str | None = None) -> str | None:
+    """Who holds the lease, unless they are known to be dead or have another token than this."""
     for holder in connection.rows("lease/holder"):
-        if not (holder["expired"] or _has_died(holder)):
+        if token in (None, holder["token"]) and not (holder["expired"] or _has_died(holder)):
             return f"process {holder['pid']} on {holder['host']}"
     return None
 

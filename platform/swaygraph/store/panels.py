@@ -9,6 +9,7 @@ from swaygraph.progress import log, track
 from swaygraph.store import attached, exclusions
 from swaygraph.store.columns import as_arrays, pages
 from swaygraph.store.connection import Connection
+from swaygraph.store.consistency import between_loads
 from swaygraph.store.extract import node_numbers
 from swaygraph.values import text
 from swaygraph.values.options import Options
@@ -20,6 +21,10 @@ _USERS_PER_PAGE = 500
 
 def read_panel(connection: Connection, options: Options, as_of: int | None = None) -> Panel:
     """All that happened before `as_of`, as if excluded users had never been there."""
+    return between_loads(connection, lambda: _read_panel(connection, options, as_of))
+
+
+def _read_panel(connection: Connection, options: Options, as_of: int | None) -> Panel:
     attached.require_readable(connection)
     nodes = node_numbers(connection, "users")
     left_out = nodes.index.isin(exclusions.listed(connection))

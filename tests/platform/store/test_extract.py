@@ -1,9 +1,13 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import pandas as pd
 import pytest
 
 from swaygraph.errors import ServerError
 from swaygraph.snapshot import Community, Ego, Snapshot
-from swaygraph.store import extract
+from swaygraph.store import consistency, extract, load
+from swaygraph_jobs import Swaygraph
 from swaygraph_loaders.frames import snapshot_of
 from tests.helpers import assert_same_history, execute, table
 
@@ -76,3 +80,42 @@ def test_the_projection_is_dropped_when_louvain_fails(graph, monkeypatch):
     with pytest.raises(ServerError, match="out of memory"):
         graph.snapshot(AS_OF).communities()
     assert execute(graph, "CALL gds.graph.list() YIELD graphName") == set()
+
+
+FIRST = {"actions": table("user,item,time\nann,gig,2024-01-01")}
+SECOND = {
+    "friends": table("user,friend\nann,bob"),
+    "actions": table("user,item,time\nann,gig,2024-01-02\nbob,play,2024-01-03"),
+}
+
+
+def test_a_load_between_two_pages_is_seen_whole(graph, monkeypatch):
+    graph.load(**FIRST)
+    read, loads = extract.read_by_user, [SECOND]
+
+    def interleaved(connection, query, *arguments, **types):
+        if query == "extract/actions" and loads:
+            graph.load(**loads.pop())
+        return read(connection, query, *arguments, **types)
+
+    monkeypatch.setattr(extract, "read_by_user", interleaved)
+    assert_same_history(graph.snapshot(AS_OF).history(), graph.snapshot(AS_OF).history())
+
+
+def test_a_reader_waits_for_the_rest_of_a_load(graph, monkeypatch):
+    graph.load(**FIRST)
+    write, reading, held_up = load._write, [], threading.Event()
+    holder = consistency.current_writer
+    monkeypatch.setattr(consistency, "current_writer", lambda *a: (holder(*a), held_up.set())[0])
+    with ThreadPoolExecutor(1) as pool, Swaygraph() as reader:
+
+        def interleaved(name, *arguments):
+            if name == "actions":
+                reading.append(pool.submit(lambda: reader.snapshot(AS_OF).history()))
+                reading[0].add_done_callback(lambda _: held_up.set())
+                held_up.wait()
+            return write(name, *arguments)
+
+        monkeypatch.setattr(load, "_write", interleaved)
+        graph.load(**SECOND)
+        assert_same_history(reading[0].result(), graph.snapshot(AS_OF).history())
