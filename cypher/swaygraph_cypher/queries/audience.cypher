@@ -1,9 +1,13 @@
-// The stored audience of one item: the users most likely to do it.
+// The stored audience of one item: of those who still could and may be contacted, the likeliest.
 // $item (item): whose audience to list.
 // $limit (number = 100): rows to return.
+// $present is the time, in epoch milliseconds, by which an item counts as closed.
 // Bloom phrase: audience for $item
 // Bloom action: Who is likely to do this
 // Bloom ending: RETURN person, forecast, thing
 MATCH (person:User)-[forecast:LIKELY_TO]->(thing:Item {id: $item})
+WHERE coalesce(thing.closesAt.epochMillis, CASE WHEN toLower(toStringOrNull(thing.kind)) = 'venue' THEN null ELSE thing.startsAt.epochMillis END, $present + 1) > $present
+  AND NOT EXISTS { MATCH (person)-[:ACTED_ON|DECLINED]->(thing) }
+  AND coalesce(person.contactable = true, true)
 WITH person, forecast, thing ORDER BY forecast.probability DESC, person.id LIMIT $limit
 RETURN person.id AS user, person.name AS name, forecast.probability AS probability, forecast.until AS until

@@ -1,9 +1,12 @@
 // What one user is most likely to do next.
 // $user (user): whose forecasts to list.
 // $limit (number = 10): rows to return.
+// $present is the time, in epoch milliseconds, by which an item counts as closed.
 // Bloom phrase: forecasts for $user
 // Bloom action: What they may do next
 // Bloom ending: RETURN person, forecast, thing
 MATCH (person:User {id: $user})-[forecast:LIKELY_TO]->(thing:Item)
+WHERE coalesce(thing.closesAt.epochMillis, CASE WHEN toLower(toStringOrNull(thing.kind)) = 'venue' THEN null ELSE thing.startsAt.epochMillis END, $present + 1) > $present
+  AND NOT EXISTS { MATCH (person)-[:ACTED_ON|DECLINED]->(thing) }
 WITH person, forecast, thing ORDER BY forecast.probability DESC, thing.id LIMIT $limit
 RETURN thing.id AS item, thing.name AS name, forecast.probability AS probability, forecast.until AS until

@@ -1,5 +1,7 @@
-// The stored forecasts of some users, one list per column.
+// The stored forecasts of some users that still stand, as in queries/forecasts. One list per column.
 UNWIND $ids AS id
-MATCH (:User {id: id})-[forecast:LIKELY_TO]->(item:Item)
-RETURN collect(id) AS user, collect(item.id) AS item, collect(coalesce(item.name, item.id)) AS name,
-       collect(coalesce(item.category, '')) AS category, collect(forecast.probability) AS probability
+MATCH (person:User {id: id})-[forecast:LIKELY_TO]->(thing:Item)
+WHERE coalesce(thing.closesAt.epochMillis, CASE WHEN toLower(toStringOrNull(thing.kind)) = 'venue' THEN null ELSE thing.startsAt.epochMillis END, $present + 1) > $present
+  AND NOT EXISTS { MATCH (person)-[:ACTED_ON|DECLINED]->(thing) }
+RETURN collect(id) AS user, collect(thing.id) AS item, collect(coalesce(thing.name, thing.id)) AS name,
+       collect(coalesce(thing.category, '')) AS category, collect(forecast.probability) AS probability

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from swaygraph import times
 from swaygraph.arrays import Ints
 from swaygraph.progress import log, track
 from swaygraph.store.columns import MISSING_TIMES, as_arrays, as_parameters, batches
@@ -16,6 +17,7 @@ from swaygraph.tables import TABLES, Tables, ids_in, positions
 from swaygraph.times import ALWAYS
 
 _ACTION_KEY = ["user", "item", "time"]
+_DATED = {"actions": ["time"], "friends": ["since", "until"], "follows": ["since", "until"]}
 
 
 def write_tables(lease: Lease, tables: Tables) -> Counter[str]:
@@ -34,7 +36,21 @@ def write_tables(lease: Lease, tables: Tables) -> Counter[str]:
         ordered = rows.assign(**nodes).sort_values(table.ids[0], kind="stable")
         for batch in track(batches(len(ordered)), name):
             new[name] += lease.write(partial(_write, name, ordered.iloc[batch]))
+    _note_latest(lease, tables)
     return new
+
+
+def _note_latest(lease: Lease, tables: Tables) -> None:
+    """Queries need the end of the data, and finding it there would read every action."""
+    now = times.now()
+    columns = [
+        rows[column].astype("Int64").to_numpy(np.int64, na_value=ALWAYS)
+        for name, rows in tables.items()
+        for column in _DATED.get(name, [])
+        if column in rows
+    ]
+    latest = max((int(c.max(initial=ALWAYS, where=c <= now)) for c in columns), default=ALWAYS)
+    lease.run("load/latest", latest=latest + 1, now=now)
 
 
 def _write(name: str, rows: pd.DataFrame, transaction: Transaction) -> int:

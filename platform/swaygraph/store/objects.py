@@ -6,6 +6,7 @@ from py2neo import Graph
 from py2neo.ogm import Model, Property, RelatedFrom, RelatedTo, Repository
 
 from swaygraph.store.connection import Connection
+from swaygraph.store.queries import ask
 
 
 class Influence(NamedTuple):
@@ -51,6 +52,11 @@ def objects(connection: Connection) -> Objects:
                 ends = (near, far) if outgoing else (far, near)
                 names = (theirs(f"{relationship}.{name}") for name in kind._fields[2:])
                 rows.append(kind(*ends, *map(values.get, names)))
+            if kind is Forecast:
+                query, subject = ("forecasts", "user") if outgoing else ("audience", "item")
+                standing = ask(connection, query, {subject: node.id, "limit": len(rows)}).rows
+                ids = {row[0] for row in standing}
+                rows = [row for row in rows if str((row.item if outgoing else row.user).id) in ids]
             return sorted(rows, key=lambda row: -row.probability)
 
         return property(likeliest_first)

@@ -1,10 +1,14 @@
 """What a refresh wrote onto the graph, read back as tables."""
 
+from functools import partial
+
 import pandas as pd
 
 from swaygraph.store.columns import BATCH, batches, pages
 from swaygraph.store.connection import Connection
+from swaygraph.store.consistency import between_loads
 from swaygraph.store.extract import USERS_PER_PAGE, all_nodes, published_influences
+from swaygraph.store.queries import present
 
 _USERS = {
     "user": "str",
@@ -18,6 +22,10 @@ _FORECASTS = dict.fromkeys(["user", "item", "name", "category"], "str") | {"prob
 
 def published_network(connection: Connection) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The users who have scores, by sorted id, and the influences among them."""
+    return between_loads(connection, lambda: _read_network(connection))
+
+
+def _read_network(connection: Connection) -> tuple[pd.DataFrame, pd.DataFrame]:
     rows = [
         row
         for page in pages(all_nodes(connection, "users"), BATCH)
@@ -30,9 +38,13 @@ def published_network(connection: Connection) -> tuple[pd.DataFrame, pd.DataFram
 
 
 def published_forecasts(connection: Connection, users: pd.Index) -> pd.DataFrame:
-    """These users' LIKELY_TO edges, likeliest first. An item with no name goes by its id."""
+    """Those that still stand of these users' forecasts, likeliest first.
+
+    An item with no name goes by its id.
+    """
+    read = partial(connection.row, "views/forecasts", present=present(connection))
     parts = [
-        pd.DataFrame(connection.row("views/forecasts", ids=users[page].tolist())).astype(_FORECASTS)
+        pd.DataFrame(read(ids=users[page].tolist())).astype(_FORECASTS)
         for page in batches(max(len(users), 1), USERS_PER_PAGE)
     ]
     order = ["user", "probability", "item"]

@@ -14,6 +14,7 @@ from swaygraph.errors import InputError
 from swaygraph.progress import log
 from swaygraph.store.chains import strongest_chain
 from swaygraph.store.connection import Connection, Transaction
+from swaygraph.times import parse_duration
 
 # As in "// $limit (number = 10): rows to return."
 _PARAMETER = re.compile(r"^// \$(\w+) \((\w+)(?: = (\w+))?\): (.*)$", re.MULTILINE)
@@ -65,6 +66,8 @@ def ask(connection: Connection, name: str, given: Mapping[str, object]) -> Answe
         raise InputError(f"There is no query {name!r}. Try: {', '.join(names)}.")
     parameters = queries[name].parameters
     values = _bind(queries[name], given)
+    if "$present" in swaygraph_cypher.text(f"queries/{name}"):
+        values["present"] = present(connection)
 
     def read(transaction: Transaction) -> Answer:
         bound = {"nodes": strongest_chain(transaction, **values)} if name == "path" else values
@@ -74,6 +77,12 @@ def ask(connection: Connection, name: str, given: Mapping[str, object]) -> Answe
     if not answer.rows:
         _say_why_empty(connection, name, [(p.kind, values[p.name]) for p in parameters])
     return answer
+
+
+def present(connection: Connection) -> int:
+    """The time by which an item counts as closed."""
+    stale = parse_duration(connection.stale_after)
+    return int(connection.row("views/present", stale=stale)["present"])
 
 
 def ask_file(connection: Connection, query: str, /, **parameters: Any) -> Answer:

@@ -69,10 +69,10 @@ def perspective(connection: Connection) -> Json:
         "palette": {"colors": COLOURS, "currentIndex": 0},
         "templates": [
             _phrase(schema, scene, whole, now + at)
-            for at, scene in enumerate(scenes.phrases(schema))
+            for at, scene in enumerate(scenes.phrases(connection))
         ],
         "sceneActions": [
-            _action(scene, now + at) for at, scene in enumerate(scenes.actions(schema))
+            _action(scene, now + at) for at, scene in enumerate(scenes.actions(connection))
         ],
         "hiddenRelationshipTypes": [
             schema.name(k) for _, k, _ in _segments(schema) if k in _HIDDEN
