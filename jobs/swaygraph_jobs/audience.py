@@ -10,6 +10,7 @@ from swaygraph.campaigns.arms import Campaign, Campaigns, Design
 from swaygraph.errors import InputError
 from swaygraph.progress import log
 from swaygraph.workspace import Workspace
+from swaygraph_jobs.campaign import spare_held_out
 from swaygraph_jobs.invitees import note_held_out, read_invitees, require_seed
 from swaygraph_jobs.live import live_prospects
 from swaygraph_loaders.reading import Input
@@ -43,7 +44,8 @@ def audience(
         earlier = design and _drawn_before(campaigns, design)
         invitees = read_invitees(workspace, only, exclude)
         prospects = live_prospects(workspace, run, item, invitees.index, horizon)
-        eligible = prospects.users[invitees["allowed"].reindex(prospects.users)]
+        allowed = spare_held_out(workspace, item, invitees["allowed"], only is not None)
+        eligible = prospects.users[allowed.reindex(prospects.users)]
         log.info("%s of %s users may be invited", f"{len(eligible):,}", f"{len(invitees):,}")
         rows = prospects.ranked(eligible)
         if earlier:

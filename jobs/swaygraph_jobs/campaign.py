@@ -8,6 +8,7 @@ from swaygraph.campaigns.arms import Campaign, Campaigns
 from swaygraph.errors import InputError
 from swaygraph.progress import log
 from swaygraph.store.contacts import read_contacts
+from swaygraph.store.known import require_item
 from swaygraph.workspace import Workspace
 
 
@@ -18,6 +19,7 @@ def campaign(workspace: Workspace, name: str) -> pd.DataFrame:
     arms would show four times in five. `extra_adopters` is the lift times the treated users.
     """
     found = _find(workspace, name)
+    require_item(workspace.connection, found.design.item)
     arms = _present(found.arms(), read_contacts(workspace.connection).index)
     if arms["held_out"].nunique() < 2:
         raise InputError(f"All of one arm of {name!r} have been erased or excluded.")
@@ -63,6 +65,19 @@ def campaigns(workspace: Workspace) -> pd.DataFrame:
         rows.append((design.name, design.item, drawn_at, found.run, (~held).sum(), held.sum()))
     columns = ["campaign", "item", "drawn_at", "run", "treated", "held_out"]
     return pd.DataFrame(rows, columns=columns)
+
+
+def spare_held_out(workspace: Workspace, item: str, allowed: pd.Series, named: bool) -> pd.Series:
+    """Inviting those who are held out would blur the lift. It takes a list `named` of only them."""
+    held = pd.Series(False, allowed.index)
+    for found in Campaigns(workspace.folder).all():
+        if found.design.item == item:
+            held |= allowed.index.isin(found.arms().query("held_out")["user"])
+    if named and not (allowed & ~held).any():
+        return allowed
+    if spared := (allowed & held).sum():
+        log.info("Leaving out %s users who are held out in a campaign for this item", f"{spared:,}")
+    return allowed & ~held
 
 
 def _find(workspace: Workspace, name: str) -> Campaign:

@@ -4,6 +4,7 @@ import pandas as pd
 
 from swaygraph import exposures, times
 from swaygraph.explanations import causes
+from swaygraph.store.known import require_item, usable_users
 from swaygraph.workspace import Workspace
 from swaygraph_jobs.predict import forecaster_of, note_special_pairs
 from swaygraph_loaders.lists import read_pairs
@@ -21,6 +22,8 @@ def explain(
     """
     asked = read_pairs(pd.DataFrame({"user": [user], "item": [item]}))
     run = workspace.published_run()
+    require_item(workspace.connection, asked["item"].item())
+    usable_users(workspace.connection, asked["user"])
     length = run.horizon if horizon is None else times.parse_duration(horizon)
     forecaster = forecaster_of(workspace, run)
     history = forecaster.history

@@ -10,6 +10,7 @@ from swaygraph.arrays import Floats
 from swaygraph.crowds import chance_of_at_least
 from swaygraph.errors import InputError
 from swaygraph.models.cascades.base import CascadeForecaster
+from swaygraph.store.known import require_item, usable_users
 from swaygraph.workspace import Workspace
 from swaygraph_jobs.predict import forecaster_of, note_special_pairs
 from swaygraph_loaders.lists import read_pairs, read_users
@@ -24,7 +25,11 @@ class _Outlook:
 
     def __init__(self, workspace: Workspace, item: str, users: Input | None) -> None:
         group = None if users is None else read_users(users)
-        self.forecaster = forecaster_of(workspace, workspace.published_run())
+        run = workspace.published_run()
+        require_item(workspace.connection, str(item))
+        if group is not None:
+            group = usable_users(workspace.connection, group["user"]).to_frame()
+        self.forecaster = forecaster_of(workspace, run)
         self.history = history = self.forecaster.history
         named = pd.DataFrame({"user": history.users.index}) if group is None else group
         self.asked = read_pairs(named.assign(item=item))
@@ -63,8 +68,8 @@ def turnout(
 
     `users`, a table with the column `user`, narrows that from everyone to a group.
     """
-    if at_least < 1:
-        raise InputError("at_least must be 1 or more.")
+    if not 1 <= at_least < 2**63:
+        raise InputError("at_least must be 1 or more, and a possible number of people.")
     rows, chances = _Outlook(workspace, item, users).chances(horizons)
     return rows.assign(
         expected=[chance.sum() for chance in chances],

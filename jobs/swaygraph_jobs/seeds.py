@@ -11,6 +11,7 @@ from swaygraph.spread.reach import reach
 from swaygraph.spread.selection import TARGET, choose_seeds
 from swaygraph.store.extract import published_influences
 from swaygraph.workspace import Workspace
+from swaygraph_jobs.campaign import spare_held_out
 from swaygraph_jobs.invitees import named_in, note_held_out, read_invitees, require_seed
 from swaygraph_jobs.live import live_prospects
 from swaygraph_loaders.reading import Input
@@ -40,7 +41,10 @@ def seeds(
     rate = _accept_rate(accept_rate, item)
     invitees = read_invitees(workspace, only, exclude)
     users, network = _network(workspace, invitees.index, item, horizon)
-    eligible = invitees["allowed"].reindex(users).to_numpy()
+    allowed = invitees["allowed"]
+    if item is not None:
+        allowed = spare_held_out(workspace, item, allowed, only is not None)
+    eligible = allowed.reindex(users).to_numpy()
     if not eligible.any():
         raise InputError("Nobody is left to invite. Check --only, --exclude and `contactable`.")
     if eligible.sum() < k:
@@ -114,5 +118,9 @@ def _network(
         log.info("About %.1f more are expected with no invitation", forecast.sum())
     network = Network.among(users, published_influences(workspace.connection))
     if not len(network.source):
-        log.warning("%s found no influence here, so each seed brings only themselves.", run.model)
+        raise InputError(
+            f"There is nothing to go on: run {run.id} ({run.model}) has no influence among those "
+            "who could come, so no choice of seeds beats another. Load ties and refresh, or ask "
+            "`swaygraph audience` who is likeliest to come."
+        )
     return users, network.expecting(forecast)

@@ -31,6 +31,9 @@ def parse_time(value: Time) -> int:
         moment = datetime.fromisoformat(value) if isinstance(value, str) else value
     except ValueError:
         raise InputError(f"{value!r} is not a time. Write it like 2024-05-01T10:00:00Z.") from None
+    # A century before it, or after, must still be a date.
+    if not 200 <= moment.year <= 9800:
+        raise InputError(f"{value!r} is not a usable time. The years are 200 to 9800.")
     return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // _MILLISECOND
 
 
@@ -39,9 +42,11 @@ def parse_duration(value: Duration) -> int:
         length = value // _MILLISECOND
     else:
         match = re.fullmatch(r"(\d+(?:\.\d+)?)\s*([wdh])", value.strip().lower())
-        length = round(float(match[1]) * _UNITS[match[2]]) if match else 0
+        length = round(min(float(match[1]) * _UNITS[match[2]], NEVER)) if match else 0
     if not 0 < length <= 36_500 * DAY:
-        raise InputError(f"{value!r} is not a usable duration. Write it like 12h, 30d or 8w.")
+        raise InputError(
+            f"{value!r} is not a usable duration. Write it like 12h, 30d or 8w, up to 100 years."
+        )
     return length
 
 

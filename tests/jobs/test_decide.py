@@ -120,8 +120,11 @@ def test_a_campaign_keeps_its_arms_and_counts_them(ready, command, caplog):
     ready.load(actions=people(held.iloc[0]).assign(item="gig", time=LATER, status="cancelled"))
     again = ready.audience("gig", 100, campaign="../May", holdout=0.2)["user"]
     assert set(again) == set(invited[40:])
+    for later in (ready.audience("gig"), ready.seeds(500, item="gig")):
+        assert len(later) == 150 - 40 - 20
+        assert not later["user"].isin(held).any()
     with caplog.at_level(logging.WARNING):
-        ready.audience("gig")
+        assert set(ready.audience("gig", only=people(*held))["user"]) == set(held[3:])
     assert "17 of these users are held out" in caplog.text
 
     (row,) = json.loads(command("campaign", "../May", "--format=json").stdout)
@@ -135,3 +138,12 @@ def test_a_campaign_keeps_its_arms_and_counts_them(ready, command, caplog):
     ready.exclude([held.iloc[1]])
     assert ready.campaign("../May").loc[0, counts].tolist() == [79, 39, 19, 1]
     assert ready.campaigns().loc[0, ["treated", "held_out"]].tolist() == [79, 19]
+
+    ready.load(items=table("item,category\ngig,clinic"))
+    lift = ready.campaign("../May").at[0, "lift"]
+    ready.privacy_opt_out(categories="Clinic")
+    for call in (lambda: ready.campaign("../May"), lambda: ready.turnout("gig")):
+        with pytest.raises(InputError, match="opted out"):
+            call()
+    ready.privacy_opt_in(categories="Clinic")
+    assert ready.campaign("../May").at[0, "lift"] == lift

@@ -27,7 +27,8 @@ def test_sways_parts_add_up_to_the_published_forecast(graph, pair, command):
 
     done = graph.explain(min(friends), item)
     assert done[["contribution", "forecast"]].to_numpy().tolist() == [[0, 0]]
-    assert graph.explain("nobody", item)["contribution"].item() > 0
+    graph.load(users=pd.DataFrame({"user": ["newcomer"]}))
+    assert graph.explain("newcomer", item)["contribution"].item() > 0
     assert graph.export_influence()[["low", "high", "delay"]].notna().all(axis=None)
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from swaygraph.crowds import chance_of_at_least
+from swaygraph.errors import InputError
 
 
 def test_the_chance_of_at_least_some_equals_enumeration():
@@ -48,3 +49,38 @@ def test_nobody_is_next_for_an_event_that_is_over(graph, town):
     over = town.items.at[town.items["starts_at"].idxmin(), "item"]
     assert graph.who_is_next(over).empty
     assert graph.turnout(over)["expected"].eq(0).all()
+
+
+def test_what_has_nothing_behind_it_gets_no_answer(graph, town):
+    graph.load(actions=town.actions, items=town.items)
+    graph.refresh("popularity")
+    user, other, shy = town.users["user"][:3]
+    item = town.items.query("kind == 'venue'")["item"].iloc[0]
+    graph.privacy_opt_out([shy])
+    for call, message in {
+        lambda: graph.turnout("typo"): "no item 'typo'",
+        lambda: graph.who_is_next("typo"): "no item 'typo'",
+        lambda: graph.curve(user, "typo"): "no item 'typo'",
+        lambda: graph.explain(user, "typo"): "no item 'typo'",
+        lambda: graph.curve("typo", item): "no user 'typo'",
+        lambda: graph.explain("typo", item): "no user 'typo'",
+        lambda: graph.turnout(item, pd.DataFrame({"user": [user, "typo"]})): "no user 'typo'",
+        lambda: graph.explain(shy, item): "opted out",
+        lambda: graph.turnout(item, at_least=10**400): "at_least",
+        lambda: graph.curve(user, item, ["9" * 400 + "d"]): "up to 100 years",
+        lambda: graph.snapshot("9999-12-31"): "not a usable time",
+        lambda: graph.values_forecast(settings={"particles": 10**400}): "particles",
+        lambda: graph.seeds(5): "nothing to go on",
+        lambda: graph.seeds(5, item=item): "nothing to go on",
+    }.items():
+        with pytest.raises(InputError, match=message):
+            call()
+    groups = (pd.DataFrame({"user": ids}) for ids in ([user, other, shy], [user, other]))
+    pd.testing.assert_frame_equal(*(graph.turnout(item, group) for group in groups))
+
+
+def test_a_huge_number_is_refused_by_name(command):
+    assert (
+        "--limit is too large"
+        in command("outlook", "next", "a", "--limit", 10**400, status=2).stderr
+    )

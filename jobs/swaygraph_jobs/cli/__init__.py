@@ -5,8 +5,11 @@ import pkgutil
 import signal
 import sys
 from importlib import import_module
+from typing import Any
 
-from swaygraph.errors import SwaygraphError
+import typer
+
+from swaygraph.errors import InputError, SwaygraphError
 from swaygraph_jobs.cli import commands
 from swaygraph_jobs.cli.app import app
 from swaygraph_jobs.cli.logs import log_to_stderr
@@ -20,10 +23,25 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     log = logging.getLogger("swaygraph")
     try:
-        app(prog_name="swaygraph")
+        _with_bounded_numbers(typer.main.get_command(app))(prog_name="swaygraph")
     except (SwaygraphError, OSError) as error:
         log.error("%s", error)
         sys.exit(getattr(error, "exit_code", 1))
     except Exception:
         log.exception("This is a fault in swaygraph.")
         sys.exit(1)
+
+
+def _with_bounded_numbers(command: Any) -> Any:
+    """Python takes a whole number of any size, but arrays and Neo4j do not."""
+    for parameter in command.params:
+        parameter.callback = parameter.callback or _bounded
+    for inner in getattr(command, "commands", {}).values():
+        _with_bounded_numbers(inner)
+    return command
+
+
+def _bounded(_: object, parameter: Any, value: object) -> object:
+    if isinstance(value, int) and abs(value) >= 2**63:
+        raise InputError(f"The number given for {parameter.opts[0]} is too large.")
+    return value

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from swaygraph.errors import InputError
 from swaygraph.settings import describe
@@ -18,15 +18,15 @@ class Options(BaseModel):
     period: str = Field(default="auto", pattern=r"^(auto|waves|[1-9]\d{0,2}[mwd])$")
     contacts: int = Field(default=5, ge=1, le=150)
     language: Literal["bg", "de", "el", "en", "fr", "it", "nl"] = "en"
-    min_words: PositiveInt = 25
+    min_words: int = Field(default=25, ge=1, le=1_000_000)
     seed: int = Field(default=0, ge=0, lt=2**31)
 
     # These concern only the paper's regressors.
     mu: float = Field(default=0.4, gt=0, le=1)
-    particles: int = Field(default=10, ge=2)
-    generations: int = Field(default=15, ge=2)
-    cv_folds: int = Field(default=10, ge=2)
-    cv_repeats: PositiveInt = 1
+    particles: int = Field(default=10, ge=2, le=10_000)
+    generations: int = Field(default=15, ge=2, le=10_000)
+    cv_folds: int = Field(default=10, ge=2, le=20_000)
+    cv_repeats: int = Field(default=1, ge=1, le=1_000)
     sample: int = Field(default=400, ge=50, le=20_000)
 
     @classmethod

@@ -1,0 +1,2 @@
+MATCH (item:Item {id: $id})
+RETURN item.category AS category

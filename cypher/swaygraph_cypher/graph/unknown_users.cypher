@@ -1,0 +1,3 @@
+UNWIND $ids AS id
+WITH id WHERE NOT EXISTS { (:User {id: id}) }
+RETURN collect(id) AS ids
