@@ -16,7 +16,13 @@ import pyarrow.compute as pc
 from swaygraph.errors import InputError
 from swaygraph_loaders.headers import ROWS_SEARCHED, Wanted
 from swaygraph_loaders.sheets import InvalidRows, Sheet
-from swaygraph_loaders.unpacking import MAX_COLUMNS, MAX_FIELD_LENGTH, opened
+from swaygraph_loaders.unpacking import (
+    MAX_CELLS_PER_CHARACTER,
+    MAX_COLUMNS,
+    MAX_FIELD_LENGTH,
+    opened,
+    require_filled,
+)
 
 _SEPARATORS = ",;\t|"
 _SHOWN = 4_000  # characters
@@ -49,7 +55,8 @@ def read_delimited(path: Path, text: IO[str], wanted: Wanted) -> Sheet:
 
     # The first row tells pandas how wide the table is.
     start = separator.join("." * len(names)) + "\n" + "".join(top[at:])
-    rows, too_long = _parsed(path, _Rejoined(start, text), at, dialect, options.skip_invalid)
+    rest = _Rejoined(start, text, path, len(names))
+    rows, too_long = _parsed(path, rest, at, dialect, options.skip_invalid)
     malformed = {_TOO_LONG: too_long}
     if separator == "\t":  # which text seldom holds, where it is full of commas
         runaway = rows.apply(lambda cells: cells.str.contains(r"\n.*\t")).any(axis=1)
@@ -57,13 +64,13 @@ def read_delimited(path: Path, text: IO[str], wanted: Wanted) -> Sheet:
     if too_long and path.is_file():
         rows.update(_roughly_split(path, set(too_long), separator, options.encoding))
     rows = rows.apply(_unescaped) if escaped else rows
-    return Sheet(str(path), rows.set_axis(names, axis=1), malformed=malformed)
+    return Sheet(str(path), rows.set_axis(names, axis=1), malformed=malformed, escaped=True)
 
 
 def _start(file: str, top: list[str], wanted: Wanted) -> tuple[int, bool]:
     """The table's first line, and whether that is a header."""
     marks = re.escape(wanted.options.separator or _SEPARATORS)
-    rows = [re.split(f"[{marks}]", line.replace('"', "")) for line in top]
+    rows = [re.split(f"[{marks}]", line.replace('"', ""), maxsplit=MAX_COLUMNS) for line in top]
     if wanted.options.header and (filled := [at for at, line in enumerate(top) if line.strip()]):
         return filled[0], wanted.is_header(rows[filled[0]])
     if (at := wanted.find_header(file, rows)) is None:
@@ -130,8 +137,17 @@ def _unescaped(cells: pd.Series) -> pd.Series:
 class _Rejoined(io.TextIOBase):
     """A stream with the text that was taken from it put back, since a pipe cannot be rewound."""
 
-    def __init__(self, taken: str, rest: IO[str]) -> None:
+    def __init__(self, taken: str, rest: IO[str], path: Path, width: int) -> None:
         self._taken, self._rest = io.StringIO(taken, newline=""), rest
+        self._path, self._width = path, width
+        self._lines = self._characters = 0
 
     def read(self, size: int | None = -1, /) -> str:
-        return self._taken.read(size) or self._rest.read(size or -1)
+        text = self._taken.read(size) or self._rest.read(size or -1)
+        if "\0" in text:  # pandas would silently end the cell there
+            raise InputError(f"{self._path} has a NUL character, so it is damaged or is not text.")
+        if self._width > MAX_CELLS_PER_CHARACTER:
+            self._lines += text.count("\n") or text.count("\r")
+            self._characters += len(text)
+            require_filled(self._path, self._lines * self._width, self._characters)
+        return text

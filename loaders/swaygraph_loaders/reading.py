@@ -7,20 +7,18 @@ from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 import pandas as pd
-import pyarrow.parquet as pq
 
 from swaygraph.errors import InputError
 from swaygraph_loaders.cells import as_text, has_lost_digits
 from swaygraph_loaders.delimited import read_delimited
 from swaygraph_loaders.headers import Wanted
+from swaygraph_loaders.parquet import read_parquet
 from swaygraph_loaders.sheets import Sheet
 from swaygraph_loaders.unpacking import (
     MAX_COLUMNS,
-    MAX_ROWS,
-    is_packed,
     opened,
     paths_of,
-    require_modest_size,
+    require_filled,
     unpacked_name,
 )
 from swaygraph_loaders.workbooks import read_workbook
@@ -47,9 +45,9 @@ def read(source: Path | pd.DataFrame, wanted: Wanted) -> Sheet:
     if isinstance(source, pd.DataFrame):
         return Sheet(f"The {wanted.name} DataFrame", source.reset_index(drop=True), "row")
     name = unpacked_name(source)
-    with opened(source) as stream:
+    with opened(source, is_text=name.suffix.lower() not in _PARQUET | _WORKBOOKS) as stream:
         if name.suffix.lower() in _PARQUET:
-            return _parquet(source, stream)
+            return read_parquet(source, stream)
         if name.suffix.lower() in _WORKBOOKS:
             return read_workbook(source, io.BytesIO(stream.read()), wanted)
         text = io.TextIOWrapper(stream, wanted.options.encoding, newline="")
@@ -79,12 +77,16 @@ def _joined(parts: list[pd.DataFrame], path: Path) -> pd.DataFrame:
 
 def _json_lines(path: Path, text: IO[str], wanted: Wanted) -> Sheet:
     """Python's parser keeps every digit of an integer, where faster ones turn to floats."""
-    parts, broken = [], []
+    parts, broken, names = [], [], set[str]()
+    count = size = 0
     for lines in _lines(text):
         records = [_record(line) for line in lines.tolist()]
         broken += [n for n, record in zip(lines.index, records, strict=True) if record is None]
-        if len({name for record in records for name in record or ()}) > MAX_COLUMNS:
+        names |= {name for record in records for name in record or ()}
+        if len(names) > MAX_COLUMNS:
             raise InputError(f"{path} has more than the limit of {MAX_COLUMNS:,} columns.")
+        count, size = count + len(lines), size + int(lines.str.len().sum())
+        require_filled(path, count * len(names), size)
         rows = pd.DataFrame([record or {} for record in records], lines.index, dtype=object)
         texts = {name: as_text(cells) for name, cells in rows.items() if not has_lost_digits(cells)}
         parts.append(pd.DataFrame(dict(rows.items()) | texts, lines.index))
@@ -100,15 +102,3 @@ def _record(line: str) -> dict[str, Any] | None:
     except (ValueError, RecursionError):
         return None
     return record if isinstance(record, dict) else None
-
-
-def _parquet(path: Path, stream: IO[bytes]) -> Sheet:
-    file = pq.ParquetFile(io.BytesIO(stream.read()) if is_packed(path) else path.absolute())
-    about = file.metadata
-    if about.num_rows > MAX_ROWS:
-        raise InputError(f"{path} has more than the limit of {MAX_ROWS:,} rows. Split it.")
-    groups = map(about.row_group, range(about.num_row_groups))
-    require_modest_size(path, sum(group.total_byte_size for group in groups), path.stat().st_size)
-    # With Arrow's own types, a column of integers does not become floats when one is missing.
-    rows = file.read().to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
-    return Sheet(str(path), rows.set_axis(range(1, len(rows) + 1)), "row")

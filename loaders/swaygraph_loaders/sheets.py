@@ -16,9 +16,11 @@ class Sheet:
     """`rows` is indexed by the number of the line or row, which `unit` names.
 
     `malformed` gives, for each cause, the numbers of rows that could not be split into cells.
+    `escaped` says that an apostrophe may guard a formula, as in the CSV files that we write.
     """
 
     name: str
     rows: pd.DataFrame
     unit: str = "line"
     malformed: dict[str, list[int]] = field(default_factory=dict)
+    escaped: bool = False

@@ -24,6 +24,9 @@ FREE_BYTES = 64 * 2**20
 MAX_ROWS = 1_000_000_000
 MAX_COLUMNS = 16_384
 MAX_FIELD_LENGTH = 1_000_000
+MAX_LINE_BYTES = 16 * 2**20
+FREE_CELLS = 8_000_000
+MAX_CELLS_PER_CHARACTER = 10
 
 _PACKED = {".gz", ".bz2", ".xz", ".zst", ".zip", ".tar"}
 _DAMAGED = (
@@ -51,30 +54,50 @@ def unpacked_name(path: Path) -> Path:
     return unpacked_name(path.with_suffix("")) if is_packed(path) else Path(path.name)
 
 
+def modest_size(packed: int) -> int:
+    """The most that a file of this size may unpack to."""
+    return min(max(FREE_BYTES, MAX_RATIO * packed), MAX_BYTES)
+
+
 def require_modest_size(path: Path, unpacked: int, packed: int) -> None:
     """`packed` is 0 where it is not known."""
     if unpacked > MAX_BYTES:
         raise InputError(f"{path} holds more than the limit of {MAX_BYTES >> 30} GiB. Split it.")
-    if packed and unpacked > max(FREE_BYTES, MAX_RATIO * packed):
+    if packed and unpacked > modest_size(packed):
         raise InputError(
             f"{path} unpacks to more than {MAX_RATIO} times its size, which is the limit. "
-            "If it is what you think it is, unpack it first."
+            "If it is what you think it is, unpack it first, or save it as plain CSV."
+        )
+
+
+def require_filled(path: Path, cells: int, characters: int) -> None:
+    """Every row is padded to the table's width, which can make a small file a vast table."""
+    if cells > max(FREE_CELLS, MAX_CELLS_PER_CHARACTER * characters):
+        raise InputError(
+            f"{path} has very many rows that lack most of its columns, which is over the limit. "
+            "Take out the blank lines, and the columns that are not needed."
         )
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[IO[bytes]]:
+def opened(path: Path, is_text: bool = True) -> Iterator[IO[bytes]]:
     """The file's bytes, unpacked. A failure to read them becomes an error that names the file."""
     try:
         require_modest_size(path, path.stat().st_size, 0)
         method = infer_compression(path.name, "infer")
+        if method == "tar":  # pandas unpacks all of it, just to list it
+            with tarfile.open(path) as archive:
+                size = getattr(archive.next(), "size", 0)
+            require_modest_size(path, size, path.stat().st_size)
         with (
             path.open("rb") as file,
             get_handle(file, "rb", compression=method, is_text=False) as unpacked,
         ):
-            yield io.BufferedReader(_Metered(unpacked.handle, file, path))
+            yield io.BufferedReader(_Metered(unpacked.handle, file, path, is_text))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}.") from error
+    except MemoryError as error:
+        raise InputError(f"{path} needs more memory than there is. Split it.") from error
     except UnicodeError as error:
         encoding = getattr(error, "encoding", "that kind of").upper()
         raise InputError(
@@ -88,9 +111,9 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
 class _Metered(io.RawIOBase):
     """Compares what has come out with what has gone in so far, so that a refusal comes early."""
 
-    def __init__(self, stream: IO[bytes], file: IO[bytes], path: Path) -> None:
-        self._stream, self._file, self._path = stream, file, path
-        self._given = 0
+    def __init__(self, stream: IO[bytes], file: IO[bytes], path: Path, is_text: bool) -> None:
+        self._stream, self._file, self._path, self._is_text = stream, file, path, is_text
+        self._given = self._unbroken = 0
 
     def readable(self) -> bool:
         return True
@@ -100,5 +123,11 @@ class _Metered(io.RawIOBase):
         self._given += len(data)
         packed = self._file.tell() if self._file.seekable() else 0
         require_modest_size(self._path, self._given, packed)
+        self._unbroken = 0 if b"\n" in data or b"\r" in data else self._unbroken + len(data)
+        if self._is_text and self._unbroken > MAX_LINE_BYTES:
+            raise InputError(
+                f"{self._path} has a line longer than the limit of {MAX_LINE_BYTES >> 20} MiB. "
+                "Put each row on a line of its own."
+            )
         buffer[: len(data)] = data
         return len(data)

@@ -1,17 +1,23 @@
 """Excel and OpenDocument workbooks."""
 
 import io
+import pickle
+import re
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from swaygraph.errors import InputError
+from swaygraph_loaders import workbook_process
 from swaygraph_loaders.headers import ROWS_SEARCHED, Wanted, letters
 from swaygraph_loaders.sheets import Sheet
-from swaygraph_loaders.unpacking import require_modest_size
+from swaygraph_loaders.unpacking import modest_size, require_modest_size
+
+_LEAST_MEMORY = 256 * 2**20
 
 
 def read_workbook(path: Path, content: io.BytesIO, wanted: Wanted) -> Sheet:
@@ -33,26 +39,28 @@ def read_workbook(path: Path, content: io.BytesIO, wanted: Wanted) -> Sheet:
     else:
         raise wanted.no_header(title, tops[name])
     used = rows.iloc[:, list(wanted.positions(title, list(rows.columns)).values())]
-    failed = used.map(lambda cell: isinstance(cell, CellError)).any(axis=1)
-    return Sheet(title, rows, "row", {"an error such as #N/A": rows.index[failed].tolist()})
+    failed = rows.index[[ValueError in map(type, row) for row in used.to_numpy().tolist()]]
+    # A CSV file of ours keeps its apostrophes when a spreadsheet saves it as a workbook.
+    return Sheet(title, rows, "row", {"an error such as #N/A": failed.tolist()}, escaped=True)
 
 
 def _sheets(path: Path, content: io.BytesIO, wanted: Wanted) -> dict[str, list[list[Any]]]:
     if zipfile.is_zipfile(content):
         size = sum(part.file_size for part in zipfile.ZipFile(content).infolist())
         require_modest_size(path, size, path.stat().st_size)
-    content.seek(0)
-    try:
-        book = CalamineWorkbook.from_filelike(content)
-        asked = letters(wanted.options.sheet or wanted.name)
-        named = [name for name in book.sheet_names if letters(name) == asked]
-        if wanted.options.sheet and not named:
-            raise InputError(f"{path} has no such sheet. It has {book.sheet_names}.")
-        return {
-            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                skip_empty_area=False, preserve_errors=True
-            )
-            for name in named or book.sheet_names
-        }
-    except CalamineError as error:
-        raise InputError(f"{path} cannot be read as a workbook: {error}.") from error
+    asked = letters(wanted.options.sheet or wanted.name)
+    pattern = r"[\s_-]*".join(["", *map(re.escape, asked), ""])
+    limit = _LEAST_MEMORY + modest_size(path.stat().st_size)
+    script = [sys.executable, "-P", workbook_process.__file__, str(limit), pattern]
+    done = subprocess.run(script, input=content.getvalue(), capture_output=True, check=False)
+    if done.returncode:
+        raise InputError(
+            f"{path} cannot be read within the limit of {limit >> 20:,} MiB of memory. Delete any "
+            "stray cells far from the table, or save it as CSV."
+        )
+    sheets: dict[str, list[list[Any]]] | str = pickle.loads(done.stdout)
+    if isinstance(sheets, str):
+        raise InputError(f"{path} cannot be read as a workbook: {sheets}.")
+    if wanted.options.sheet and asked not in map(letters, sheets):
+        raise InputError(f"{path} has no such sheet. It has {list(sheets)}.")
+    return sheets
