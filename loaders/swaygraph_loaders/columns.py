@@ -3,13 +3,15 @@
 import re
 
 import pandas as pd
-from pandas.api import types
 
 from swaygraph.errors import InputError
+from swaygraph.escaping import unescaped
 from swaygraph.progress import log
-from swaygraph.words import NO
+from swaygraph.tables import NODE_TABLES
+from swaygraph.words import STATUSES
 from swaygraph_loaders.cells import has_lost_digits, tidy
 from swaygraph_loaders.headers import Wanted, letters
+from swaygraph_loaders.kinds import telling_values
 from swaygraph_loaders.moments import CLOCK_ONLY
 from swaygraph_loaders.sheets import Sheet
 
@@ -42,12 +44,19 @@ def our_cells(sheet: Sheet, wanted: Wanted) -> pd.DataFrame:
     if date and "time" in cells and _are_clock_times(cells["time"]):
         days = _tidied(sheet, others.pop(date)).astype("str")
         cells["time"] = days.str.cat(cells["time"], " ").fillna(days)
-    absent = {ours for ours in wanted.table.columns if wanted.mapped.get(ours) != ""} - set(places)
+    ignored = set(map(letters, wanted.options.ignore_columns))
+    others = {name: column for name, column in others.items() if letters(name) not in ignored}
+    allowed = {ours for ours in wanted.table.columns if wanted.mapped.get(ours) != ""}
+    rows = pd.DataFrame(cells, copy=False)
     for name, column in others.items():
-        _refuse_if_needed(sheet, name, column, absent)
+        if "time" in allowed and "time" not in places:
+            _refuse_times(sheet, name, column)
+        if "status" in allowed:
+            _refuse_kinds(sheet, name, column, rows)
     if others and wanted.options.header is None and wanted.options.unfold is None:
         log.warning("%s: not using the columns %s.", sheet.name, ", ".join(map(repr, others)))
-    rows = pd.DataFrame(cells, copy=False)
+    if sheet.escaped:
+        rows = _unescaped(rows, wanted)
     if sheet.unit == "line" and len(places) > 1:  # files joined end to end repeat their header
         # Not the time, which may have been joined from two columns.
         named = {ours: str(header[at]).strip() for ours, at in places.items() if ours != "time"}
@@ -71,19 +80,37 @@ def _are_clock_times(cells: pd.Series) -> bool:
     return bool(sample.str.fullmatch(CLOCK_ONLY).mean() > 0.5)
 
 
-def _refuse_if_needed(sheet: Sheet, name: str, column: pd.Series, absent: set[str]) -> None:
-    """Without times there are no forecasts, and without a status every no is a yes."""
-
-    def refuse(ours: str, sign: str) -> InputError:
-        return InputError(
-            f"{sheet.name} has no column {ours!r}, but {name!r} {sign}. Pass --column "
-            f"'{ours}={name}' to use it, or --column {ours}= if the file has no {ours}."
+def _refuse_times(sheet: Sheet, name: str, column: pd.Series) -> None:
+    """Without times there are no forecasts."""
+    sample = column.head(_SAMPLE).dropna().astype("str")
+    if re.search(_TIME_WORDS, name.lower()) or sample.str.contains(_TIME_SHAPES).mean() > 0.5:
+        raise InputError(
+            f"{sheet.name} has no column 'time', but the column {name!r} may hold times. Pass "
+            f"--column 'time={name}' to use it, or --column time= if the file has no time."
         )
 
-    if "time" in absent:
-        sample = column.head(_SAMPLE).dropna().astype("str")
-        if re.search(_TIME_WORDS, name.lower()) or sample.str.contains(_TIME_SHAPES).mean() > 0.5:
-            raise refuse("time", "may hold times")
-    worded = "status" in absent and not types.is_numeric_dtype(column)
-    if worded and _tidied(sheet, column).astype("str").str.lower().isin(NO).any():
-        raise refuse("status", "holds answers like no")
+
+def _refuse_kinds(sheet: Sheet, name: str, column: pd.Series, rows: pd.DataFrame) -> None:
+    if not (values := telling_values(name, column, rows)):
+        return
+    shown = ", ".join(repr(value[:60]) for value in values[:5])
+    is_answer = "status" not in rows and values[0].lower() in STATUSES
+    use = f"If it is the user's answer, pass --column 'status={name}'. " if is_answer else ""
+    raise InputError(
+        f"{sheet.name}: the column {name!r} holds answers or kinds of action, such as {shown}, "
+        f"which would all count alike. {use}If only some rows count, keep those and take that "
+        f"column out. If every row counts, pass --ignore-column {name!r}, or take it out."
+    )
+
+
+def _unescaped(rows: pd.DataFrame, wanted: Wanted) -> pd.DataFrame:
+    plain = {name: unescaped(cells) for name, cells in rows.items() if cells.dtype == "str"}
+    for role in NODE_TABLES:
+        names = [name for name in getattr(wanted.table, role) if name in plain]
+        marked = [rows[n][rows[n] != plain[n]] for n in names if not rows[n].equals(plain[n])]
+        if marked and (find := wanted.options.literal_ids):
+            literal = find(pd.concat(marked, ignore_index=True).dropna().drop_duplicates(), role)
+            plain |= {
+                name: plain[name].mask(rows[name].isin(literal), rows[name]) for name in names
+            }
+    return pd.DataFrame(dict(rows.items()) | plain, copy=False)

@@ -8,23 +8,23 @@ from swaygraph.errors import InputError
 from swaygraph.tables import Table
 from swaygraph_loaders.checking import parse_all
 from swaygraph_loaders.headers import Wanted
-from swaygraph_loaders.options import Options
+from swaygraph_loaders.options import LiteralIds, Options
 from swaygraph_loaders.reading import Input
 
 
-def read_users(source: Input) -> pd.DataFrame:
+def read_users(source: Input, literal_ids: LiteralIds | None = None) -> pd.DataFrame:
     """The column `user`, without repeats."""
-    return _read(source, "users", Table(users=("user",))).drop_duplicates()
+    return _read(source, "users", Table(users=("user",)), literal_ids).drop_duplicates()
 
 
-def read_pairs(source: Input) -> pd.DataFrame:
+def read_pairs(source: Input, literal_ids: LiteralIds | None = None) -> pd.DataFrame:
     """The columns `user` and `item`, row for row."""
-    return _read(source, "pairs", Table(users=("user",), items=("item",)))
+    return _read(source, "pairs", Table(users=("user",), items=("item",)), literal_ids)
 
 
-def _read(source: Input, name: str, table: Table) -> pd.DataFrame:
+def _read(source: Input, name: str, table: Table, literal_ids: LiteralIds | None) -> pd.DataFrame:
     try:
-        return parse_all(source, Wanted(name, table, Options())).rows
+        return parse_all(source, Wanted(name, table, Options(literal_ids=literal_ids))).rows
     except InputError as error:
         if not re.search(r" --[a-z]", str(error)):
             raise

@@ -1,23 +1,28 @@
 """What a user can say about their files, where the files do not say it themselves."""
 
 import codecs
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
 import pandas as pd
 
 from swaygraph.errors import InputError
+from swaygraph.tables import Role
 
 ORDERS = ("day-first", "month-first")
 MILLISECONDS_PER = {"epoch-seconds": 1000, "epoch-milliseconds": 1, "spreadsheet": 86_400_000}
 
+# Takes a file's distinct ids that look escaped. Gives those whose apostrophe is part of the id.
+LiteralIds = Callable[[pd.Series, Role], pd.Series]
+
 
 @dataclass(frozen=True)
 class Options:
-    """The first group are the flags of `load`. Only a format's declaration sets the second."""
+    """The first group are the flags of `load`. A format's declaration or a job sets the rest."""
 
     columns: Mapping[str, str] = field(default_factory=dict)
+    ignore_columns: Collection[str] = ()
     header: str | None = None
     header_row: int | None = None
     sheet: str | None = None
@@ -34,8 +39,11 @@ class Options:
     # Takes a file's lines and its name. Gives rows, indexed by the line that each came from.
     unfold: Callable[[pd.Series, str], pd.DataFrame] | None = None
     backslash_escapes: bool = False
+    literal_ids: LiteralIds | None = None
 
     def __post_init__(self) -> None:
+        if isinstance(self.ignore_columns, str):
+            raise InputError("ignore_columns takes a list of names.")
         try:
             "".encode(codecs.lookup(self.encoding).name)
         except LookupError:

@@ -9,7 +9,11 @@ from datetime import UTC, datetime
 from enum import StrEnum
 
 # Messages put whatever came from users' data in quotes, as do Neo4j's and Python's own.
-_QUOTED = re.compile(r"""(?<!\w)(['"])(?:\\.|(?!\1)[^\\])*\1""")
+_QUOTED = r"""(?:(?<!\w)|(?<=\bb))(?P<mark>['"])(?:\\.|(?!(?P=mark))[^\\])*(?P=mark)"""
+_COLUMNS = rf"\bcolumns? {_QUOTED}(?:, {_QUOTED.replace('mark', 'next')})*"
+_COLUMNS_OR_QUOTED = re.compile(f"(?P<columns>{_COLUMNS})|{_QUOTED.replace('mark', 'other')}")
+# A header can hold ids too, but those seldom look like this.
+_PLAIN_NAME = re.compile(r"'(?:[^\W\d]|[ #?-]){1,40}'")
 _LOGIN = re.compile(r"(?<=://)\S*@")
 
 
@@ -37,7 +41,7 @@ class _Json(logging.Formatter):
         line: dict[str, object] = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),
-            "message": _LOGIN.sub("", _QUOTED.sub("[hidden]", record.getMessage().strip())),
+            "message": _LOGIN.sub("", _COLUMNS_OR_QUOTED.sub(_hidden, record.getMessage().strip())),
         }
         if figures := getattr(record, "figures", None):
             line["figures"] = figures
@@ -47,6 +51,13 @@ class _Json(logging.Formatter):
             line["exception"] = type(error).__name__
             line["stack"] = [f"{frame.filename}:{frame.lineno}" for frame in frames]
         return json.dumps(line, default=str)
+
+
+def _hidden(found: re.Match[str]) -> str:
+    def name(quoted: re.Match[str]) -> str:
+        return quoted[0] if _PLAIN_NAME.fullmatch(quoted[0]) else "[hidden]"
+
+    return re.sub(_QUOTED, name, found[0]) if found["columns"] else "[hidden]"
 
 
 def log_to_stderr(form: LogFormat = LogFormat.plain) -> None:

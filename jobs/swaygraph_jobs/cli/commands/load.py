@@ -69,6 +69,10 @@ def load(
         list[str] | None,
         _flag("--column", "Like user=login or items.name=title.", "OURS=THEIRS"),
     ] = None,
+    ignore_column: Annotated[
+        list[str] | None,
+        _flag("--ignore-column", "Every row counts, whatever this column says.", "NAME"),
+    ] = None,
     header: Annotated[
         str | None, _flag("--header", "For files with none, like user,item,,time.")
     ] = None,
@@ -125,6 +129,7 @@ def load(
             rejected=rejected,
             skip_invalid=skip_invalid or None,
             columns=parse_assignments(column) or None,
+            ignore_columns=ignore_column or None,
             header=header,
             header_row=header_row,
             sheet=sheet,
