@@ -1,57 +1,70 @@
-"""Results as files."""
+"""Results as files, which only their owner can read."""
 
-import re
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from swaygraph.errors import InputError
+import pandas as pd
+
+from swaygraph.errors import DiskError, InputError
+from swaygraph.escaping import escaped, line_ending
 from swaygraph.files import atomically
+from swaygraph_loaders.reading import Input, sources_of
 
-if TYPE_CHECKING:
-    import pandas as pd
+_PARQUET = (".parquet", ".pq")
+TABLE_ENDINGS = (
+    ".csv",
+    ".csv.gz",
+    ".csv.bz2",
+    ".csv.xz",
+    ".csv.zst",
+    ".csv.zip",
+    ".txt",
+    *_PARQUET,
+)
 
-_FORMULA = r"(?s)[=+\-@\t\r].*"
-_NUMBER = r"[+-]?\d+(?:\.\d+)?"
+
+def require_output(
+    out: str | Path | None,
+    endings: Sequence[str] = TABLE_ENDINGS,
+    reading: Iterable[Input | None] = (),
+) -> None:
+    """Call it before the work. A wrong name would cost that time, or somebody's file."""
+    if out is None:
+        return
+    path = Path(out).resolve()
+    if Path(out).exists() and not path.is_file():
+        raise InputError(f"{out} is not a plain file. Give a file's name.")
+    sources = sources_of([source for source in reading if source is not None])
+    files = [source for source in sources if isinstance(source, Path) and source.exists()]
+    if path.exists() and any(map(path.samefile, files)):
+        raise InputError(f"{out} is being read, so the result needs another name.")
+    if endings and not path.name.lower().endswith(tuple(endings)):
+        raise InputError(f"{path}: the name of this result must end in {' or '.join(endings)}.")
+    folder = next(parent for parent in path.parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise DiskError(f"Could not write {out}: {folder} is not a folder that you can write to.")
 
 
 @contextmanager
-def output_file(path: Path) -> Iterator[Path]:
-    """Yield a scratch path, whose file becomes `path` once it is whole."""
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is not a plain file. Give a file's name to --out.")
+def output_file(path: Path, endings: Sequence[str] = ()) -> Iterator[Path]:
+    """Yield a scratch path, whose file becomes `path` once it is whole and private."""
+    require_output(path, endings)
     with atomically(path.resolve()) as draft:
         yield draft
+        draft.chmod(0o600)
 
 
-def write_table(rows: "pd.DataFrame", path: Path) -> None:
-    """Parquet if the name ends in .parquet, and otherwise CSV, compressed if the name says so."""
-    with output_file(path) as draft:
-        if path.suffix == ".parquet":
+def write_table(rows: pd.DataFrame, path: Path) -> None:
+    """Parquet or CSV, compressed or not, as the name says."""
+    with output_file(path, TABLE_ENDINGS) as draft:
+        if draft.suffix.lower() in _PARQUET:
             rows.to_parquet(draft, index=False)
         else:
-            for_spreadsheets(rows).to_csv(draft, index=False)
-
-
-def for_spreadsheets(rows: "pd.DataFrame") -> "pd.DataFrame":
-    """Put an apostrophe before any text that a spreadsheet would run as a formula."""
-    safe = rows.copy()
-    for name in rows.select_dtypes(include=["object", "string"]):
-        text = rows[name].astype("str")
-        risky = text.str.fullmatch(_FORMULA) & ~text.str.fullmatch(_NUMBER)
-        safe[name] = text.mask(risky, "'" + text)
-    return safe
-
-
-def from_spreadsheets(text: "pd.Series") -> "pd.Series":
-    """Take off the apostrophes that `for_spreadsheets` puts on."""
-    bare = text.str.removeprefix("'")
-    return text.mask(bare.str.fullmatch(_FORMULA), bare)
-
-
-def as_spreadsheet_cell(value: object) -> object:
-    """`for_spreadsheets`, for one value."""
-    if isinstance(value, str) and re.match(_FORMULA, value) and not re.fullmatch(_NUMBER, value):
-        return f"'{value}"
-    return value
+            texts = rows.select_dtypes(include=["object", "string", "category"]).astype("str")
+            safe = rows.assign(**{str(name): escaped(text) for name, text in texts.items()})
+            has_return = any(
+                text.str.contains("\r", regex=False).any() for _, text in texts.items()
+            )
+            safe.to_csv(draft, index=False, lineterminator=line_ending(has_return))

@@ -9,7 +9,7 @@ from swaygraph.errors import InputError
 from swaygraph.progress import log
 from swaygraph.store.contacts import read_contacts
 from swaygraph.workspace import Workspace
-from swaygraph_jobs.exporting import from_spreadsheets
+from swaygraph_jobs.apostrophes import literal_among
 from swaygraph_loaders.lists import read_users
 from swaygraph_loaders.reading import Input
 
@@ -26,15 +26,12 @@ def read_invitees(workspace: Workspace, only: Input | None, exclude: Input | Non
 
 
 def named_in(source: Input, users: pd.Index, option: str) -> Bools:
-    """Which users a list names. It may be a CSV file of ours, with apostrophes before formulas."""
-    given = read_users(source)["user"]
-    readings = [users.get_indexer(ids) for ids in (given, from_spreadsheets(given))]
-    found = np.where(readings[0] >= 0, *readings)
-    if unknown := int((found < 0).sum()):
+    """Which users a list names."""
+    given = read_users(source, lambda cells, _: literal_among(cells, users))["user"]
+    if unknown := int((~given.isin(users)).sum()):
         counts = f"{unknown:,} of {len(given):,}"
         log.warning("%s ids in %s match no user, or an excluded one.", counts, option)
-    # Where both readings are somebody's id, it is safer to leave out both.
-    return np.isin(np.arange(len(users)), readings if option == "--exclude" else found)
+    return np.asarray(users.isin(given))
 
 
 def note_held_out(workspace: Workspace, item: str, listed: pd.Index) -> None:

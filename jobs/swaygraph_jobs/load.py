@@ -17,12 +17,13 @@ from swaygraph.store.connection import Row
 from swaygraph.store.tombstones import Tombstones
 from swaygraph.tables import NODE_TABLES, TABLES, Tables, ids_in
 from swaygraph.workspace import Workspace
+from swaygraph_jobs.apostrophes import literal_ids
 from swaygraph_jobs.corrections import as_full_state, doubts_about, require_modest_removal
-from swaygraph_jobs.exporting import output_file, write_table
+from swaygraph_jobs.exporting import require_output, write_table
 from swaygraph_loaders.checking import Checked, check_tables, warn_of_spoilt_ids
 from swaygraph_loaders.datasets import download
 from swaygraph_loaders.formats import options_for, places_come_with_actions
-from swaygraph_loaders.reading import Input, sources_of
+from swaygraph_loaders.reading import Input
 
 _TIES = ("friends", "follows")
 _LEAST_OVERLAP = 0.05
@@ -71,6 +72,7 @@ def load(
     skipping = options.get("skip_invalid") or rejected
     rejects_to = _rejects_file(rejected, given) if skipping else None
 
+    options["literal_ids"] = literal_ids(workspace)
     checked = check_tables(given, options_for(format, options), keys_only=remove)
     if mode == "add" and not dry_run:
         tables = {name: table.rows for name, table in checked.items()}
@@ -154,9 +156,7 @@ def _rejects_file(named: str | Path | None, given: Mapping[str, Input]) -> Path:
     if named is None:
         names = (f"rejected-{number}.csv" if number > 1 else "rejected.csv" for number in count(1))
         return next(path for path in map(Path, names) if not path.exists())
-    sources = [source for table in given.values() for source in sources_of(table)]
-    if Path(named).resolve() in [path.resolve() for path in sources if isinstance(path, Path)]:
-        raise InputError(f"{named} is being loaded, so --rejected needs another name.")
+    require_output(named, reading=given.values())
     return Path(named)
 
 
@@ -168,10 +168,7 @@ def _report_rejected(
         for (table, reason), size in rows.groupby(["table", "reason"]).size().items():
             log.warning("Skipping %s rows of %s that have %s.", f"{size:,}", table, reason)
         if path:
-            # The file gets its name only once other people on the machine cannot read it.
-            with output_file(path) as draft:
-                write_table(rows, draft)
-                draft.chmod(0o600)
+            write_table(rows, path)
             make_home(workspace.settings.home)
             rejects.remember(workspace.settings.home, path)
             log.warning("The skipped rows are in %s.", path)

@@ -25,9 +25,9 @@ def report(workspace: Workspace, out: str | Path, people: int = REPORT_PEOPLE) -
     """Write one HTML file that works offline, with a page each for at most `people` users."""
     if people < 1:
         raise InputError(f"people must be at least 1, not {people}.")
-    connection = workspace.connection
-    published = connection.rows("publish/runs_with_status", status="published")
-    with output_file(Path(out)) as draft:
+    with output_file(Path(out), (".html", ".htm")) as draft:
+        connection = workspace.connection
+        published = connection.rows("publish/runs_with_status", status="published")
         # Values need no refresh, and then make a report by themselves.
         if published or not (data := drift_data(connection))["drifting"]["id"]:
             run = workspace.published_run()
@@ -39,7 +39,7 @@ def report(workspace: Workspace, out: str | Path, people: int = REPORT_PEOPLE) -
 
 def bloom(workspace: Workspace, out: str | Path) -> Path:
     """Write a perspective for Neo4j Bloom, and create the indexes that its search needs."""
-    with output_file(Path(out)) as draft:
+    with output_file(Path(out), (".json",)) as draft:
         with workspace.writing():
             create_indexes(workspace.connection)
         draft.write_text(json.dumps(perspective(workspace.connection), indent=2))

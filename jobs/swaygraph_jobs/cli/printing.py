@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from swaygraph_jobs.exporting import as_spreadsheet_cell
+from swaygraph.escaping import escaped_cell, line_ending
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,8 +26,10 @@ def print_rows(rows: "pd.DataFrame", form: str = "table") -> None:
 def print_cells(columns: list[str], rows: Cells, form: str = "table") -> None:
     """Rows of plain values, with None for a missing one."""
     if form == "csv":
-        lines = ([as_spreadsheet_cell(value) for value in row] for row in [columns, *rows])
-        csv.writer(sys.stdout, lineterminator="\n").writerows(lines)
+        lines = [[escaped_cell(value) for value in row] for row in [columns, *rows]]
+        cells = (cell for line in lines for cell in line if isinstance(cell, str))
+        ending = line_ending(any("\r" in cell for cell in cells))
+        csv.writer(sys.stdout, lineterminator=ending).writerows(lines)
     elif form == "json":
         print_json([dict(zip(columns, row, strict=True)) for row in rows])
     else:

@@ -36,7 +36,9 @@ def audience(
 ) -> None:
     """Rank everyone who may be invited to an item, with the friends behind each score."""
     from swaygraph_jobs.audience import audience
+    from swaygraph_jobs.exporting import require_output
 
+    require_output(out, reading=[only, exclude])
     with open_workspace(home, device=device) as workspace:
         rows = audience(
             workspace,
@@ -81,8 +83,10 @@ def seeds(
     """Choose whom to invite so that the most people come."""
     from swaygraph.progress import log
     from swaygraph.spread.selection import CONFIDENCE
+    from swaygraph_jobs.exporting import require_output
     from swaygraph_jobs.seeds import evaluate_seeds, seeds
 
+    require_output(out, reading=[only, exclude, evaluate])
     if evaluate and (only or exclude):
         raise InputError("--evaluate takes its list as it is. Drop --only and --exclude.")
     with open_workspace(home, device=device) as workspace:
@@ -126,7 +130,9 @@ def campaign(
     """Say whether a campaign's invitations brought more people."""
     from swaygraph_jobs.campaign import campaign, campaign_arms, campaigns
     from swaygraph_jobs.cli.printing import print_record, print_rows
+    from swaygraph_jobs.exporting import require_output
 
+    require_output(held_out)
     with open_workspace(home) as workspace:
         if name is None:
             if held_out:

@@ -62,7 +62,9 @@ def evaluate(
         return
     from swaygraph_jobs.cli.scores import print_scores
     from swaygraph_jobs.evaluate import evaluate
+    from swaygraph_jobs.exporting import require_output
 
+    require_output(out)
     with open_workspace(home, device=device) as workspace:
         table = evaluate(
             workspace,

@@ -10,7 +10,8 @@ app.add_typer(export, name="export")
 def influence(out: Out, home: Home = None) -> None:
     """Every INFLUENCES edge: source, target, probability and the evidence."""
     from swaygraph_jobs.answers import export_influence
-    from swaygraph_jobs.exporting import write_table
+    from swaygraph_jobs.exporting import require_output, write_table
 
+    require_output(out)
     with open_workspace(home) as workspace:
         write_table(export_influence(workspace), out)

@@ -15,8 +15,9 @@ def predict(
     home: Home = None,
 ) -> None:
     """Give the chance that each user does each item."""
-    from swaygraph_jobs.exporting import write_table
+    from swaygraph_jobs.exporting import require_output, write_table
     from swaygraph_jobs.predict import predict
 
+    require_output(out, reading=[pairs])
     with open_workspace(home, device=device) as workspace:
         write_table(predict(workspace, pairs, horizon), out)

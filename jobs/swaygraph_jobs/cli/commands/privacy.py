@@ -1,9 +1,12 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from swaygraph_jobs.cli.app import Device, Form, Format, Home, app, open_workspace
+
+if TYPE_CHECKING:
+    from swaygraph.workspace import Workspace
 
 privacy = typer.Typer(no_args_is_help=True, help="Export, opt out, erase and audit.")
 app.add_typer(privacy, name="privacy")
@@ -21,9 +24,10 @@ def export(
 ) -> None:
     """All that is held about a user, as JSON, without what their friends did."""
     from swaygraph_jobs.cli.printing import as_json, as_records
-    from swaygraph_jobs.exporting import output_file
+    from swaygraph_jobs.exporting import output_file, require_output
     from swaygraph_jobs.privacy.disclosure import export
 
+    require_output(out, [".json"])
     with open_workspace(home) as workspace:
         held = {part: as_records(rows) for part, rows in export(workspace, user).items()}
     text = as_json(held, indent=2)
@@ -47,7 +51,7 @@ def opt_out(
     from swaygraph_jobs.privacy.consent import opt_out
 
     with open_workspace(home) as workspace:
-        print_rows(opt_out(workspace, _named(users, file), category or ()), form)
+        print_rows(opt_out(workspace, _named(workspace, users, file), category or ()), form)
 
 
 @privacy.command()
@@ -63,7 +67,7 @@ def opt_in(
     from swaygraph_jobs.privacy.consent import opt_in
 
     with open_workspace(home) as workspace:
-        print_rows(opt_in(workspace, _named(users, file), category or ()), form)
+        print_rows(opt_in(workspace, _named(workspace, users, file), category or ()), form)
 
 
 @privacy.command()
@@ -79,7 +83,7 @@ def erase(
     from swaygraph_jobs.privacy.erase import erase
 
     with open_workspace(home, device=device) as workspace:
-        print_rows(erase(workspace, _named(users, file)), form)
+        print_rows(erase(workspace, _named(workspace, users, file)), form)
 
 
 @privacy.command()
@@ -91,9 +95,10 @@ def audit(
 ) -> None:
     """How predictable each person is from their friends alone, the most predictable first."""
     from swaygraph_jobs.cli.printing import print_rows
-    from swaygraph_jobs.exporting import write_table
+    from swaygraph_jobs.exporting import require_output, write_table
     from swaygraph_jobs.privacy.disclosure import audit
 
+    require_output(out)
     with open_workspace(home) as workspace:
         rows = audit(workspace)
     if out:
@@ -101,7 +106,8 @@ def audit(
     print_rows(rows[:top], form)
 
 
-def _named(users: list[str] | None, file: Path | None) -> list[str]:
+def _named(workspace: "Workspace", users: list[str] | None, file: Path | None) -> list[str]:
+    from swaygraph_jobs.apostrophes import literal_ids
     from swaygraph_loaders.lists import read_users
 
-    return [*(users or []), *(read_users(file)["user"] if file else [])]
+    return [*(users or []), *(read_users(file, literal_ids(workspace))["user"] if file else [])]

@@ -36,8 +36,10 @@ def scores(
     home: Home = None,
 ) -> None:
     """Each user's scores by period: the loaded ones, or else from posts."""
+    from swaygraph_jobs.exporting import require_output
     from swaygraph_jobs.values import scores
 
+    require_output(out)
     with open_workspace(home) as workspace:
         _deliver(scores(workspace, parse_assignments(settings), as_of=as_of), out, form)
 
@@ -51,8 +53,10 @@ def contacts(
     home: Home = None,
 ) -> None:
     """Each scored user's closest contacts by period."""
+    from swaygraph_jobs.exporting import require_output
     from swaygraph_jobs.values import contacts
 
+    require_output(out)
     with open_workspace(home) as workspace:
         _deliver(contacts(workspace, parse_assignments(settings), as_of=as_of), out, form)
 
@@ -93,9 +97,10 @@ def forecast(
 ) -> None:
     """Write each user's next profile onto the graph, with the friends who pull it."""
     from swaygraph_jobs.cli.printing import print_rows
-    from swaygraph_jobs.exporting import write_table
+    from swaygraph_jobs.exporting import require_output, write_table
     from swaygraph_jobs.values import forecast
 
+    require_output(out)
     with open_workspace(home) as workspace:
         rows = forecast(workspace, model, parse_assignments(settings), as_of=as_of)
     if out:
