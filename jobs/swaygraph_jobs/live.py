@@ -19,12 +19,17 @@ def live_prospects(
     workspace: Workspace, run: Run, item: str, everyone: pd.Index, horizon: times.Duration | None
 ) -> Prospects:
     length = run.horizon if horizon is None else times.parse_duration(horizon)
+    run.require_forecasts()
     _, model = load_model(run.folder, workspace.settings.device)
     source = GraphSource(workspace.connection)
     as_of = max(run.as_of, _just_after(source.whole))
     _require_open(source.whole, item, as_of, times.parse_duration(workspace.settings.stale_after))
     log.info("Scoring with run %d (%s), as of %s", run.id, run.model, times.format_time(as_of))
     communities = run.communities().drop(source.left_out, errors="ignore")
+    # A row with a stray date is not in the snapshot, but it is an answer all the same.
+    rows, number = source.whole.log, source.whole.items.index.get_loc(item)
+    answered = source.whole.users.index[rows.user[(rows.item == number) & (rows.time >= as_of)]]
+    everyone = everyone.difference(answered)
     return Prospects(model.forecaster(Snapshot(source, as_of, communities)), item, everyone, length)
 
 

@@ -29,6 +29,7 @@ def predict(
 
 def forecaster_of(workspace: Workspace, run: Run) -> Forecaster:
     """The run's model, looking at the graph as of the run, less the excluded users."""
+    run.require_forecasts()
     _, model = load_model(run.folder, workspace.settings.device)
     source = GraphSource(workspace.connection)
     communities = run.communities().drop(source.left_out, errors="ignore")

@@ -12,6 +12,7 @@ from swaygraph.bots import implausible_accounts
 from swaygraph.communities import keep_ids
 from swaygraph.errors import RefusedError
 from swaygraph.evaluation.backtest import Backtest, carried_forward, require_dated_actions
+from swaygraph.evaluation.level import hold_to_recent_rate, why_no_forecasts
 from swaygraph.evaluation.metrics import reliability
 from swaygraph.files import atomically
 from swaygraph.gate import checks
@@ -96,22 +97,24 @@ def _learn_and_save(
     run = Run(
         folder, number, recipe.name, snapshot.as_of, horizon, started_at, inputs=inputs, **figures
     )
+    run = replace(run, withheld=why_no_forecasts(snapshot.history(), horizon))
     run = _pass_gate(workspace, lease, run, snapshot.history(), force)
 
     log.info("Bringing %s up to %s", recipe.name, times.format_time(snapshot.as_of))
     model = carried_forward(tested, recipe, snapshot, horizon)
-    exclusions.flag(lease, bots)
-    predictions = _predict(lease.connection, model, snapshot, horizon)
+    predictions = _predict(lease.connection, model, snapshot, run)
     log.info("Saving run %d", number)
     with atomically(folder) as draft:
         run.write(predictions.parts(), draft)
         save_model(recipe, model, draft)
+    exclusions.flag(lease, bots)
     return number, _summary(run, predictions.numbered)
 
 
 def _test(recipe: Recipe, snapshot: Snapshot, horizon: int) -> tuple[Model[Any], dict[str, Any]]:
     """The model as of one horizon ago, and how it and the baselines have done since."""
     require_dated_actions(snapshot.history())
+    _note_odd_times(snapshot)
     snapshot.communities()  # now, so that a fault in Louvain shows before the long work
     log.info("Testing %s on the latest actions", recipe.name)
     backtest = Backtest(snapshot, horizon)
@@ -121,6 +124,14 @@ def _test(recipe: Recipe, snapshot: Snapshot, horizon: int) -> tuple[Model[Any],
         "baselines": {other: backtest.run(Recipe.of(other)).metrics for other in BASELINES},
         "reliability": reliability(*trial.judged).to_dict("records"),
     }
+
+
+def _note_odd_times(snapshot: Snapshot) -> None:
+    for hour in snapshot.history().bulk_hours:
+        when = times.format_time(hour * times.HOUR)
+        log.warning("The actions in the hour from %s look imported, and count as undated.", when)
+    if later := snapshot.count_later():
+        log.info("Leaving out %s actions that are dated after this run", f"{later:,}")
 
 
 def _snapshot_without_bots(
@@ -150,13 +161,15 @@ def _pass_gate(workspace: Workspace, lease: Lease, run: Run, history: History, f
         log.warning("Publishing past the quality gate. %s", objection)
     if not found and (doubt := next(checks.dried_up(history, stale_after), None)):
         log.warning("%s There are no fresher answers to keep, so this run goes ahead.", doubt)
-    if not checks.can_be_judged(run):
+    if run.withheld:
+        log.warning("This run gives no forecasts. %s", run.withheld)
+    elif not checks.can_be_judged(run):
         log.warning("Too little happened lately to test or calibrate the model well.")
     return run
 
 
 def _predict(
-    connection: Connection, model: Model[Any], snapshot: Snapshot, horizon: int
+    connection: Connection, model: Model[Any], snapshot: Snapshot, run: Run
 ) -> Predictions:
     if not snapshot.history().live.any():
         log.warning("There are no ties, so this run writes forecasts only.")
@@ -165,7 +178,10 @@ def _predict(
     )
     log.info("Scoring ties and forecasts")
     forecaster = model.forecaster(snapshot)
-    return predict_all(forecaster, horizon, snapshot.everyone, communities, snapshot.workers)
+    if not run.withheld and (factor := hold_to_recent_rate(forecaster, run.horizon)) != 1:
+        log.info("Scaling the forecasts by %.2g, to agree with the recent rate of actions", factor)
+    found = predict_all(forecaster, run.horizon, snapshot.everyone, communities, snapshot.workers)
+    return found.without_forecasts() if run.withheld else found
 
 
 def _summary(run: Run, predictions: Part) -> pd.DataFrame:
@@ -180,4 +196,4 @@ def _summary(run: Run, predictions: Part) -> pd.DataFrame:
         "influences": len(predictions.influences),
         "forecasts": len(predictions.forecasts),
     }
-    return pd.DataFrame([row | run.metrics])
+    return pd.DataFrame([row | ({"withheld": run.withheld} if run.withheld else run.metrics)])

@@ -33,6 +33,7 @@ def update(workspace: Workspace, users: str | Sequence[str] | None = None) -> pd
 
     with workspace.writing() as lease:
         run = workspace.published_run()
+        run.require_forecasts()
         recipe, model = load_model(run.folder, workspace.settings.device)
         if not isinstance(model, LocalSidl | CommunitySidl):
             raise InputError(

@@ -55,7 +55,7 @@ class RayWorkers(Workers):
         working = (node for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU"))
         hosts = {node["NodeManagerAddress"] for node in working}
         require_reachable(self._graph, hosts - {ray.util.get_node_ip_address()})
-        return self._graph._replace(as_of=history.as_of).around
+        return self._graph._replace(as_of=history.as_of, bulk_hours=history.bulk_hours).around
 
 
 def require_reachable(graph: GraphReader, other_machines: Collection[str]) -> None:

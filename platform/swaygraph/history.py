@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from swaygraph import anomalies
 from swaygraph.arrays import Bools, Ints, Keys, find, lookup, offsets, sort_order, take, where
 from swaygraph.tables import positions
 from swaygraph.times import ALWAYS, DAY, NEVER
+from swaygraph.volume import Volume
 
 if TYPE_CHECKING:
     from torch_geometric.data import HeteroData
@@ -40,7 +42,8 @@ class History:
     `users` has the columns key, latitude and longitude. `items` has those and category, tags,
     event, opens, starts and closes. Both are indexed by id. Ties are sorted by target and source,
     and the rest by user, item and time. `actions` holds each user's first action on each item,
-    `visits` the repeats too, and `declines` the pairs whose latest answer is a no.
+    `visits` the repeats too, and `declines` the pairs whose latest answer is a no. Actions that
+    were stamped in one of the `bulk_hours`, counted from 1970, are undated here.
     """
 
     as_of: int
@@ -50,6 +53,7 @@ class History:
     actions: Actions
     visits: Actions
     declines: Actions
+    bulk_hours: Ints
 
     @property
     def n_users(self) -> int:
@@ -99,15 +103,35 @@ class History:
         return offsets(np.bincount(self.actions.item, minlength=self.n_items))
 
     @cached_property
+    def appeared(self) -> Ints:
+        """When each item was first done, or NEVER."""
+        first = np.full(self.n_items, NEVER)
+        np.minimum.at(first, self.actions.item, self.actions.time)
+        return first
+
+    @cached_property
     def began(self) -> int:
-        """The time of the first dated action, or NEVER."""
-        time = self.actions.time
-        return int(time.min(initial=NEVER, where=time > ALWAYS))
+        """The time of the first dated action that is no stray, or NEVER."""
+        return (anomalies.extent(self.actions.time) or [NEVER])[0]
+
+    @cached_property
+    def volume(self) -> Volume:
+        """Of the first actions, of which some must be dated."""
+        return Volume.of(self.actions.time[self.actions.time >= self.began])
+
+    @property
+    def recorded(self) -> int:
+        """For how long actions have been recorded, outages aside."""
+        return int(self.volume.length[1:].sum()) if self.began < NEVER else 0
 
     @property
     def span(self) -> int:
         """The time since the first dated action, and at least a day."""
         return max(self.as_of - self.began, DAY)
+
+    def last_unbroken(self, length: int, before: int) -> int:
+        """The latest time up to `before` that ends so long a run of recording, if any does."""
+        return before if self.began == NEVER else self.volume.last_unbroken(length, before)
 
     def numbers(self, pairs: pd.DataFrame) -> tuple[Ints, Ints]:
         """The numbers of the ids in the columns `user` and `item`."""
@@ -200,3 +224,9 @@ class History:
 def pair_codes(first: Ints, second: Ints) -> Ints:
     """One sortable number per pair. A pair with a -1 in it equals no real pair."""
     return (first.astype(np.int64) << 32) + second
+
+
+def described(items: pd.DataFrame) -> pd.Series:
+    """Which items are known by their details, before anyone has done them."""
+    dated = (items["opens"] > ALWAYS) | (items["closes"] < NEVER)
+    return dated | items["event"] | items[["latitude", "category", "tags"]].notna().any(axis=1)

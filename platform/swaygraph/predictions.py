@@ -30,6 +30,10 @@ class Predictions(NamedTuple):
     def whole(self) -> Part:
         return self._named(self.numbered)
 
+    def without_forecasts(self) -> "Predictions":
+        none = self.numbered.forecasts[:0]
+        return self._replace(numbered=self.numbered._replace(forecasts=none))
+
     def _named(self, part: Part) -> Part:
         ids = {"user": self.users, "source": self.users, "target": self.users, "item": self.items}
         return Part(*(t.assign(**{c: ids[c].take(t[c]) for c in ids if c in t}) for t in part))

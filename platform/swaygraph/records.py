@@ -6,10 +6,11 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from swaygraph import anomalies
 from swaygraph.arrays import Bools, Ints, keys_of, run_starts, sort_order, take, where
-from swaygraph.history import Actions, History, Ties, pair_codes
+from swaygraph.history import Actions, History, Ties, described, pair_codes
 from swaygraph.tables import TABLES, Tables, ids_in, positions
-from swaygraph.times import ALWAYS, NEVER
+from swaygraph.times import ALWAYS, DAY, HOUR, NEVER, now
 
 
 class Log(NamedTuple):
@@ -80,8 +81,10 @@ class Records:
 
     @property
     def last_time(self) -> int:
-        """The time of the latest action or answer; ALWAYS if none has a time."""
-        return int(self.log.time.max(initial=ALWAYS))
+        """The time of the latest action or answer that is no stray; ALWAYS if none has a time."""
+        time = self.log.time
+        # A load refuses times in the future, but an attached graph may hold them.
+        return (anomalies.extent(time[time < now() + 2 * DAY]) or [ALWAYS])[-1]
 
     def without(self, ids: pd.Index) -> Self:
         """The records as they would be had they never held these users."""
@@ -98,17 +101,24 @@ class Records:
             log=log._replace(user=number[log.user]),
         )
 
-    def history(self, as_of: int) -> History:
+    def history(self, as_of: int, bulk_hours: Ints | None = None) -> History:
+        """A part of a log can be told the whole's `bulk_hours`."""
         ties = _ties_as_of(self.ties, as_of)
         visits, declines = _answers_as_of(self.log, as_of)
-        first = where(visits, run_starts(pair_codes(visits.user, visits.item)))
+        is_first = run_starts(pair_codes(visits.user, visits.item))
+        first = where(visits, is_first)
+        if bulk_hours is None:
+            bulk_hours = anomalies.bulk_imports(*first)
+        if len(bulk_hours):
+            visits = _undated(visits, np.isin(visits.time // HOUR, bulk_hours) & is_first)
+            first = where(visits, is_first)
         # Someone who only turns up later is left out, or their mere presence would leak.
         users = np.array(self.users["latitude"].notna())
-        items = np.array(_described(self.items))
+        items = np.array(described(self.items))
         for named in (ties.source, ties.target, visits.user, declines.user):
             users[named] = True
         items[visits.item] = items[declines.item] = True
-        whole = History(as_of, self.users, self.items, ties, first, visits, declines)
+        whole = History(as_of, self.users, self.items, ties, first, visits, declines, bulk_hours)
         return whole if users.all() and items.all() else whole.only(users, items)
 
 
@@ -136,6 +146,10 @@ def _answers_as_of(log: Log, as_of: int) -> tuple[Actions, Actions]:
     return take(rows, row > last_no[pair]), take(rows, np.roll(first, -1) & ~log.yes)
 
 
+def _undated(rows: Actions, which: Bools) -> Actions:
+    return rows._replace(time=np.where(which, ALWAYS, rows.time))
+
+
 def _times(column: pd.Series, missing: int) -> Ints:
     return np.asarray(column.astype("Int64").to_numpy(np.int64, na_value=missing))
 
@@ -157,8 +171,3 @@ def _item_features(items: pd.DataFrame) -> pd.DataFrame:
         starts=starts,
         closes=np.where(event & (closes == NEVER), starts, closes),
     )
-
-
-def _described(items: pd.DataFrame) -> pd.Series:
-    dated = (items["opens"] > ALWAYS) | (items["closes"] < NEVER)
-    return dated | items["event"] | items[["latitude", "category", "tags"]].notna().any(axis=1)

@@ -11,7 +11,7 @@ from swaygraph.arrays import cut, offsets
 from swaygraph.errors import InputError
 from swaygraph.manifests import read_manifest, write_manifest
 
-FORMAT = 1
+FORMAT = 2
 _ROWS_PER_PART = 20_000
 
 
@@ -38,7 +38,8 @@ class Run:
     """Times and the horizon are in milliseconds.
 
     `metrics`, the same for the cheap `baselines`, and `reliability` come from the run's backtest.
-    `inputs` are figures about its data, and `objections` those of the quality gate.
+    `inputs` are figures about its data, and `objections` those of the quality gate. A run
+    whose data could not support forecasts has none, and `withheld` says why.
     """
 
     folder: Path
@@ -53,6 +54,7 @@ class Run:
     parts: int = 0
     inputs: dict[str, float] = field(default_factory=dict)
     objections: list[str] = field(default_factory=list)
+    withheld: str | None = None
 
     @classmethod
     def open(cls, folder: Path, started_at: int | None = None) -> Self:
@@ -77,6 +79,10 @@ class Run:
         fields = asdict(replace(self, parts=count))
         del fields["folder"]
         write_manifest(draft / "run.json", FORMAT, fields)
+
+    def require_forecasts(self) -> None:
+        if self.withheld:
+            raise InputError(f"Run {self.id} gives no forecasts. {self.withheld}")
 
     def require_readable(self) -> None:
         """So that a damaged run is found out before half of it is published."""

@@ -35,14 +35,7 @@ class Community:
     id: int
 
 
-@dataclass(frozen=True)
-class Circle:
-    """Any users, and those who can influence them."""
-
-    users: tuple[str, ...]
-
-
-Scope = Ego | Community | Circle | None
+Scope = Ego | Community | None
 
 
 class Source(ABC):
@@ -115,8 +108,6 @@ class Snapshot:
                 return self._whole
             case Ego(user):
                 core = [user]
-            case Circle(users):
-                core = list(users)
             case Community(label):
                 core = self.communities().loc[lambda found: found == label].index.tolist()
         if "_whole" in vars(self):
@@ -130,6 +121,10 @@ class Snapshot:
     def everyone(self) -> pd.Index:
         """For publishing, never for a model: it also has users of whom nothing is known yet."""
         return self._source.whole.users.index
+
+    def count_later(self) -> int:
+        """For the log, never for a model."""
+        return int(np.count_nonzero(self._source.whole.log.time >= self.as_of))
 
     def communities(self) -> pd.Series:
         """A community for each user who has a live tie, indexed by id."""

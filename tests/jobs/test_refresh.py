@@ -4,7 +4,7 @@ import pytest
 from swaygraph import runs
 from swaygraph.errors import InputError
 from swaygraph.store import publish
-from tests.helpers import contents, execute, table
+from tests.helpers import contents, execute, table, with_bot
 
 EDGES = "MATCH (a)-[edge:INFLUENCES]->(b) RETURN a.id, b.id, id(edge)"
 MEMBERS = "MATCH (user:User)-[:MEMBER_OF]->(c:Community) RETURN user.id, c.id"
@@ -101,11 +101,32 @@ def test_with_no_ties_it_writes_forecasts_and_says_so(graph, town, caplog):
     assert "forecasts only" in caplog.text
 
 
-def test_a_single_action_is_enough_for_an_answer(graph):
+def test_data_that_cannot_support_a_forecast_gets_none_and_is_told_why(graph):
     graph.load(friends=table("user,friend\na,b"), actions=table("user,item,time\na,x,2024-01-01"))
-    graph.refresh()
-    assert graph.query("forecasts", user="b")["item"].tolist() == ["x"]
+    assert "1 date" in graph.refresh().at[0, "withheld"]
+    assert forecasts(graph).empty
     assert graph.query("influencers", user="a")["probability"].between(0, 1).tolist() == [True]
+    for ask in (lambda: graph.predict(table("user,item\nb,x")), lambda: graph.audience("x")):
+        with pytest.raises(InputError, match=r"no forecasts.*1 date"):
+            ask()
+
+
+def test_a_stray_row_moves_neither_the_run_nor_the_audience(graph, town):
+    venue = town.items.query("kind == 'venue'")["item"].iloc[0]
+    graph.load(**town.tables)
+    as_of = graph.refresh("popularity").at[0, "as_of"]
+    before = graph.audience(venue).set_index("user")["probability"]
+    graph.load(actions=table(f"user,item,time\n{before.index[0]},{venue},2026-06-01"))
+    assert graph.refresh("popularity").at[0, "as_of"] == as_of
+    assert graph.audience(venue).set_index("user")["probability"].equals(before[1:])
+
+
+def test_bots_are_flagged_only_with_the_run_that_found_them(graph, town, monkeypatch):
+    graph.load(**with_bot(town))
+    monkeypatch.setattr(runs.Run, "write", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        graph.refresh("popularity")
+    assert graph.exclusions().empty
 
 
 def test_nothing_to_learn_from_or_to_predict_with(graph):

@@ -88,3 +88,16 @@ def test_shuffled_input_is_refused(city, since, column):
     )
     loaded = city.actions[city.actions["time"] < pd.Timestamp("2025-05-31", tz="UTC")]
     assert "looks shuffled" in verdict(city, actions=pd.concat([loaded, shuffled]))
+
+
+@pytest.mark.parametrize("hours", [0, 20], ids=["a date", "times"])
+@pytest.mark.parametrize("items", [1, 12])
+def test_an_on_sale_day_passes(city, hours, items):
+    rng = np.random.default_rng(0)
+    sales = city.users[["user"]].sample(200, random_state=0)
+    sales["item"] = [f"new {number}" for number in rng.integers(0, items, 200)]
+    sales["time"] = pd.Timestamp("2025-05-31", tz="UTC") + pd.to_timedelta(
+        rng.uniform(0, hours, 200), unit="h"
+    )
+    loaded = city.actions[city.actions["time"] < pd.Timestamp("2025-05-31", tz="UTC")]
+    assert verdict(city, actions=pd.concat([loaded, sales])) == ""

@@ -43,13 +43,17 @@ class Trial:
 
 
 class Backtest:
-    """The last horizon of a snapshot, or the last third of a history shorter than three."""
+    """The last horizon of a snapshot, or the last third of a history shorter than three.
+
+    A window in an outage, or just after one, gives way to the latest that is not.
+    """
 
     def __init__(self, snapshot: Snapshot, horizon: int) -> None:
         history = snapshot.history()
         require_dated_actions(history)
         self.horizon = _test_horizon(history, horizon)
-        self.past = snapshot.earlier(snapshot.as_of - self.horizon)
+        end = history.last_unbroken(self.horizon * 3 // 2, snapshot.as_of)
+        self.past = snapshot.earlier(end - self.horizon)
         self._later = history
 
     @cached_property
@@ -76,7 +80,7 @@ def carried_forward(tested: Model[Any], recipe: Recipe, now: Snapshot, horizon: 
 
 
 def _test_horizon(history: History, horizon: int) -> int:
-    return min(horizon, max((history.as_of - history.began) // 3, 1))
+    return min(horizon, max(history.recorded // 3, 1))
 
 
 def require_dated_actions(history: History) -> None:

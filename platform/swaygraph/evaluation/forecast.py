@@ -10,6 +10,7 @@ from swaygraph.arrays import Floats
 from swaygraph.errors import InputError
 from swaygraph.evaluation import resampling
 from swaygraph.evaluation.backtest import Backtest, carried_forward, require_dated_actions
+from swaygraph.evaluation.level import hold_to_recent_rate
 from swaygraph.evaluation.metrics import forecast_metrics
 from swaygraph.evaluation.protocol import Answers, Fold, Protocol, named_pairs
 from swaygraph.models.registry import Recipe
@@ -96,4 +97,5 @@ class ForecastFold(Fold):
         model = carried_forward(trial.model, recipe, self.past, self.horizon)
         seconds = trial.fit_seconds if model is trial.model else time.perf_counter() - started
         forecaster = model.forecaster(self.past)
+        hold_to_recent_rate(forecaster, self.horizon)
         return Answers(forecaster.probability(self.outcomes.pairs, self.horizon), seconds)

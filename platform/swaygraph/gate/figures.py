@@ -7,8 +7,10 @@ import numpy as np
 from swaygraph import exposures
 from swaygraph.arrays import Ints, rank_within, take
 from swaygraph.history import History
+from swaygraph.times import DAY
 
-_PER_USER = 2  # one person's outing is not many pieces of evidence
+# One person's outing, or one item's advert, is not many pieces of evidence.
+_PER_USER, _PER_ITEM = 2, 5
 _MOST_ACTIONS = 20_000
 _SHUFFLES = 5
 
@@ -39,13 +41,20 @@ def input_figures(history: History, window: int) -> dict[str, float]:
 
 
 def company_since(history: History, since: int) -> Company:
-    """On a sample of the first actions from `since` on, by users who have ties."""
-    rng = np.random.default_rng(0)
-    tied = np.diff(history.tie_start) > 0
-    actions = take(history.actions, (history.actions.time >= since) & tied[history.actions.user])
-    actions = take(actions, np.lexsort((rng.random(len(actions.user)), actions.user)))
-    sample = rng.permutation(np.flatnonzero(rank_within(actions.user) < _PER_USER))
-    actions = take(actions, sample[:_MOST_ACTIONS])
+    """On a sample of the first actions from `since` on, by users who have ties.
+
+    Those in an item's first day are left out: when it goes on sale, nobody waits for a friend.
+    """
+    rng, actions = np.random.default_rng(0), history.actions
+    tied, appeared = np.diff(history.tie_start) > 0, history.appeared[actions.item]
+    actions = take(
+        actions, (actions.time >= np.maximum(since, appeared + DAY)) & tied[actions.user]
+    )
+    for owner, most in (("user", _PER_USER), ("item", _PER_ITEM)):
+        owners = getattr(actions, owner)
+        order = np.lexsort((rng.random(len(owners)), owners))
+        actions = take(actions, rng.permutation(order[rank_within(owners[order]) < most]))
+    actions = take(actions, slice(_MOST_ACTIONS))
 
     def after_a_friend(users: Ints) -> float:
         pairs = exposures.of_pairs(history, users, actions.item)

@@ -23,6 +23,10 @@ class Calibration:
         intercept, slope = np.array([self.unexposed, self.exposed])[exposed.astype(int)].T
         return np.asarray(np.exp(np.minimum(intercept + slope * score, _MAX_LOG_RATE)))
 
+    def shifted(self, shift: float) -> Self:
+        """With every rate multiplied by exp(shift)."""
+        return type(self)(*((at + shift, slope) for at, slope in (self.unexposed, self.exposed)))
+
     @classmethod
     def fit(
         cls,

@@ -4,11 +4,12 @@ from ipaddress import ip_address
 from typing import NamedTuple, Self
 from urllib.parse import urlsplit
 
+import numpy as np
 import pandas as pd
 
+from swaygraph.arrays import Ints
 from swaygraph.history import History
 from swaygraph.mapping import GraphMapping
-from swaygraph.snapshot import Circle, Snapshot
 from swaygraph.store.connection import Address, Connection
 from swaygraph.store.extract import GraphSource
 
@@ -20,6 +21,7 @@ class GraphReader(NamedTuple):
     mapping: GraphMapping | None
     left_out: pd.Index
     as_of: int
+    bulk_hours: Ints | None = None
 
     @classmethod
     def of(cls, connection: Connection, left_out: pd.Index, as_of: int) -> Self:
@@ -27,8 +29,9 @@ class GraphReader(NamedTuple):
 
     def around(self, users: pd.Index) -> History:
         with Connection(self.address, self.mapping) as connection:
-            snapshot = Snapshot(GraphSource(connection, self.left_out), self.as_of)
-            return snapshot.history(Circle(tuple(users)))
+            records = GraphSource(connection, self.left_out).read_around(users.tolist())
+        wider = records.history(self.as_of, self.bulk_hours)
+        return wider.around(np.flatnonzero(wider.users.index.isin(users)))
 
 
 def is_loopback(uri: str) -> bool:

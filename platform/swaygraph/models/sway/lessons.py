@@ -39,10 +39,11 @@ def past_windows(
     """Up to `most` windows, latest first, with about `sample` pairs of each kind in all."""
     history = snapshot.history()
     times = history.actions.time
-    length = min(horizon, max((history.as_of - history.began) // 4, 1))
+    length = min(horizon, max(history.recorded // 4, 1))
     count = int(np.clip(_ACTIONS_REPLAYED // max(len(times), 1), 1, most))
+    start = snapshot.as_of
     for window in track(range(count), "replaying the past"):
-        start = snapshot.as_of - (window + 1) * length
+        start = history.last_unbroken(length, start) - length
         if window and np.count_nonzero(times < start) < len(times) / 10:
             return
         happened = int(((times >= start) & (times < start + length)).sum())

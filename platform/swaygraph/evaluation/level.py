@@ -1,0 +1,103 @@
+"""The level of all forecasts together, held to the recent rate of first actions.
+
+A backtest calibrates one model on one window, and the model that is published is another, looking
+at another. After an outage, a burst or fast growth, the two can be far apart.
+"""
+
+import numpy as np
+
+from swaygraph.arrays import Floats, Ints, take
+from swaygraph.history import History, described
+from swaygraph.models.base import Forecaster
+from swaygraph.outcomes import sample_outcomes
+from swaygraph.times import DAY, NEVER, format_duration, format_time
+
+_FEWEST_DATES = 4
+_FURTHEST = 10  # horizons, in lengths of the log
+_LONGEST_SILENCE = 90 * DAY
+_MARGIN = 1.25
+_SAMPLE = 50_000
+
+
+def why_no_forecasts(history: History, horizon: int) -> str | None:
+    """What keeps a history with dated actions from supporting a forecast, if anything."""
+    volume = history.volume
+    dates, span, last = len(volume.end), int(volume.length.sum()), int(volume.end[-1]) - 1
+    if dates < _FEWEST_DATES:
+        return (
+            f"The actions fall on {dates} {'date' if dates == 1 else 'dates'}, and it takes "
+            f"{_FEWEST_DATES} to tell how often people act. Load actions with their own times."
+        )
+    if horizon > _FURTHEST * span:
+        return (
+            f"The actions span {span / DAY:.2g} days, too few to see {format_duration(horizon)} "
+            "ahead. Load more, or use a shorter --horizon."
+        )
+    if history.as_of - last > max(_LONGEST_SILENCE, 2 * horizon):
+        return (
+            f"The actions stop at {format_time(last)}, {(history.as_of - last) // DAY:,} days "
+            "before this run. Load newer ones, or use an earlier --as-of."
+        )
+    return None
+
+
+def hold_to_recent_rate(forecaster: Forecaster, horizon: int) -> float:
+    """Scale the model's rates, if its forecasts' total is out of range. Returns the factor."""
+    from scipy.optimize import brentq
+
+    history, model = forecaster.history, forecaster.model
+    sample = sample_outcomes(history, history, horizon, _SAMPLE)
+    if not len(sample.pairs):
+        return 1.0
+    hazard = forecaster.rate(sample.pairs, horizon) * forecaster.open_days(sample.pairs, horizon)
+
+    def total(shift: float) -> float:
+        return float(sample.weight @ -np.expm1(-hazard * np.exp(shift)))
+
+    (least, most), found = expected_total(history, horizon), total(0)
+    # Where people have done nearly all that there is, the rate cannot go on.
+    least = min(least, total(60) / 2)
+    if least / _MARGIN <= found <= most * _MARGIN:
+        return 1.0
+    # The further out it is, the less of the margin it keeps; so no small change makes it jump.
+    if found > most:
+        wanted = max((most * _MARGIN) ** 2 / found, most)
+    else:
+        wanted = min((least / _MARGIN) ** 2 / found, least)
+    shift = float(brentq(lambda shift: total(shift) - wanted, -60, 60))
+    model.calibration = model.calibration.shifted(shift)
+    return float(np.exp(shift))
+
+
+def expected_total(history: History, horizon: int) -> tuple[float, float]:
+    """The least and the most that known users would do of known items, at an unchanged rate.
+
+    Some of any horizon's actions are by newcomers or on new items. Their share is judged by how
+    long the latest actions' users and items had been known. Only the most takes it that details
+    are loaded before anyone does an item, and that items which close are replaced.
+    """
+    volume, actions = history.volume, history.actions
+    user, item, time = take(actions, actions.time >= volume.lately)
+    # A short log cannot show that anything had been known for long.
+    reach = min(horizon, max(np.median(time) - history.began, 1) / 2)
+
+    def share_known(since: Ints) -> Floats:
+        return np.asarray(np.clip((time - since) / reach, 0, 1))
+
+    joined = np.full(history.n_users, NEVER)
+    np.minimum.at(joined, actions.user, actions.time)
+    np.minimum.at(joined, history.ties.target, history.ties.since)
+    by_user = share_known(joined[user])
+    by_both = np.minimum(by_user, share_known(history.appeared[item]))
+    ahead = _open(history, history.as_of, history.as_of + horizon)
+    supply = min(ahead / (_open(history, volume.lately, int(volume.end[-1])) + 1e-9), 1)
+    least = np.where(history.closes[item] < NEVER, supply * by_user, by_both).mean()
+    most = np.where(described(history.items).to_numpy()[item], by_user, by_both).mean()
+    unchanged = volume.rate() * horizon
+    return float(unchanged * least), float(unchanged * max(most, 1 / len(time)))
+
+
+def _open(history: History, start: int, end: int) -> float:
+    """Of the items that close, the mean number that are open during a period."""
+    overlap = np.minimum(history.closes, end) - np.maximum(history.opens, start)
+    return float(overlap[history.closes < NEVER].clip(0).sum(dtype=float) / (end - start))
