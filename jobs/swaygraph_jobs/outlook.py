@@ -12,6 +12,7 @@ from swaygraph.errors import InputError
 from swaygraph.models.cascades.base import CascadeForecaster
 from swaygraph.store.known import require_item, usable_users
 from swaygraph.workspace import Workspace
+from swaygraph_jobs.apostrophes import literal_ids
 from swaygraph_jobs.predict import forecaster_of, note_special_pairs
 from swaygraph_loaders.lists import read_pairs, read_users
 from swaygraph_loaders.reading import Input
@@ -24,7 +25,7 @@ class _Outlook:
     """One item, and some users: by default, all who could still do it."""
 
     def __init__(self, workspace: Workspace, item: str, users: Input | None) -> None:
-        group = None if users is None else read_users(users)
+        group = None if users is None else read_users(users, literal_ids(workspace))
         run = workspace.published_run()
         require_item(workspace.connection, str(item))
         if group is not None:

@@ -6,8 +6,8 @@ import stat
 from pathlib import Path
 
 _IN_A_HOME = re.compile(
-    r"neo4j|graphs|inbox|last-night\.json|rejected-files\.json|schedule\.lock|lost\+found"
-    r"|\.(lease|partial)-.*"
+    r"neo4j|graphs|suppressions|inbox|restoring|(last-night|rejected-files|inboxes)\.json"
+    r"|schedule\.lock|lost\+found|\.(lease|partial)-.*"
 )
 
 
@@ -19,7 +19,8 @@ def make_home(home: Path) -> None:
     if not home.exists():
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not _is_sealed(home):
-        make_private(home / "graphs" if _has_other_uses(home) else home)
+        for folder in [home / "graphs", home / "suppressions"] if _has_other_uses(home) else [home]:
+            make_private(folder)
 
 
 def _has_other_uses(home: Path) -> bool:
