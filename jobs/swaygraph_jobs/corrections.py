@@ -1,17 +1,22 @@
 """What it means to replace a table, and when that looks like a mistake."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
+
+import pandas as pd
 
 from swaygraph.errors import InputError
 from swaygraph.store.compare import Difference
 from swaygraph.store.connection import Connection
+from swaygraph.store.extract import node_numbers
+from swaygraph.store.stored import read_stored
 from swaygraph.tables import NODE_TABLES, TABLES, Tables, ids_in
 from swaygraph_loaders.checking import Checked
 
 _FEW_ROWS = 10
 
 
-def as_full_state(tables: Tables) -> Tables:
+def as_full_state(connection: Connection, tables: Tables) -> Tables:
     """The tables with blanks for all that they leave unsaid, so that stored values are cleared."""
     full = {}
     for name, rows in tables.items():
@@ -19,6 +24,11 @@ def as_full_state(tables: Tables) -> Tables:
         if name in NODE_TABLES:  # whoever the other files name is kept, with no details
             (column,) = table.ids
             rows = rows.set_index(column).reindex(ids_in(tables, name)).reset_index(names=column)
+        if "contactable" in rows:  # but they are not made contactable by missing from this file
+            missing = rows["user"][~rows["user"].isin(tables[name]["user"])]
+            rows.loc[rows["user"].isin(_not_contactable(connection, missing)), "contactable"] = (
+                False
+            )
         # Leaving out a column must not make people contactable who had asked not to be.
         unsaid = [column for column in table.optional if column not in (*rows, "contactable")]
         rows = table.with_blanks(rows, unsaid)
@@ -47,6 +57,13 @@ def doubts_about(
             yield f"{removal}, and {change.edges:,} relationships with them."
         elif count and len(checked[name].rejected):
             yield f"{removal}, which may only be missing because their rows were invalid."
+
+
+def _not_contactable(connection: Connection, users: pd.Series) -> pd.Index:
+    nodes = node_numbers(connection, "users")
+    nodes = nodes[nodes.index.isin(users)]
+    stored = connection.read(partial(read_stored, "users", nodes.tolist()))
+    return nodes.index[nodes.isin(stored.loc[stored["contactable"] == 0, "user"])]
 
 
 def _is_large(part: int, whole: int) -> bool:

@@ -87,7 +87,7 @@ def load(
         tables = {name: table.rows for name, table in checked.items()}
         _report_rejected(workspace, checked, None if dry_run and not rejected else rejects_to)
         if replace:
-            tables = as_full_state(tables)
+            tables = as_full_state(workspace.connection, tables)
         if lease is None:
             differences = compare(workspace.connection, tables, mode)
             doubts = doubts_about(workspace.connection, differences, checked) if replace else ()

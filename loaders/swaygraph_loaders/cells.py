@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -58,6 +59,14 @@ def as_text(cells: pd.Series) -> pd.Series:
     if types.is_object_dtype(cells) and types.infer_dtype(cells) != "string":
         cells = cells.map(_spelled, na_action="ignore")
     return cells.astype("str")
+
+
+def may_hold(cells: pd.Series, mark: str) -> bool:
+    """False if no cell has this ASCII character. It is many times faster than a search by cell."""
+    if cells.dtype != "str":
+        return False
+    contents = (chunk.buffers()[2] for chunk in pa.table({"": cells})[0].chunks)
+    return any(ord(mark) in np.frombuffer(content or b"", np.uint8) for content in contents)
 
 
 def has_lost_digits(cells: pd.Series) -> bool:

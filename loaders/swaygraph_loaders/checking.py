@@ -12,11 +12,10 @@ from swaygraph.progress import log
 from swaygraph.tables import TABLES, Table
 from swaygraph_loaders.headers import Wanted, letters
 from swaygraph_loaders.options import Options
-from swaygraph_loaders.parsing import Parsed, parse
+from swaygraph_loaders.parsing import ROUNDED, Parsed, parse
 from swaygraph_loaders.reading import Input, read, sources_of
 from swaygraph_loaders.sheets import InvalidRows
 
-_ROUNDED = r"\d(?:[.,]\d+)?E\+\d\d"
 _FOOTER = r"(?i)(?:grand |sub)?totals?:?|sum:?|```"
 
 
@@ -81,7 +80,7 @@ def parse_all(source: Input, wanted: Wanted, seen: set[str] | None = None) -> Pa
 
 def warn_of_spoilt_ids(ids: pd.Index, role: str) -> None:
     """Ids stay as typed, but these were probably not typed so. `ids` has no repeats."""
-    if rounded := int(ids.str.fullmatch(_ROUNDED).sum()):
+    if rounded := int(ids.str.fullmatch(ROUNDED).sum()):
         log.warning(
             "%d ids of %s look like 1.23E+18: a spreadsheet may have rounded them, and made "
             "several into one. If so, export them again as text.",

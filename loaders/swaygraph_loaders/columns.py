@@ -9,7 +9,7 @@ from swaygraph.escaping import unescaped
 from swaygraph.progress import log
 from swaygraph.tables import NODE_TABLES
 from swaygraph.words import STATUSES
-from swaygraph_loaders.cells import has_lost_digits, tidy
+from swaygraph_loaders.cells import has_lost_digits, may_hold, tidy
 from swaygraph_loaders.headers import Wanted, letters
 from swaygraph_loaders.kinds import telling_values
 from swaygraph_loaders.moments import CLOCK_ONLY
@@ -18,6 +18,9 @@ from swaygraph_loaders.sheets import Sheet
 _TIME_WORDS = r"time|date|stamp|when|day|week|month|year|(?:ed|[\s_-])(?:at|on)$"
 _TIME_SHAPES = r"\d+[-/.]\w+[-/.]\d+|\d:\d\d|\b(?:19|20)\d\d\b|^\d{8,19}(?:\.\d+)?$"
 _SAMPLE = 1000
+_ENDS = {"until", "starts_at", "closes_at"}  # without them, a tie or an event never ends
+_TIES = ("friends", "follows")
+_CONSENT = r"opt(?:ed)?(?:in|out)|unsubscribe|donot(?:contact|e?mail|call)|consent|cancontact"
 
 
 def our_cells(sheet: Sheet, wanted: Wanted) -> pd.DataFrame:
@@ -49,9 +52,18 @@ def our_cells(sheet: Sheet, wanted: Wanted) -> pd.DataFrame:
     allowed = {ours for ours in wanted.table.columns if wanted.mapped.get(ours) != ""}
     rows = pd.DataFrame(cells, copy=False)
     for name, column in others.items():
-        if "time" in allowed and "time" not in places:
-            _refuse_times(sheet, name, column)
-        if "status" in allowed:
+        if missed := _missed(name, column, allowed - set(places), wanted):
+            raise InputError(
+                f"{sheet.name} has no column {missed!r}, but the column {name!r} may hold that. "
+                f"Pass --column '{missed}={name}' to use it, or --column {missed}= if it has none."
+            )
+        if "contactable" in allowed - set(places) and re.search(_CONSENT, letters(name)):
+            raise InputError(
+                f"{sheet.name}: the column {name!r} may say who can be contacted, and is not read, "
+                "so all of them would be invited. Add a column contactable, with true and false. "
+                f"If all may be invited, pass --ignore-column {name!r}, or take it out."
+            )
+        if "status" in allowed or (wanted.name in _TIES and "until" in allowed):
             _refuse_kinds(sheet, name, column, rows)
     if others and wanted.options.header is None and wanted.options.unfold is None:
         log.warning("%s: not using the columns %s.", sheet.name, ", ".join(map(repr, others)))
@@ -80,31 +92,30 @@ def _are_clock_times(cells: pd.Series) -> bool:
     return bool(sample.str.fullmatch(CLOCK_ONLY).mean() > 0.5)
 
 
-def _refuse_times(sheet: Sheet, name: str, column: pd.Series) -> None:
-    """Without times there are no forecasts."""
-    sample = column.head(_SAMPLE).dropna().astype("str")
-    if re.search(_TIME_WORDS, name.lower()) or sample.str.contains(_TIME_SHAPES).mean() > 0.5:
-        raise InputError(
-            f"{sheet.name} has no column 'time', but the column {name!r} may hold times. Pass "
-            f"--column 'time={name}' to use it, or --column time= if the file has no time."
-        )
+def _missed(name: str, column: pd.Series, absent: set[str], wanted: Wanted) -> str | None:
+    """The absent column that this may be, if a result would be wrong without it."""
+    if "time" in absent:
+        sample = column.head(_SAMPLE).dropna().astype("str")
+        if re.search(_TIME_WORDS, name.lower()) or sample.str.contains(_TIME_SHAPES).mean() > 0.5:
+            return "time"
+    return ours if (ours := wanted.loosely(name)) in absent & _ENDS else None
 
 
 def _refuse_kinds(sheet: Sheet, name: str, column: pd.Series, rows: pd.DataFrame) -> None:
     if not (values := telling_values(name, column, rows)):
         return
     shown = ", ".join(repr(value[:60]) for value in values[:5])
-    is_answer = "status" not in rows and values[0].lower() in STATUSES
+    is_answer = "item" in rows and "status" not in rows and values[0].lower() in STATUSES
     use = f"If it is the user's answer, pass --column 'status={name}'. " if is_answer else ""
     raise InputError(
-        f"{sheet.name}: the column {name!r} holds answers or kinds of action, such as {shown}, "
+        f"{sheet.name}: the column {name!r} holds answers or kinds, such as {shown}, "
         f"which would all count alike. {use}If only some rows count, keep those and take that "
         f"column out. If every row counts, pass --ignore-column {name!r}, or take it out."
     )
 
 
 def _unescaped(rows: pd.DataFrame, wanted: Wanted) -> pd.DataFrame:
-    plain = {name: unescaped(cells) for name, cells in rows.items() if cells.dtype == "str"}
+    plain = {name: unescaped(cells) for name, cells in rows.items() if may_hold(cells, "'")}
     for role in NODE_TABLES:
         names = [name for name in getattr(wanted.table, role) if name in plain]
         marked = [rows[n][rows[n] != plain[n]] for n in names if not rows[n].equals(plain[n])]

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from swaygraph.errors import InputError
+from swaygraph_loaders.cells import may_hold
 from swaygraph_loaders.headers import ROWS_SEARCHED, Wanted
 from swaygraph_loaders.sheets import InvalidRows, Sheet
 from swaygraph_loaders.unpacking import (
@@ -112,7 +113,8 @@ def _parsed(
     if skipped:
         places = pd.RangeIndex(len(rows) + len(skipped))
         rows = rows.set_axis(places.delete(skipped)).reindex(places, fill_value="")
-    breaks = sum(np.asarray(pc.count_substring(pa.array(c), "\n")) for _, c in rows.items())
+    broken = [pa.array(cells) for _, cells in rows.items() if may_hold(cells, "\n")]
+    breaks = sum(np.asarray(pc.count_substring(cells, "\n")) for cells in broken)
     lines = pd.RangeIndex(first, first + len(rows))
     if np.any(breaks):
         lines = lines + np.cumsum(breaks) - breaks

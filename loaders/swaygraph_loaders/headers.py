@@ -97,6 +97,11 @@ class Wanted:
             claim(_LIKELY | alone)
         return found
 
+    def loosely(self, name: str) -> str | None:
+        """The column of ours for which this is a less sure name."""
+        known = (ours for ours in self.table.columns if ours in _LIKELY)
+        return next((ours for ours in known if letters(name) in _LIKELY[ours].split()), None)
+
     def is_header(self, row: Iterable[object]) -> bool:
         return self.candidates(row).keys() >= set(self.table.needed)
 

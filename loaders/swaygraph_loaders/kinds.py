@@ -23,7 +23,7 @@ _DONE = (
 _REFUSAL = re.compile(
     rf"(?:\w+ )?(?:{_UNDONE}|return|expired|failed|abandoned|dislike|skip|skipped|dismissed"
     r"|remove|removed|un(?:like|follow|subscribe|paid|confirmed)d?|regrets|maybe|tentative|pending"
-    r"|invited|waiting list|no (?:response|reply|answer|thanks)|thumbs? down"
+    r"|invited|requested|blocked|waiting list|no (?:response|reply|answer|thanks)|thumbs? down"
     rf"|(?:not|did ?n[o ]?t|can ?n?[o ]?t|will not|won ?t|unable to) (?:{_DONE}|make it))"
     r"(?: (?:by|from) \w+| order| item)?"
 )
@@ -49,10 +49,10 @@ _FLAG_NAME = r"(?:is |was |has |did )?(?:{})(?: at| on| date| time| amount| flag
 def telling_values(name: str, column: pd.Series, rows: pd.DataFrame) -> list[str]:
     """The column's values that show that not every row is the same yes, judged with its name.
 
-    `rows` has the `item` and any `status`, row for row.
+    `rows` has our columns. Among ties, which have no `item`, only refusals tell.
     """
     title = _words(name)
-    if re.fullmatch(_FLAG_NAME.format(_UNDONE), title):
+    if re.fullmatch(_FLAG_NAME.format(_UNDONE), title) and "until" not in rows:
         values = _distinct(name, column)
         return list(values[~values.str.lower().isin(_NOES) & ~values.str.fullmatch("[0.]+")])
     if title in ("quantity", "qty"):  # tills record a return as a negative sale
@@ -67,7 +67,7 @@ def telling_values(name: str, column: pd.Series, rows: pd.DataFrame) -> list[str
     if of_kinds or re.fullmatch(_FLAG_NAME.format(f"{_DONE}|label"), title):
         noes = _NOES if of_kinds or FLAGS.keys() >= set(said.values()) else set()
     else:  # beside a status, a plain no answers some other question
-        noes = set() if "status" in rows else {"no"}
+        noes = {"no"} if "item" in rows and "status" not in rows else set()
     refusals = [value for value, words in said.items() if _REFUSAL.fullmatch(words)]
     kinds = [value for value, words in said.items() if _KIND.fullmatch(words)]
     answers = [value for value, words in said.items() if words in FLAGS]
@@ -79,7 +79,7 @@ def telling_values(name: str, column: pd.Series, rows: pd.DataFrame) -> list[str
         refusals += [value for value in answers if said[value] in noes]
     if refusals and (of_kinds or known >= len(said) / 5):
         return refusals
-    if len(distinct := set(said.values())) < 2 or distinct <= _AGREED:
+    if "item" not in rows or len(distinct := set(said.values())) < 2 or distinct <= _AGREED:
         return []
     if len({said[value] for value in kinds}) > 1 and known >= len(said) / 3:
         return kinds

@@ -10,11 +10,12 @@ from swaygraph import times
 from swaygraph.arrays import Bools
 from swaygraph.errors import InputError
 from swaygraph_loaders import moments
-from swaygraph_loaders.cells import PARSERS
+from swaygraph_loaders.cells import PARSERS, may_hold
 from swaygraph_loaders.columns import our_cells
-from swaygraph_loaders.headers import Wanted
+from swaygraph_loaders.headers import Wanted, letters
 from swaygraph_loaders.sheets import InvalidRows, Sheet
 
+ROUNDED = r"\d(?:[.,]\d+)?E\+\d\d"
 _CLOCK_SKEW = 5 * 60_000
 _IN_ORDER = [("since", "until"), ("opens_at", "closes_at")]
 
@@ -46,7 +47,12 @@ def parse(sheet: Sheet, wanted: Wanted) -> Parsed:
     rows, found = _typed(sheet, cells, wanted)
     problems, bad = [], np.zeros(len(cells), dtype=bool)
     malformed = [Problem(which[kept], cause) for cause, which in broken.items()]
-    for problem in [*malformed, *found, *_problems(wanted, cells, rows)]:
+    for problem in [
+        *malformed,
+        *found,
+        *_problems(wanted, cells, rows),
+        *_doubts(sheet, wanted, cells),
+    ]:
         # A row is blamed for its first fault only: the others often follow from that one.
         if (fresh := problem.rows & ~bad).any():
             problems.append(problem._replace(rows=fresh))
@@ -111,6 +117,19 @@ def _problems(wanted: Wanted, cells: pd.DataFrame, rows: pd.DataFrame) -> Iterat
     for first, last in _IN_ORDER:
         if first in rows and last in rows:
             yield problem(rows[last] < rows[first], f"{last} before {first}", last)
+
+
+def _doubts(sheet: Sheet, wanted: Wanted, cells: pd.DataFrame) -> Iterator[Problem]:
+    """Cells that have a reading, but probably not the one that was meant."""
+    for name in wanted.table.ids if sheet.escaped else ():
+        if may_hold(cells[name], "+"):
+            cause = f"a value of {name} that a spreadsheet has rounded (export it again as text)"
+            yield Problem(cells[name].str.fullmatch(ROUNDED).to_numpy(bool), cause, name)
+    if "status" in cells:
+        theirs = sheet.rows.columns[wanted.positions(sheet.name, list(sheet.rows))["status"]]
+        if letters(theirs) != "status":
+            cause = "no answer (a blank is a yes only in a column that is named status)"
+            yield Problem(cells["status"].isna().to_numpy(), cause)
 
 
 def _describe(problem: Problem, sheet: Sheet, cells: pd.DataFrame, lines: pd.Index) -> str:

@@ -25,9 +25,7 @@ def escaped_cell(value: object) -> object:
 
 
 def unescaped(text: "pd.Series") -> "pd.Series":
-    if not (marked := text.str.startswith("'")).any():
-        return text
-    return text.mask(marked & _is_formula(text), text.str.removeprefix("'"))
+    return text.mask(text.str.startswith("'") & _is_formula(text), text.str.removeprefix("'"))
 
 
 def line_ending(has_return: bool) -> str:

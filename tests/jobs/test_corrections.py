@@ -172,6 +172,14 @@ def test_replacing_users_without_the_column_makes_nobody_contactable(graph):
     assert execute(graph, "MATCH (u:User) RETURN u.name, u.contactable") == {(None, False)}
 
 
+def test_missing_from_a_replacing_file_makes_nobody_contactable(graph):
+    graph.load(users=table("user,contactable\na,no\nb,no\nc,"))
+    ties = table("user,friend\na,b\na,c")
+    graph.load(users=table("user,contactable\nb,yes"), friends=ties, replace=True)
+    found = execute(graph, "MATCH (u:User) RETURN u.id, u.contactable")
+    assert found == {("a", False), ("b", True), ("c", None)}
+
+
 def test_a_removal_with_no_times_takes_every_action_of_the_pair(graph):
     graph.load(actions=table("user,item,time\na,x,2024-01-01\na,x,2024-01-02\na,y,2024-01-01"))
     assert graph.load(actions=table("user,item\na,x\nb,x"), remove=True).at[0, "removed"] == 2

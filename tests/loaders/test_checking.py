@@ -35,6 +35,12 @@ def checked(name, source):
         ("items", 'item,name,starts_at\nx,"two\nlines",\ny,z,soon', "line 4"),
         ("items", "item,latitude,longitude\nx,91,0", "from -90 to 90"),
         ("items", "item,latitude,longitude\nx,10,", "only one of latitude and longitude"),
+        ("actions", "user,item,rsvp\na,x,yes\nb,x,", r"no answer.*line 3"),
+        ("actions", "user,item\na,x\n1.23457E+18,x", "a spreadsheet has rounded.*line 3"),
+        ("friends", "user,friend,state\na,b,accepted\na,c,pending", "'state' holds.*'pending'"),
+        ("friends", "user,friend,ended_at\na,b,2024-01-01", "--column 'until=ended_at'"),
+        ("items", "item,start_time\nx,2024-01-01", "--column 'starts_at=start_time'"),
+        ("users", "user,Email Opt-Out\na,true", "'Email Opt-Out' may say who can be contacted"),
         ("users", "user,contactable\na,perhaps", "true or false"),
     ],
 )

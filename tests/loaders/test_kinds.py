@@ -82,6 +82,10 @@ def test_a_kind_of_item_is_not_a_kind_of_action(read):
     assert len(read("actions", rows)) == 12
 
 
+def test_kinds_of_tie_all_count(read):
+    assert len(read("friends", "user,friend,type,close\na,b,family,yes\na,c,work,no")) == 2
+
+
 def test_a_status_does_not_excuse_kinds_and_outlasts_ignoring_them(read):
     rows = actions("action", "viewed|purchased").assign(status=["yes", "no"] * 6, photos="no")
     with pytest.raises(InputError, match="'action'"):
@@ -101,6 +105,6 @@ def test_json_logs_name_columns_and_hide_cells(caplog):
     logging.getLogger("swaygraph").error("%s", refusal.value)
     unused, refused = (json.loads(_Json().format(record))["message"] for record in caplog.records)
     assert unused.endswith("not using the columns 'Device Type', [hidden].")
-    assert "the column 'action' holds answers or kinds of action, such as [hidden], [h" in refused
+    assert "the column 'action' holds answers or kinds, such as [hidden], [h" in refused
     assert "secret" not in refused
     assert "ada" not in refused
