@@ -45,7 +45,8 @@ def moments(*texts, **flags):
     ],
 )
 def test_spellings(text, iso):
-    assert moments(text) == moments("soon", text)[1:] == [parse_time(iso)]
+    expected = pd.Timestamp(iso).to_datetime64().astype("datetime64[ms]").astype(int)
+    assert moments(text) == moments("soon", text)[1:] == [expected]
 
 
 @pytest.mark.parametrize(
