@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from swaygraph import times
+from swaygraph import anomalies, times
 from swaygraph.arrays import Ints
 from swaygraph.progress import log, track
 from swaygraph.store.columns import MISSING_TIMES, as_arrays, as_parameters, batches
@@ -49,7 +49,7 @@ def _note_latest(lease: Lease, tables: Tables) -> None:
         for column in _DATED.get(name, [])
         if column in rows
     ]
-    latest = max((int(c.max(initial=ALWAYS, where=c <= now)) for c in columns), default=ALWAYS)
+    latest = max([ALWAYS, *(end for c in columns for end in anomalies.extent(c[c <= now]) or ())])
     lease.run("load/latest", latest=latest + 1, now=now)
 
 

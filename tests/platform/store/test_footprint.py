@@ -55,3 +55,10 @@ def test_our_graph_may_be_added_to_and_annotated(graph):
     execute(graph, "MATCH (graph:Swaygraph) REMOVE graph.nodes")  # as earlier versions left it
     graph.privacy_erase(["bob"])
     assert execute(graph, "MATCH (user:User) RETURN count(user)") == {(4,)}
+
+
+@pytest.mark.parametrize("name", ["count", "has_grown"])
+def test_every_write_counts_the_nodes_without_visiting_them(graph, name):
+    query = "EXPLAIN " + graph.connection.schema.query(f"footprint/{name}")
+    plan = graph.connection.driver.execute_query(query).summary.plan
+    assert plan["args"]["string-representation"].count("+NodeCountFromCountStore") == 2

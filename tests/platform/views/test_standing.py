@@ -67,6 +67,8 @@ def test_an_item_closes_by_the_data_or_by_the_clock_if_the_data_is_fresh(graph, 
     assert stands(closes=end + 2 * day)
     with Swaygraph(stale_after="5000w") as patient:
         assert shown(patient, user, item) == (False, False)
+    graph.load(actions=pd.concat([town.actions, town.actions[:1].assign(time=end + 365 * day)]))
+    assert stands()
     assert stands(action=end + day)
     assert not stands(action=end + 3 * day)
     assert not stands(action=end - day)
