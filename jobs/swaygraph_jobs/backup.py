@@ -7,13 +7,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from swaygraph import files, staging
-from swaygraph.errors import BusyError, InputError
+from swaygraph import files, staging, suppressions
+from swaygraph.errors import BusyError, InputError, ServerError
 from swaygraph.manifests import read_manifest, write_manifest
 from swaygraph.progress import log
+from swaygraph.store.connection import Connection
 from swaygraph.store.lease import current_writer
+from swaygraph.store.tombstones import KEY_FILE
 from swaygraph.workspace import Workspace
 from swaygraph_jobs.exporting import output_file
+from swaygraph_jobs.privacy.erase import refitting
 
 FORMAT = 1
 _MANIFEST = "swaygraph-dump.json"
@@ -25,13 +28,12 @@ def dump(workspace: Workspace, out: str | Path) -> Path:
     _require_private(workspace)
     if not workspace.server.password_file.exists():
         raise InputError(f"There is no database in {workspace.settings.home} to dump.")
-    with output_file(out) as draft, _scratch(workspace) as scratch:
+    with output_file(out, [".zip"]) as draft, _scratch(workspace) as scratch:
         with workspace.writing():
             folder = workspace.folder
         with _stopped(workspace):
             workspace.server.admin("database", "dump", "neo4j", f"--to-path={scratch}")
             write_manifest(scratch / _MANIFEST, FORMAT, {})
-            draft.touch(mode=0o600)
             with zipfile.ZipFile(draft, "w", strict_timestamps=False) as archive:
                 for path in scratch.iterdir():
                     archive.write(path, path.name)
@@ -41,23 +43,65 @@ def dump(workspace: Workspace, out: str | Path) -> Path:
 
 
 def restore(workspace: Workspace, source: str | Path, force: bool = False) -> None:
-    """Make this home what the dumped one was. A graph that is not empty needs `force`."""
+    """Make this home what the dumped one was, but keep its opt-outs, exclusions and erasures.
+
+    A graph that is not empty needs `force`.
+    """
     _require_private(workspace)
-    home = workspace.settings.home
-    # With `force` nothing is asked of a database that is there: it may be too broken to start.
-    unasked = force and workspace.server.password_file.exists()
+    settings, server = workspace.settings, workspace.server
+    was_running = server.running()
+    # With `force` nothing is required of a database that is there: it may be too broken to start.
+    unasked = force and server.password_file.exists()
     if not (unasked or workspace.connection.row("graph/is_empty")["empty"]):
-        raise InputError(f"{home} already holds a graph. To replace it, pass --force.")
+        raise InputError(f"{settings.home} already holds a graph. To replace it, pass --force.")
     with _scratch(workspace) as scratch:
         _unpack(Path(source), scratch)
-        log.info("Restoring into %s", home)
-        with _stopped(workspace):
-            options = f"--from-path={scratch}", "--overwrite-destination=true"
-            workspace.server.admin("database", "load", "neo4j", *options)
-            shutil.rmtree(workspace.server.data / staging.FOLDER, ignore_errors=True)
-            for restored in scratch.glob("graphs/*"):
-                with files.atomically(home / "graphs" / restored.name) as draft:
-                    shutil.move(restored, draft)
+        readable = _save_suppressions(workspace)
+        suppressions.require_keys(settings, list(scratch.glob(f"graphs/*/{KEY_FILE}")))
+        log.info("Restoring into %s", settings.home)
+        workspace.close()
+        server.stop()
+        with files.atomically(settings.restore_mark) as draft:
+            draft.touch()
+        _replace(workspace, scratch, readable)
+        erased = workspace.finish_restoring()
+    if erased:
+        refitting(workspace)()
+    if unasked and not was_running:
+        workspace.close()
+        server.stop()
+
+
+def _save_suppressions(workspace: Workspace) -> bool:
+    """Bring the home's copy up to date, and say whether the database could be read for that."""
+    workspace.close()
+    try:
+        with workspace.connect(None) as connection:
+            _require_idle(connection)
+            suppressions.save(connection, workspace.settings)
+    except ServerError:
+        copy = "the home's copy" if suppressions.saved(workspace.settings) else "the dump"
+        log.warning("The database cannot be read, so opt-outs and erasures come from %s.", copy)
+        return False
+    return True
+
+
+def _replace(workspace: Workspace, unpacked: Path, readable: bool) -> None:
+    server = workspace.server
+    options = f"--from-path={unpacked}", "--overwrite-destination=true"
+    server.admin("database", "load", "neo4j", *options)
+    # The broken part may be Neo4j's own database, which the next start then makes anew.
+    broken = [] if readable else server.data.glob("*/system")
+    for stale in [server.data / staging.FOLDER, *broken]:
+        shutil.rmtree(stale, ignore_errors=True)
+    for restored in unpacked.glob("graphs/*"):
+        with files.atomically(workspace.settings.graph_folder(restored.name)) as draft:
+            shutil.move(restored, draft)
+
+
+def _require_idle(connection: Connection) -> None:
+    if writer := current_writer(connection):
+        raise BusyError(f"The graph is being written by {writer}. Try again when it is done.")
 
 
 def _require_private(workspace: Workspace) -> None:
@@ -91,13 +135,10 @@ def _scratch(workspace: Workspace) -> Iterator[Path]:
 
 @contextmanager
 def _stopped(workspace: Workspace) -> Iterator[None]:
-    running = workspace.server.running()
-    if running and (writer := current_writer(workspace.connection)):
-        raise BusyError(f"The graph is being written by {writer}. Try again when it is done.")
+    _require_idle(workspace.connection)
     workspace.close()
     workspace.server.stop()
     try:
         yield
     finally:
-        if running:
-            workspace.server.start()
+        workspace.server.start()

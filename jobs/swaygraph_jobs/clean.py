@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from swaygraph import files
+from swaygraph import files, suppressions
 from swaygraph.progress import log
 from swaygraph.server.private import make_home
 from swaygraph.store import cleaning, exclusions
@@ -29,7 +29,7 @@ def clean(workspace: Workspace, forget_opt_outs: bool = False) -> pd.DataFrame:
             make_home(workspace.settings.home)
             with Lease(connection, folder=workspace.settings.home, only_removing=True) as lease:
                 removed = cleaning.remove_results(lease)
-                folder = workspace.graph_folder(graph_id)
+                folder = workspace.settings.graph_folder(graph_id)
                 for saved in filter(Path.exists, (folder / "runs", folder / "values")):
                     files.discard(saved)
                 _leave(lease, forget_opt_outs, removed)
@@ -37,6 +37,8 @@ def clean(workspace: Workspace, forget_opt_outs: bool = False) -> pd.DataFrame:
                 log.warning(
                     "Campaigns name people. They are left in %s: delete them there.", folder
                 )
+        if forget_opt_outs:
+            suppressions.forget(workspace.settings)
         removed["indexes and constraints"] = cleaning.drop_indexes(connection)
         names = map(connection.schema.mapping.name, removed)
     return pd.DataFrame({"removed": list(names), "count": list(removed.values())})

@@ -25,18 +25,23 @@ def exclude(workspace: Workspace, users: Users, reason: str = "by hand") -> pd.D
     """Withdraw these users' answers now. Everyone else's change at the next refresh."""
     ids = ids_of(users)
     with workspace.writing() as lease:
-        leave_out(lease, ids, "excluded", reason)
+        ids = leave_out(workspace, lease, ids, "excluded", reason)
     return _entries_of(workspace, ids)
 
 
-def leave_out(lease: Lease, ids: pd.Index, state: exclusions.State, reason: str) -> None:
-    """An opt-out stays one, so that `exclude remove` can never undo it."""
-    opted_out = exclusions.listed(lease.connection, exclusions.OPTED_OUT)
-    exclusions.put(lease, state, pd.Series(reason, ids.difference(opted_out)))
+def leave_out(
+    workspace: Workspace, lease: Lease, ids: pd.Index, state: exclusions.State, reason: str
+) -> pd.Index:
+    """List these users, and give their ids. The erased are out already, and stay unnamed."""
+    ids = exclusions.respelled(lease.connection, ids).unique()
+    if not lease.connection.schema.attached:
+        ids = ids[~workspace.tombstones.cover(ids)]
+    exclusions.put(lease, state, pd.Series(reason, ids))
     withdraw(lease, ids)
     unknown = ids.difference(node_numbers(lease.connection, "users").index)
     if len(unknown):
         log.warning("%d of these are not in the graph, but are listed all the same.", len(unknown))
+    return ids
 
 
 def include(workspace: Workspace, users: Users) -> pd.DataFrame:

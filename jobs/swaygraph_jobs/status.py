@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from swaygraph import times
+from swaygraph import inboxes, times
 from swaygraph.store.lease import current_writer
 from swaygraph.store.runs import RunRecord, recorded_runs
 from swaygraph.workspace import Workspace
@@ -72,9 +72,10 @@ def _interruptions(workspace: Workspace, runs: list[RunRecord]) -> Iterator[str]
 def _input_problems(workspace: Workspace) -> Iterator[str]:
     for folder in workspace.staging.set_aside():
         yield f"A load could not be finished. See {folder}, and then delete it."
-    inbox = Inbox.of(workspace.settings)
-    if count := inbox.count_rejected():
-        yield f"Files set aside in {inbox.rejected}: {count}. Fix them, and then delete them there."
+    for inbox in map(Inbox, inboxes.known(workspace.settings)):
+        if count := inbox.count_rejected():
+            advice = "Fix them, and then delete them there."
+            yield f"Files set aside in {inbox.rejected}: {count}. {advice}"
     night = last_night(workspace.settings.home)
     if night and night.error:
         yield f"The scheduled run of {times.format_time(night.started_at)} failed: {night.error}"

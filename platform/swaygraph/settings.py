@@ -83,6 +83,14 @@ class Settings(BaseSettings):
     def inbox_folder(self) -> Path:
         return self.inbox or self.home / "inbox"
 
+    @property
+    def restore_mark(self) -> Path:
+        """It exists while the private database may lack opt-outs and erasures of the home's."""
+        return self.home / "restoring"
+
+    def graph_folder(self, graph_id: str) -> Path:
+        return self.home / "graphs" / graph_id
+
     @model_validator(mode="after")
     def _mapping_is_sound(self) -> Self:
         _ = self.mapping

@@ -71,7 +71,7 @@ class Staging:
             log.warning("Finishing a load that was interrupted.")
             try:
                 self.apply(lease, saved, *self._read(lease, saved))
-            except _SetAside as outcome:
+            except SetAside as outcome:
                 log.warning("%s", outcome)
         if lease.connection.row("graph/last_load")["loading"]:
             log.warning("The last load is incomplete. Run it again, or use the home that began it.")
@@ -107,15 +107,15 @@ class Staging:
         files.discard(saved)
         return new
 
-    def _give_up(self, saved: Path, cause: str) -> "_SetAside":
+    def _give_up(self, saved: Path, cause: str) -> "SetAside":
         self._aside.mkdir(parents=True, exist_ok=True)
         kept = saved.rename(self._aside / saved.name)
         (kept / "reason.txt").write_text(cause + "\n")
-        return _SetAside(
+        return SetAside(
             f"A load cannot be finished, and may be partly applied: {cause.rstrip('.')}. "
             f"Its rows are kept in {kept}. Run that load again, then delete that folder."
         )
 
 
-class _SetAside(InputError):
-    pass
+class SetAside(InputError):
+    """A load cannot be finished, and its rows are kept."""

@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from swaygraph import erasure, files
+from swaygraph import erasure, files, suppressions
 from swaygraph.errors import InputError, ServerError
 from swaygraph.home import Home
+from swaygraph.mapping import GraphMapping
 from swaygraph.progress import log
 from swaygraph.runs import Run
 from swaygraph.server.private import make_home
 from swaygraph.snapshot import Snapshot
 from swaygraph.staging import Staging
-from swaygraph.store import faults
+from swaygraph.store import exclusions, faults
+from swaygraph.store.connection import Connection
 from swaygraph.store.extract import GraphSource
 from swaygraph.store.lease import Lease
 from swaygraph.store.publish import next_id, publish
@@ -27,10 +29,7 @@ class Workspace(Home):
     @property
     def folder(self) -> Path:
         """This graph's files. One home can serve several databases without mixing them up."""
-        return self.graph_folder(str(self.connection.graph_id()))
-
-    def graph_folder(self, graph_id: str) -> Path:
-        return self.settings.home / "graphs" / graph_id
+        return self.settings.graph_folder(str(self.connection.graph_id()))
 
     @property
     def staging(self) -> Staging:
@@ -38,9 +37,21 @@ class Workspace(Home):
 
     @property
     def tombstones(self) -> Tombstones:
-        key = self.settings.erasure_key
-        key_file = self.folder / "erasure.key"
-        return Tombstones(self.connection, key_file, key.get_secret_value() if key else None)
+        return Tombstones(self.connection, self.settings)
+
+    def connect(self, mapping: GraphMapping | None) -> Connection:
+        """Nothing is read from a restored database before the home's opt-outs are back in it."""
+        if self._is_restoring():
+            with self.server.held():  # waits for a restore that is still at work
+                if self._is_restoring():
+                    log.warning("A restore was interrupted. Run it again.")
+                    self.finish_restoring()
+        return super().connect(mapping)
+
+    def finish_restoring(self) -> bool:
+        """Says whether anyone had to be erased."""
+        with super().connect(None) as connection:
+            return suppressions.reinstate(connection, self.settings)
 
     def run_folder(self, run: int) -> Path:
         return self.folder / "runs" / str(run)
@@ -64,6 +75,8 @@ class Workspace(Home):
     @contextmanager
     def writing(self) -> Iterator[Lease]:
         """Take the lease, and first finish whatever an earlier writer left half done."""
+        if self._is_restoring():
+            self.close()
         if not self.settings.neo4j_uri and self.server.is_outgrown():
             self._restart_server()
         log.info("Writing to %s", self.connection.address)
@@ -71,6 +84,7 @@ class Workspace(Home):
         with self.lease() as lease:
             for folder in (self.folder, self.folder / "runs"):
                 files.sweep(folder)
+            exclusions.respell(lease)
             self.staging.finish(lease)
             if lease.connection.row("privacy/unfinished")["erasing"]:
                 log.warning("Finishing an erasure that was interrupted.")
@@ -79,7 +93,10 @@ class Workspace(Home):
             finish_values(lease, self.folder)
             # Before as well as after, so that a full disk has its room back in time.
             self._prune(lease)
+            # Twice too: the job may fail, and the graph may know more than the copy does.
+            suppressions.save(lease.connection, self.settings)
             yield lease
+            suppressions.save(lease.connection, self.settings)
             self._prune(lease)
 
     def require_loadable(self) -> None:
@@ -90,7 +107,14 @@ class Workspace(Home):
             )
 
     def finish_erasing(self, lease: Lease) -> Counter[str]:
-        return erasure.carry_out(lease, self.tombstones, self.settings, self.folder)
+        tombstones = self.tombstones
+        tombstones.require_keys()
+        return erasure.carry_out(
+            lease, tombstones, self.folder, erasure.unsearchable(self.settings)
+        )
+
+    def _is_restoring(self) -> bool:
+        return not self.settings.neo4j_uri and self.settings.restore_mark.exists()
 
     def _restart_server(self) -> None:
         """Under the lease, so that no job is cut short. The next writer clears it away."""

@@ -86,6 +86,33 @@ def test_it_gives_what_files_give_and_clean_leaves_no_trace(graph, numbered, tmp
         assert everything(graph) == before
 
 
+def test_whole_floats_are_integer_ids(graph, numbered):
+    def as_id(number):
+        return float(10_000_000 + number % 2**60)
+
+    def shown():
+        return set(theirs.export_influence()["source"])
+
+    opted, erased, earlier, typed = (str(10_000_007 + 7 * n) for n in range(4))
+    with attached(graph, numbered | {"actions": numbered["actions"][::8]}, as_id) as theirs:
+        theirs.refresh("friend-count")
+        assert shown() > {opted, erased, earlier, typed}
+        # As an earlier version wrote the id.
+        entry = "{user: '1.0000021E7', state: 'opted-out', since: datetime()}"
+        execute(graph, f"CREATE (:Exclusion {entry})")
+        assert earlier not in theirs.snapshot().history().users.index
+        theirs.privacy_opt_out([opted, "1.0000028E7"])
+        assert not shown() & {opted, typed}
+        theirs.privacy_erase(erased)
+        assert theirs.published_run().id == 2
+        assert not shown() & {opted, erased, earlier, typed}
+        assert theirs.privacy_opt_in(earlier)["user"].tolist() == [opted, erased, typed]
+        for unusable in (1.5, 2.0**60):
+            execute(graph, "MATCH (m:Meetup) WITH m LIMIT 1 SET m.sku = $id", id=unusable)
+            with pytest.raises(InputError, match="whole number"):
+                theirs.refresh("friend-count")
+
+
 def test_a_taken_name_is_refused_with_the_setting_that_frees_it(graph, town):
     with attached(graph, town.tables, names={}) as theirs:
         execute(graph, "CREATE (:Run {id: 1, km: 5}), (:Lease {flat: 'B'})")

@@ -8,7 +8,8 @@ import pytest
 from swaygraph import erasure
 from swaygraph.arrays import keys_of
 from swaygraph.campaigns.arms import Campaigns, Design
-from swaygraph.errors import InputError
+from swaygraph.errors import InputError, RefusedError
+from swaygraph.gate import checks
 from swaygraph_jobs import Swaygraph
 from swaygraph_jobs.nightly import inbox
 from tests.attaching import attached, everything
@@ -30,12 +31,14 @@ def decoded(path):
     return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
 
 
-def traces(graph, user):
-    """Where the id, or the key that models know it by, is found."""
-    signs = user.encode(), keys_of([user]).tobytes()
+def traces(graph, user, text=None):
+    """Where the id, some text of it, or the key that models know it by, is found."""
+    text = text or user
+    signs = text.encode(), keys_of([user]).tobytes()
     files = [path for path in graph.settings.home.rglob("*") if path.is_file()]
+    files = [path for path in files if graph.server.folder not in path.parents]
     in_files = {path for path in files if any(sign in decoded(path) for sign in signs)}
-    return in_files | {row for row in everything(graph) if user in row}
+    return in_files | {row for row in everything(graph) if text in row}
 
 
 @pytest.fixture
@@ -68,6 +71,7 @@ def test_opting_out_equals_never_having_been_there(graph, town, command):
     graph.rollback()
     assert not named()
     assert graph.privacy_opt_in(WEN, "art").empty
+    graph.include(WEN)
     graph.refresh("friend-count", force=True)
     assert named() > {WEN}
 
@@ -78,6 +82,21 @@ def test_opting_out_equals_never_having_been_there(graph, town, command):
     )
     graph.refresh("ic-em", force=True)
     assert answers(graph) == found
+
+
+def test_an_opt_in_leaves_what_the_operator_chose(graph):
+    graph.exclude(["before", "allowed"], "QA")
+    graph.include("allowed")
+    users = ["after", "allowed", "before", "plain"]
+    graph.privacy_opt_out(users)
+    graph.exclude("after", "spam")
+    assert graph.privacy_opt_out(users)["user"].tolist() == users
+    assert graph.privacy_opt_in(users).empty
+    assert graph.exclusions()[["user", "state", "reason"]].to_numpy().tolist() == [
+        ["after", "excluded", "spam"],
+        ["allowed", "allowed", "by hand"],
+        ["before", "excluded", "QA"],
+    ]
 
 
 def test_an_export_has_their_own_data_and_nothing_that_friends_did(graph, town, personal, command):
@@ -126,11 +145,14 @@ def test_erasure_leaves_no_trace_even_after_a_reload(graph, personal, command, m
     assert not traces(graph, WEN)
     assert not [row for row in everything(graph) if "My secret" in row or "Wen Gill" in row]
     assert len(graph.campaign_arms("spring")) == len(personal["users"]) - 1
-    assert run_statuses(graph) == {3: "published"}
+    assert run_statuses(graph) == {1: "superseded", 2: "superseded", 3: "published"}
     run, erased = graph.published_run(), answers(graph)
     assert (run.model, run.as_of, run.horizon) == ("ic-em", as_of, 20 * 86_400_000)
-    with pytest.raises(InputError, match="no earlier run"):
-        graph.rollback()
+    assert graph.rollback().at[0, "run"] == 2
+    assert answers(graph)["influences"]
+    graph.privacy_opt_out(WEN)
+    with pytest.raises(InputError, match="was erased"):
+        graph.privacy_opt_in(WEN)
 
     graph.load(**personal)
     drop_off_and_load()
@@ -140,6 +162,49 @@ def test_erasure_leaves_no_trace_even_after_a_reload(graph, personal, command, m
     graph.load(**without(personal, WEN))
     graph.refresh("ic-em", horizon="20d", force=True)
     assert answers(graph) == erased
+
+
+@pytest.mark.parametrize("forced", [False, True])
+def test_an_erasure_publishes_no_input_that_the_gate_refuses(graph, town, forced, monkeypatch):
+    graph.load(**town.tables)
+    graph.refresh("friend-count")
+    with monkeypatch.context() as patch:
+        patch.setattr(checks, "objections", lambda *_: ["The model is poor."] * forced)
+        graph.refresh("friend-count", force=forced)
+    good = [edge for edge in answers(graph)["influences"] if WEN not in edge]
+    graph.load(friends=town.friends[:20], replace=True, force=True)
+    report = graph.privacy_erase(WEN).set_index("outcome")["what"]
+    assert "collapsed" in report["not refitted"]
+    assert answers(graph)["influences"] == good
+    assert execute(graph, "MATCH (c:Community) RETURN c.size = COUNT { (c)<--() }") == {(True,)}
+    assert not traces(graph, WEN)
+    assert len(graph.predict(town.actions[["user", "item"]][:3])) == 3
+    graph.rollback()
+    assert answers(graph)["influences"] == good
+    with pytest.raises(RefusedError, match="collapsed"):
+        graph.refresh("friend-count")
+
+
+def test_a_large_erasure_is_no_collapse_but_hides_none(graph, town):
+    graph.load(**town.tables)
+    graph.refresh("friend-count")
+    assert "not refitted" not in set(graph.privacy_erase(town.users["user"][:100])["outcome"])
+    assert run_statuses(graph) == {1: "superseded", 2: "published"}
+    refitted = graph.published_run().inputs
+    graph.rollback()
+    assert graph.published_run().inputs == pytest.approx(refitted)
+    graph.refresh("friend-count")
+    graph.load(friends=town.friends[-3:], replace=True, force=True)
+    with pytest.raises(RefusedError, match="collapsed"):
+        graph.refresh("friend-count")
+
+
+def test_a_forced_run_is_refitted_while_its_input_is_unchanged(graph, town, monkeypatch):
+    monkeypatch.setattr(checks, "objections", lambda *_: ["The model is poor."])
+    graph.load(**town.tables)
+    graph.refresh("friend-count", force=True)
+    graph.privacy_erase(WEN)
+    assert graph.published_run().id == 2
 
 
 def test_files_of_skipped_rows_are_deleted_unless_changed(graph, tmp_path):
@@ -200,6 +265,12 @@ def test_on_an_attached_graph_only_our_output_goes(graph, town):
         assert theirs.privacy_export(WEN)["estimates"].empty
         assert all(isinstance(found, str) for found in traces(theirs, WEN))
         assert WEN not in set(theirs.privacy_audit()["user"])
+
+        with pytest.raises(InputError, match="was erased"):
+            theirs.privacy_opt_in(WEN)
+        theirs.exclude(WEN)
+        theirs.privacy_opt_out(WEN)
+        assert theirs.exclusions()["state"].tolist() == ["erased"]
 
         theirs.clean()
         assert theirs.privacy_opt_out()["user"].tolist() == [WEN]

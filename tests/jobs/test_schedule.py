@@ -118,6 +118,31 @@ def test_a_file_is_not_blamed_for_the_server(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["actions.csv"]
 
 
+def test_good_files_wait_while_the_home_lacks_the_erasure_key(graph):
+    graph.privacy_erase("ann")
+    (graph.folder / "erasure.key").unlink()
+    inbox = graph.settings.inbox_folder
+    inbox.mkdir()
+    drop(inbox / "friends.csv", "user,friend\nann,bob\n")
+    with pytest.raises(InputError, match="lacks the key"):
+        graph.run_night()
+    assert [path.name for path in inbox.iterdir()] == ["friends.csv"]
+
+
+def test_every_folder_that_was_watched_is_known_to_status_and_erase(graph, tmp_path):
+    folders = tmp_path / "old", tmp_path / "new"
+    for folder in folders:
+        folder.mkdir()
+        drop(folder / "friends.csv", "who,knows\nann,bob\n")
+        drop(folder / "users.csv", "user\nann\n")
+        with type(graph)(inbox=folder) as scheduler, pytest.raises(InputError, match="no actions"):
+            scheduler.run_night()
+    assert sum("set aside" in problem for problem in status(graph).problems) == 2
+    left = set(graph.privacy_erase("ann")["what"])
+    assert left > {str(folder / "loaded") for folder in folders}
+    assert not list(tmp_path.glob("*/rejected"))
+
+
 def test_a_busy_graph_is_tried_again_and_no_failure_ends_the_scheduler(graph, monkeypatch):
     outcomes = []
 
@@ -170,7 +195,6 @@ def test_the_images_entry_point_runs_a_night_on_an_outside_server(graph, town, c
     assert execute(graph, "MATCH ()-[a:ACTED_ON]->() RETURN count(a)") == {(len(town.actions),)}
     assert sorted(path.name for path in inbox.iterdir()) == ["loaded", "rejected"]
     assert "no column 'user'" in next(inbox.glob("rejected/*/0-*.reason.txt")).read_text()
-    graph.settings.inbox = inbox
     (problem,) = status(graph).problems
     assert f"{inbox / 'rejected'}: 2" in problem
 

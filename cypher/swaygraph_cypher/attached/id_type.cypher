@@ -1,2 +1,2 @@
 MATCH (thing:<kind>) WHERE thing.id.raw IS NOT NULL
-RETURN thing.id.raw IS :: INTEGER AS integer LIMIT 1
+RETURN thing.id.raw IS :: INTEGER | FLOAT AS integer LIMIT 1

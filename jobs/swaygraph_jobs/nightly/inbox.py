@@ -9,10 +9,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
-from swaygraph.errors import InputError, SwaygraphError
+from swaygraph.errors import BusyError, DiskError, InputError, ServerError
 from swaygraph.progress import log
 from swaygraph.settings import Settings
+from swaygraph.staging import SetAside
 from swaygraph.tables import TABLES
+from swaygraph_loaders.checking import check_tables
+from swaygraph_loaders.formats import options_for
 
 QUIET_SECONDS = 60
 _UNFINISHED = {".tmp", ".part", ".partial", ".filepart", ".crdownload"}
@@ -73,19 +76,33 @@ class Inbox:
 
 
 def _try_loading(path: Path, load: Loader) -> tuple[str | None, Any]:
-    """Why the file is at fault, or its summary. A fault of the server or the disk is raised."""
+    """Why the file is at fault, or its summary. Any fault that is not the file's is raised."""
     named = TABLES.keys() & re.findall("[a-z]+", path.name.lower())
     tables = named - _ALSO_SUBJECTS or named
     if len(tables) != 1:
         return f"Its name must have exactly one of these words: {', '.join(TABLES)}.", None
+    table = tables.pop()
     try:
-        return None, load(tables.pop(), path)
-    except InputError as error:
+        return None, load(table, path)
+    except SetAside as error:  # the server objects to these very rows
         return str(error), None
-    except (SwaygraphError, OSError):
+    except (ServerError, BusyError, DiskError, OSError):
         raise
+    except Exception:
+        if reason := _fault_in(table, path):
+            return reason, None
+        raise
+
+
+def _fault_in(table: str, path: Path) -> str | None:
+    """What is wrong with the file when it is read alone, with no graph and no home."""
+    try:
+        check_tables({table: path}, options_for(None, {}))
+    except InputError as error:
+        return str(error)
     except Exception as error:  # it would fail every night, and hold up the files behind it
-        return f"Reading it failed: {error!r}", None
+        return f"Reading it failed: {error!r}"
+    return None
 
 
 def _state(path: Path) -> tuple[float, int] | None:

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from apscheduler.schedulers.background import BackgroundScheduler
 from filelock import FileLock, Timeout
 
-from swaygraph import times
+from swaygraph import inboxes, times
 from swaygraph.errors import BusyError, DiskError, InputError, RefusedError, ServerError
 from swaygraph.progress import log
 from swaygraph.server.private import make_home
@@ -32,6 +32,7 @@ def schedule(workspace: Workspace) -> None:
     Options.of(settings.values)
     timetable = Timetable(settings.cron, settings.timezone)
     with _only_scheduler(workspace), alarm_clock(timetable) as alarm:
+        inboxes.remember(settings)
         log.info("Watching %s", Inbox.of(settings).folder)
         night = last_night(settings.home)
         while True:
@@ -49,6 +50,7 @@ def run_night(workspace: Workspace) -> None:
     """Check, load the watched folder, refresh as of now, and forecast values if switched on."""
     make_home(workspace.settings.home)
     inbox = Inbox.of(workspace.settings)
+    inboxes.remember(workspace.settings)
     inbox.folder.mkdir(parents=True, exist_ok=True)
     # A graph that we cannot write to must not be blamed on the files.
     with workspace.writing():

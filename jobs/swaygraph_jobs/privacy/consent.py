@@ -7,9 +7,7 @@ import pandas as pd
 from swaygraph.errors import InputError
 from swaygraph.progress import log
 from swaygraph.store import exclusions
-from swaygraph.store.columns import BATCH, pages
-from swaygraph.store.extract import read_nodes
-from swaygraph.store.lease import Lease
+from swaygraph.store.publish import withdraw_categories
 from swaygraph.workspace import Workspace
 from swaygraph_jobs.exclude import Users, ids_of, leave_out
 
@@ -24,10 +22,11 @@ def opt_out(
     ids, named = _asked(users, categories)
     if len(ids) or named:
         with workspace.writing() as lease:
-            leave_out(lease, ids, "opted-out", "privacy opt-out")
+            leave_out(workspace, lease, ids, "opted-out", "privacy opt-out")
             if named:
                 exclusions.set_categories(lease, {*exclusions.categories(lease.connection), *named})
-                _withdraw_categories(lease, named)
+            for name in withdraw_categories(lease, named):
+                log.warning("No item has the category %r, but it is listed all the same.", name)
     return _in_force(workspace)
 
 
@@ -38,10 +37,13 @@ def opt_in(
     ids, named = _asked(users, categories)
     with workspace.writing() as lease:
         excluded = set(exclusions.categories(lease.connection))
-        listed = exclusions.listed(lease.connection, exclusions.OPTED_OUT)
+        ids = exclusions.respelled(lease.connection, ids)
+        for name in ids[workspace.tombstones.cover(ids)]:
+            raise InputError(f"{name!r} was erased, which cannot be undone. Nothing was changed.")
+        listed = exclusions.listed(lease.connection, ["opted-out"])
         for name in [*ids.difference(listed), *sorted(named - excluded)]:
             raise InputError(f"{name!r} is not opted out. Nothing was changed.")
-        exclusions.drop(lease, ids)
+        exclusions.opt_in(lease, ids)
         exclusions.set_categories(lease, excluded - named)
     return _in_force(workspace)
 
@@ -49,16 +51,6 @@ def opt_in(
 def _asked(users: Users, categories: str | Iterable[str]) -> tuple[pd.Index, set[str]]:
     named = [categories] if isinstance(categories, str) else categories
     return ids_of(users), {name.strip().casefold() for name in named}
-
-
-def _withdraw_categories(lease: Lease, named: set[str]) -> None:
-    items = read_nodes(lease.connection, "items")
-    for category in sorted(named):
-        nodes = items.loc[exclusions.in_categories(items["category"], [category]), "node"]
-        if nodes.empty:
-            log.warning("No item has the category %r, but it is listed all the same.", category)
-        for page in pages(nodes.to_numpy(), BATCH):
-            lease.delete_all("privacy/withdraw_items", nodes=page)
 
 
 def _in_force(workspace: Workspace) -> pd.DataFrame:

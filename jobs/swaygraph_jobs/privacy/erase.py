@@ -3,94 +3,117 @@
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 from functools import partial
+from math import isclose
 from pathlib import Path
 
 import pandas as pd
 
-from swaygraph import rejects, times
-from swaygraph.errors import InputError
+from swaygraph import erasure, inboxes, rejects, suppressions, times
+from swaygraph.errors import InputError, RefusedError
+from swaygraph.manifests import read_manifest
+from swaygraph.models import saving
 from swaygraph.models.registry import Recipe
-from swaygraph.models.saving import load_model
 from swaygraph.progress import log
-from swaygraph.store.runs import recorded_runs
+from swaygraph.store import exclusions
+from swaygraph.store.extract import GraphSource
+from swaygraph.store.runs import RunRecord, recorded_runs
 from swaygraph.workspace import Workspace
 from swaygraph_jobs.exclude import Users, ids_of
 from swaygraph_jobs.refresh import refresh
 
 _BEYOND_REACH = [
     "Your input files",
-    "Dumps and other backups. Restoring one brings these users back: erase them again",
+    "Dumps and other backups. Only `db restore` in this home erases these users again",
     "Reports, exports and invitation lists that were written with --out",
     "The database's store files and logs, which keep deleted values until they are overwritten",
     "Other homes that use this graph: run the same erase in each",
     "Mentions of these users in other people's posts",
 ]
-_HOLDS_NO_ONE = {"neo4j", ".gitignore", "schedule.lock", rejects.FILE}
+_HOLDS_NO_ONE = {"neo4j", ".gitignore", "schedule.lock", rejects.FILE, inboxes.FILE}
 
 
 def erase(workspace: Workspace, users: Users) -> pd.DataFrame:
     """Remove the users and all that could hold them, and then refit the published model once.
 
-    Returns what was `removed`, with a count, and what was `not reached`.
+    Returns what was `removed`, with a count, what was `not refitted`, and what was `not reached`.
     """
     ids = ids_of(users)
     if ids.empty:
         raise InputError("Name at least one user to erase.")
     with workspace.writing() as lease:
-        refit = _same_refresh(workspace)
+        refit = refitting(workspace)
+        ids = exclusions.respelled(lease.connection, ids).unique()
         workspace.tombstones.add(lease, ids)
         gone = workspace.finish_erasing(lease)
     if unknown := len(ids) - gone["users"]:
         log.warning("%d of these were not in the graph. They are kept out all the same.", unknown)
-    if refit:
-        try:
-            refit()
-        except InputError as error:
-            log.warning("The users are erased, but nothing could be refitted. %s", error)
+    obstacle = refit()
     if workspace.connection.schema.attached:
         gone["users' results"] = gone.pop("users")
     rows: list[tuple[str, str, int | None]] = [
         ("removed", what, count) for what, count in gone.items()
     ]
+    rows += [("not refitted", obstacle, None)] if obstacle else []
     rows += [("not reached", what, None) for what in _not_reached(workspace)]
     return pd.DataFrame(rows, columns=["outcome", "what", "count"]).astype({"count": "Int64"})
 
 
-def _same_refresh(workspace: Workspace) -> Callable[[], object] | None:
-    """As of the published run, so that nothing is published which the gate has not seen."""
-    runs = recorded_runs(workspace.connection)
-    run = next((run for run in runs if run.status in ("published", "publishing")), None)
+def refitting(workspace: Workspace) -> Callable[[], str | None]:
+    """Check that the published run can be made again. The result does so, or says why not."""
+    run = _shown_run(workspace)
     if run is None:
-        return None
-    again = partial(
-        refresh,
-        workspace,
-        run.model,
-        as_of=times.to_datetime(run.as_of),
-        horizon=timedelta(milliseconds=run.horizon),
-        force=True,
-    )
+        return lambda: None
+    as_of, horizon = times.to_datetime(run.as_of), timedelta(milliseconds=run.horizon)
+    again = partial(refresh, workspace, run.model, as_of=as_of, horizon=horizon)
     try:
-        recipe, _ = load_model(workspace.saved_run(run).folder)
+        saved = read_manifest(workspace.saved_run(run).folder / erasure.RECIPE, saving.FORMAT)
     except (InputError, OSError, ValueError):
         log.warning("This home lacks the published run's model, so its own settings are used.")
-        return again
-    Recipe.of(recipe.name, device=workspace.settings.device)  # refused now, while the run stands
-    return partial(again, recipe.settings, seed=recipe.seed)
+    else:
+        # A device that cannot be used is refused now, while the model stands.
+        recipe = Recipe(**saved["recipe"], device=workspace.settings.device)
+        again = partial(again, recipe.settings, seed=recipe.seed)
+
+    def refit() -> str | None:
+        try:
+            again(force=_was_forced_on_this_input(workspace))
+        except RefusedError:
+            cause = " ".join(recorded_runs(workspace.connection)[0].objections)
+        except InputError as error:
+            cause = str(error)
+        else:
+            return None
+        obstacle = f"The answers of run {run.id} stay, without the erased users. {cause}"
+        log.warning("Nothing was refitted. %s", obstacle)
+        return obstacle
+
+    return refit
+
+
+def _shown_run(workspace: Workspace) -> RunRecord | None:
+    runs = recorded_runs(workspace.connection)
+    return next((run for run in runs if run.status in ("published", "publishing")), None)
+
+
+def _was_forced_on_this_input(workspace: Workspace) -> bool:
+    """The operator's --force holds for the input that they saw, less the erased, and no other."""
+    run = _shown_run(workspace)
+    if not (run and run.objections):
+        return False
+    figures = erasure.figures_of(GraphSource(workspace.connection), run.as_of, run.horizon)
+    shared = figures.keys() & run.figures.keys()
+    return bool(shared) and all(isclose(figures[n], run.figures[n], abs_tol=1e-9) for n in shared)
 
 
 def _not_reached(workspace: Workspace) -> Iterator[str]:
     if workspace.connection.schema.attached:
         yield "Their nodes and relationships in your graph, and their ids on the opt-out list"
     yield from _BEYOND_REACH
-    home, inbox = workspace.settings.home, workspace.settings.inbox_folder
-    others = [
-        *home.iterdir(),
-        *(home / "graphs").glob("*"),
-        *inbox.glob("*"),
-        *rejects.remaining(home),
-    ]
-    for path in sorted({*others} - {home / "graphs", workspace.folder, inbox}):
+    home, watched = workspace.settings.home, inboxes.known(workspace.settings)
+    folders = {home, home / "graphs", home / suppressions.FOLDER, *watched}
+    others = {path for folder in folders for path in folder.glob("*")} | {*rejects.remaining(home)}
+    reached = {workspace.folder, suppressions.file_of(workspace.connection, workspace.settings)}
+    for path in sorted(others - folders - reached):
         if not (path.parent == home and _holds_no_one(path)):
             yield str(path)
 

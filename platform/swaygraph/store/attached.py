@@ -20,7 +20,7 @@ _ENDS = {
     "SCORED": "Score",
 }
 _ADVICE: dict[Form, str] = {
-    "id": "An id is a string or an integer.",
+    "id": "An id is a string or a whole number, which as a float is at most 2^53.",
     "time": "A time is a date, a datetime, ISO 8601 text or an epoch number. "
     "For numbers before 1973, set attach.epoch.",
     "status": "List each under yes, no or ignore in [attach.actions].",

@@ -1,14 +1,16 @@
 """The users and categories that every snapshot and every publish leaves out. Their data stays."""
 
 from collections.abc import Collection
-from typing import Literal
+from itertools import product
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 
+from swaygraph import times
 from swaygraph.arrays import Bools
 from swaygraph.store.columns import batches
-from swaygraph.store.connection import Connection
+from swaygraph.store.connection import Connection, Row
 from swaygraph.store.lease import Lease
 
 # Excluded by hand; flagged by a refresh as a bot; allowed, and so never flagged; or left out at
@@ -17,6 +19,8 @@ State = Literal["excluded", "flagged", "allowed", "opted-out", "erased"]
 OPTED_OUT: tuple[State, ...] = ("opted-out", "erased")
 BARRED: tuple[State, ...] = ("excluded", *OPTED_OUT)
 LEFT_OUT: tuple[State, ...] = ("flagged", *BARRED)
+_CHOICES: tuple[State, ...] = ("excluded", "allowed")
+_FLOAT = r"-?\d+\.\d+(E\d+)?"
 
 
 def entries(connection: Connection) -> pd.DataFrame:
@@ -28,14 +32,49 @@ def entries(connection: Connection) -> pd.DataFrame:
 
 def listed(connection: Connection, states: Collection[State] = LEFT_OUT) -> pd.Index:
     table = entries(connection)
-    return pd.Index(table.loc[table["state"].isin(states), "user"])
+    users = pd.Index(table.loc[table["state"].isin(states), "user"])
+    return respelled(connection, users).unique()
 
 
-def put(lease: Lease, state: State, reasons: pd.Series) -> None:
-    """`reasons` is indexed by user id."""
+def respelled(connection: Connection, users: pd.Index) -> pd.Index:
+    """An attached user whose id is the float 2.0 is 2, but may have been listed or named as 2.0."""
+    if not connection.schema.attached or (floats := users[users.str.fullmatch(_FLOAT)]).empty:
+        return users
+    rows = connection.rows("attached/float_ids", ids=floats.tolist())
+    ids = {row["written"]: row["id"] for row in rows}
+    return pd.Index([ids.get(user, user) for user in users], dtype="str")
+
+
+def respell(lease: Lease) -> None:
+    """List everyone under their id."""
+    rows = lease.connection.rows("exclusions/list") if lease.connection.schema.attached else []
+    written = pd.Index([row["user"] for row in rows], dtype="str")
+    ids = respelled(lease.connection, written)
+    merge(lease, [rows[at] | {"user": ids[at]} for at in np.flatnonzero(ids != written)])
+    drop(lease, written[ids != written])
+
+
+def put(lease: Lease, state: State, reasons: pd.Series, since: list[int] | None = None) -> None:
+    """`reasons` is indexed by user id. Only an erasure replaces an opt-out, and nothing that."""
+    since = since or [times.now()] * len(reasons)
+    kinds = {"state": state, "requests": OPTED_OUT, "choices": _CHOICES}
     for batch in batches(len(reasons)):
-        rows = reasons.iloc[batch]
-        lease.run("exclusions/put", state=state, user=rows.index.tolist(), reason=rows.tolist())
+        users, why = reasons.index[batch].tolist(), reasons.iloc[batch].tolist()
+        lease.run("exclusions/put", user=users, reason=why, since=since[batch], **kinds)
+
+
+def merge(lease: Lease, rows: list[Row]) -> None:
+    """Put rows of exclusions/list.cypher on the list."""
+    for prefix, state in product(("", "next_"), get_args(State)):
+        some = [row for row in rows if row[f"{prefix}state"] == state]
+        reasons = pd.Series({row["user"]: row[f"{prefix}reason"] for row in some})
+        put(lease, state, reasons, [row["since"] for row in some])
+
+
+def opt_in(lease: Lease, users: pd.Index) -> None:
+    """What the operator chose for them, before or during the opt-out, holds again."""
+    for batch in batches(len(users)):
+        lease.run("exclusions/opt_in", user=users[batch].tolist())
 
 
 def flag(lease: Lease, reasons: pd.Series) -> None:

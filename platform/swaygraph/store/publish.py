@@ -1,6 +1,6 @@
 """Writing a run's predictions onto the graph. Publishing the same run again does no harm."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Any, Literal
 
@@ -11,7 +11,7 @@ from swaygraph import threads
 from swaygraph.progress import log, track
 from swaygraph.runs import Part, Run
 from swaygraph.store import exclusions
-from swaygraph.store.columns import as_arrays, as_parameters, batches
+from swaygraph.store.columns import BATCH, as_arrays, as_parameters, batches, pages
 from swaygraph.store.connection import Connection, Reader, Transaction
 from swaygraph.store.extract import node_numbers, read_nodes
 from swaygraph.store.lease import Lease
@@ -61,6 +61,17 @@ def withdraw(lease: Lease, users: pd.Index) -> None:
         lease.delete_all("publish/withdraw_edges", ids=users[batch].tolist())
     withdraw_values(lease, users.intersection(exclusions.listed(lease.connection)))
     lease.run("publish/drop_empty_communities")
+
+
+def withdraw_categories(lease: Lease, categories: Collection[str]) -> list[str]:
+    """Remove the forecasts for these categories' items. Returns those that no item has."""
+    if not categories:
+        return []
+    items = read_nodes(lease.connection, "items")
+    within = {name: exclusions.in_categories(items["category"], [name]) for name in categories}
+    for page in pages(items["node"].to_numpy()[np.any([*within.values()], axis=0)], BATCH):
+        lease.delete_all("privacy/withdraw_items", nodes=page)
+    return sorted(name for name, found in within.items() if not found.any())
 
 
 def write_in_turn(lease: Lease, plans: Sequence[Plan], ahead: bool = True) -> None:

@@ -145,7 +145,7 @@ class Schema:
     def _lookup(self, node: str, label: str, wanted: str) -> str:
         """The first test can use their index, and the second keeps 007 from finding 7."""
         key, text = f"{node}.{escape(self.name(f'{label}.id'))}", f"toString({wanted})"
-        where = f"{key} IN [{text}, toIntegerOrNull({text})] AND toString({key}) = {text}"
+        where = f"{key} IN [{text}, toIntegerOrNull({text})] AND {_applied('id', key)} = {text}"
         return f"({node}:{self._kind(label)} WHERE {where})"
 
     def _read(self, variable: str, owners: list[str], prop: str, view: str) -> str:

@@ -2,7 +2,7 @@
 
 import hmac
 import secrets
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import numpy as np
@@ -11,22 +11,25 @@ import pandas as pd
 from swaygraph.arrays import Bools
 from swaygraph.errors import InputError
 from swaygraph.files import atomically
+from swaygraph.settings import Settings
 from swaygraph.store import exclusions
 from swaygraph.store.columns import batches
 from swaygraph.store.connection import Connection
 from swaygraph.store.lease import Lease
 
-_NO_ID = ""  # its hash tells one key from another
+KEY_FILE = "erasure.key"
 
 
 class Tombstones:
-    """`key`, if given, takes the place of the one in `key_file`."""
+    """A graph has one key, unless a restore has joined the erasures of two."""
 
-    def __init__(self, connection: Connection, key_file: Path, key: str | None = None) -> None:
-        self._key_file = key_file
-        self._key = key or (key_file.read_text().strip() if key_file.exists() else None)
+    def __init__(self, connection: Connection, settings: Settings) -> None:
+        self._connection = connection
+        self.key_file = settings.graph_folder(str(connection.graph_id())) / KEY_FILE
+        self._keys = by_print(settings, read_keys(self.key_file))
         state = connection.row("privacy/state")
-        self._key_print, self._hashes = state["key_print"], set(state["hashes"])
+        self.prints: list[str] = (state["key_print"] or "").split()
+        self.hashes = set(state["hashes"])
         self._listed = exclusions.listed(connection, ["erased"])
 
     def add(self, lease: Lease, users: pd.Index) -> None:
@@ -36,39 +39,69 @@ class Tombstones:
             lease.run("privacy/erasing", keyPrint=None)
             exclusions.put(lease, "erased", pd.Series("privacy erase", users))
             return
-        if self._key is None and self._key_print is None:
-            self._key = secrets.token_hex(32)
-            with atomically(self._key_file) as draft:
-                draft.touch(mode=0o600)
-                draft.write_text(self._key)
-        self._require_key()
-        lease.run("privacy/erasing", keyPrint=self._hash(_NO_ID))
-        hashes = list(map(self._hash, users))
+        if not (self._keys or self.prints):
+            self.keep_keys([secrets.token_hex(32)])
+        self.require_keys()
+        key_print = next(iter(self.prints or self._keys))
+        self.add_hashes(lease, [key_print], [_hash(self._keys[key_print], u) for u in users])
+
+    def add_hashes(self, lease: Lease, prints: list[str], hashes: list[str]) -> None:
+        """As `add`, for hashes that were made with the keys that have these prints."""
+        self.require_keys(prints)
+        self.prints = list(dict.fromkeys([*self.prints, *prints]))
+        lease.run("privacy/erasing", keyPrint=" ".join(self.prints))
         for batch in batches(len(hashes)):
             lease.run("privacy/add_hashes", hashes=hashes[batch])
+        self.hashes.update(hashes)
+
+    def keep_keys(self, keys: Collection[str]) -> None:
+        saved = read_keys(self.key_file)
+        if new := [key for key in keys if key not in saved]:
+            with atomically(self.key_file) as draft:
+                draft.touch(mode=0o600)
+                draft.write_text("\n".join([*saved, *new]))
+        self._keys |= {_print(key): key for key in keys}
 
     def cover(self, ids: pd.Index) -> Bools:
-        """Which of these users have been erased."""
-        if not self._hashes:
-            return np.asarray(ids.isin(self._listed))
-        self._require_key()
-        return np.fromiter((self._hash(name) in self._hashes for name in ids.tolist()), bool)
+        """Which of these users have been erased, as far as this home's keys can tell."""
+        erased = np.zeros(len(ids), bool)
+        if len(self._listed):
+            erased |= exclusions.respelled(self._connection, ids).isin(self._listed)
+        for key in (self._keys[name] for name in self.prints if name in self._keys):
+            erased |= np.fromiter((_hash(key, name) in self.hashes for name in ids.tolist()), bool)
+        return erased
 
     def without(self, rows: pd.DataFrame, columns: Iterable[str]) -> pd.DataFrame:
         """The rows that have no erased user in any of these columns."""
-        for name in rows.columns.intersection(columns) if self._hashes or len(self._listed) else ():
+        for name in rows.columns.intersection(columns) if self.hashes or len(self._listed) else ():
+            self.require_keys()
             ids = pd.Index(rows[name].dropna().unique(), dtype="str")
             rows = rows[~rows[name].isin(ids[self.cover(ids)])]
         return rows
 
-    def _require_key(self) -> None:
-        if self._key is None or self._key_print not in (None, self._hash(_NO_ID)):
+    def require_keys(self, prints: Iterable[str] | None = None) -> None:
+        if set(self.prints if prints is None else prints) - self._keys.keys():
             raise InputError(
                 "People have been erased from this graph, and this home lacks the key that keeps "
-                f"them out. Copy {self._key_file.name} from the home that erased them to "
-                f"{self._key_file}, or put its text in SWAYGRAPH_ERASURE_KEY. Nothing was changed."
+                f"them out. Copy {KEY_FILE} from the home that erased them to "
+                f"{self.key_file}, or put its text in SWAYGRAPH_ERASURE_KEY. Nothing was changed."
             )
 
-    def _hash(self, user: str) -> str:
-        assert self._key
-        return hmac.digest(self._key.encode(), user.encode(), "sha256").hex()
+
+def read_keys(key_file: Path) -> list[str]:
+    return key_file.read_text().strip().splitlines() if key_file.exists() else []
+
+
+def by_print(settings: Settings, saved: Iterable[str]) -> dict[str, str]:
+    """The key in the settings, which may be a key file's whole text, and then the saved ones."""
+    given = settings.erasure_key.get_secret_value() if settings.erasure_key else ""
+    return {_print(key): key for key in [given, *given.splitlines(), *saved] if key}
+
+
+def _print(key: str) -> str:
+    """What tells one key from another."""
+    return _hash(key, "")
+
+
+def _hash(key: str, user: str) -> str:
+    return hmac.digest(key.encode(), user.encode(), "sha256").hex()

@@ -24,7 +24,7 @@ def restore(
     force: Annotated[bool, typer.Option("--force", help="Replace a graph that is there.")] = False,
     home: Home = None,
 ) -> None:
-    """Bring back a dumped database and its runs."""
+    """Bring back a dumped database and its runs. Opt-outs and erasures since then hold."""
     from swaygraph_jobs import backup
 
     with open_workspace(home) as workspace:
