@@ -36,6 +36,7 @@ USUAL_UPDATE = """UNWIND $rows AS row
 
 def one_round(graph: Swaygraph, town: Town) -> Iterator[tuple[str, str, float]]:
     """Rows per second for each stage and way."""
+    graph.begin()
     execute = graph.connection.driver.execute_query
     actions = check_tables({"actions": town.actions})["actions"].rows
 

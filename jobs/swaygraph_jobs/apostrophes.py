@@ -21,7 +21,7 @@ def literal_ids(workspace: Workspace) -> LiteralIds:
         return node_numbers(workspace.connection, role).index
 
     def among(cells: pd.Series, role: Role) -> pd.Series:
-        if not (workspace.settings.neo4j_uri or workspace.server.has_database()):
+        if not workspace.has_graph():
             return cells[:0]
         known = stored(role)
         if role == "users":  # those who asked to be left out may have no node

@@ -49,7 +49,10 @@ def restore(workspace: Workspace, source: str | Path, force: bool = False) -> No
     """
     _require_private(workspace)
     settings, server = workspace.settings, workspace.server
+    if not Path(source).exists():
+        raise InputError(f"{source}: No such file or directory.")
     was_running = server.running()
+    workspace.begin()
     # With `force` nothing is required of a database that is there: it may be too broken to start.
     unasked = force and server.password_file.exists()
     if not (unasked or workspace.connection.row("graph/is_empty")["empty"]):
@@ -118,8 +121,6 @@ def _unpack(source: Path, folder: Path) -> None:
         with zipfile.ZipFile(source) as archive:
             archive.getinfo(_MANIFEST)
             archive.extractall(folder)
-    except FileNotFoundError as error:
-        raise InputError(f"{source}: {error.strerror}.") from error
     except (zipfile.BadZipFile, KeyError) as error:
         raise InputError(f"{source} is not a whole swaygraph dump. Nothing was changed.") from error
     read_manifest(folder / _MANIFEST, FORMAT)

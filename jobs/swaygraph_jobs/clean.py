@@ -7,7 +7,6 @@ import pandas as pd
 
 from swaygraph import files, suppressions
 from swaygraph.progress import log
-from swaygraph.server.private import make_home
 from swaygraph.store import cleaning, exclusions
 from swaygraph.store.lease import Lease
 from swaygraph.workspace import Workspace
@@ -26,7 +25,7 @@ def clean(workspace: Workspace, forget_opt_outs: bool = False) -> pd.DataFrame:
         log.info("Writing to %s", connection.address)
         # With no mark, even what has one of our names is not ours.
         if graph_id := connection.graph_id():
-            make_home(workspace.settings.home)
+            workspace.make(graph_id)
             with Lease(connection, folder=workspace.settings.home, only_removing=True) as lease:
                 removed = cleaning.remove_results(lease)
                 folder = workspace.settings.graph_folder(graph_id)

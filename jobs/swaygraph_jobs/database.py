@@ -11,6 +11,7 @@ from swaygraph.workspace import Workspace
 def start(workspace: Workspace) -> pd.DataFrame:
     """Start this home's private server, and say how to connect."""
     _require_private(workspace)
+    workspace.begin()
     workspace.server.start()
     return status(workspace)
 
@@ -18,6 +19,7 @@ def start(workspace: Workspace) -> pd.DataFrame:
 def browser(workspace: Workspace) -> pd.DataFrame:
     """Serve Neo4j Browser on loopback until the server stops. A running server is restarted."""
     _require_private(workspace)
+    workspace.require_graph()
     launch = workspace.server.running()
     if launch and not launch.browser_port:
         workspace.server.fetch_jars(browser=True)  # if this fails, the server stays up
@@ -41,6 +43,8 @@ def status(workspace: Workspace) -> pd.DataFrame:
         row = {"server": "outside", "address": repr(workspace.connection.address)}
         row |= {"username": settings.neo4j_username}
     elif launch := server.running():
+        if not server.has_graph():
+            return pd.DataFrame([{"server": "private", "running": True, "holds": "no graph"}])
         row = {"server": "private", "uri": launch.uri, "username": USERNAME}
         row |= {"password_file": str(server.password_file)}
         row |= {"browser": launch.browser_url} if launch.browser_port else {}

@@ -9,7 +9,7 @@ import pandas as pd
 import psutil
 
 from swaygraph import times
-from swaygraph.errors import SwaygraphError
+from swaygraph.errors import InputError, SwaygraphError
 from swaygraph.models.registry import Recipe
 from swaygraph.server import memory
 from swaygraph.store import attached, footprint
@@ -25,7 +25,7 @@ _GIB = 2**30
 def doctor(workspace: Workspace) -> pd.DataFrame:
     """A row per check: its `result` (ok, warning or failed) and a `detail`. Changes no data."""
     rows = [(name, *_run(check, workspace)) for name, check in _BASICS.items()]
-    if rows[-1][1] != "failed":
+    if rows[-1][1] != "failed" and workspace.has_graph():
         rows += [(name, *_run(check, workspace)) for name, check in _ON_THE_SERVER.items()]
     return pd.DataFrame(rows, columns=["check", "result", "detail"])
 
@@ -56,6 +56,10 @@ def _disk(workspace: Workspace) -> Finding:
 
 
 def _server(workspace: Workspace) -> Finding:
+    try:
+        workspace.require_graph()
+    except InputError as error:
+        return "warning", str(error)
     version = workspace.connection.row("graph/versions")["neo4j"]
     found = f"Neo4j {version} at {workspace.connection.address}"
     return ("ok", found) if version.startswith("5.26") else ("warning", f"{found}; 5.26 is tested")

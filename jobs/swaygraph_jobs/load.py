@@ -12,7 +12,7 @@ from swaygraph import first_load, rejects
 from swaygraph.errors import InputError
 from swaygraph.progress import log
 from swaygraph.server.private import make_home
-from swaygraph.store.compare import Difference, Mode, compare
+from swaygraph.store.compare import Difference, Mode, all_new, compare
 from swaygraph.store.connection import Row
 from swaygraph.store.tombstones import Tombstones
 from swaygraph.tables import NODE_TABLES, TABLES, Tables, ids_in
@@ -80,6 +80,10 @@ def load(
             if vacant:
                 _report_rejected(workspace, checked, rejects_to)
                 return _summary(checked, new=_import(workspace, tables))
+    if not (remove or dry_run):
+        workspace.begin()
+    elif not (remove or workspace.has_graph()):
+        return _dry_run_alone(workspace, checked, rejects_to if rejected else None)
     workspace.require_loadable()
     # The lease comes first, so that nobody can be erased between the check and the write.
     with nullcontext() if dry_run else workspace.writing() as lease:
@@ -109,6 +113,18 @@ def load(
     if not remove:
         _warn_about_ids(workspace, tables, stored=not dry_run)
     return summary
+
+
+def _dry_run_alone(
+    workspace: Workspace, checked: Mapping[str, Checked], rejects_to: Path | None
+) -> pd.DataFrame:
+    tables = {name: table.rows for name, table in checked.items()}
+    _report_rejected(workspace, checked, rejects_to)
+    for role in NODE_TABLES:
+        warn_of_spoilt_ids(ids_in(tables, role), role)
+    _warn_of_overlap(_overlap(tables))
+    log.info("This was a dry run, and %s has no database yet.", workspace.settings.home)
+    return _summary(checked, all_new(tables))
 
 
 def _import(workspace: Workspace, tables: Tables) -> dict[str, int]:

@@ -1,10 +1,15 @@
 """What an evaluation or a study looks at: the graph, or tables that were never loaded."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, TypeAlias
 
+import pandas as pd
+
+from swaygraph.arrays import Ints
 from swaygraph.progress import log
 from swaygraph.snapshot import Snapshot
+from swaygraph.store.connection import Connection
 from swaygraph.store.louvain import louvain
 from swaygraph.workspace import Workspace
 from swaygraph_loaders.frames import snapshot_of
@@ -18,4 +23,11 @@ def subject(workspace: Workspace, data: Data) -> Snapshot:
     if data is None:
         log.info("Reading the graph")
         return workspace.snapshot()
-    return snapshot_of(louvain=lambda *ties: louvain(workspace.connection, *ties), **data)
+    return snapshot_of(louvain=partial(_louvain, workspace), **data)
+
+
+def _louvain(workspace: Workspace, first: Ints, second: Ints) -> pd.Series:
+    if workspace.has_graph():
+        return louvain(workspace.connection, first, second)
+    with Connection(workspace.stand_in()) as private:
+        return louvain(private, first, second)

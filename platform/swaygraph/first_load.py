@@ -51,6 +51,7 @@ def import_tables(workspace: Workspace, tables: Tables) -> offline.Numbered:
 
 
 def _discard_if_blank(workspace: Workspace) -> bool:
+    workspace.begin()
     server, connection = workspace.server, workspace.connection
     launch = server.running()
     # Neo4j Browser may be in somebody's hands, who would not expect the server to go away.

@@ -11,7 +11,6 @@ from swaygraph.home import Home
 from swaygraph.mapping import GraphMapping
 from swaygraph.progress import log
 from swaygraph.runs import Run
-from swaygraph.server.private import make_home
 from swaygraph.snapshot import Snapshot
 from swaygraph.staging import Staging
 from swaygraph.store import exclusions, faults
@@ -80,7 +79,7 @@ class Workspace(Home):
         if not self.settings.neo4j_uri and self.server.is_outgrown():
             self._restart_server()
         log.info("Writing to %s", self.connection.address)
-        make_home(self.settings.home)
+        self.make(self.connection.graph_id())
         with self.lease() as lease:
             for folder in (self.folder, self.folder / "runs"):
                 files.sweep(folder)

@@ -289,6 +289,8 @@ def test_a_server_without_gds_borrows_the_private_one(graph, town, own_server, m
             assert outside.snapshot().communities().equals(expected)
             assert len(outside.query("communities", limit=99)) == expected.nunique()
             with Swaygraph(neo4j_uri="") as private:
+                assert not private.has_graph()
+                private.db_start()
                 assert private.cypher("MATCH (n) RETURN n").empty
         finally:
             assert outside.db_stop()

@@ -158,6 +158,8 @@ def kill_while_importing(workspace, job):
     assert not workspace.db_stop()
     assert not processes.is_running(pid, born)
     assert leftovers(workspace) == []
+    assert not workspace.has_graph()
+    workspace.begin()
     assert execute(workspace, USERS) == set()
 
 

@@ -52,6 +52,7 @@ def run_night(workspace: Workspace) -> None:
     inbox = Inbox.of(workspace.settings)
     inboxes.remember(workspace.settings)
     inbox.folder.mkdir(parents=True, exist_ok=True)
+    workspace.begin()
     # A graph that we cannot write to must not be blamed on the files.
     with workspace.writing():
         pass

@@ -64,8 +64,10 @@ class PrivateServer:
         self.password_file = self.folder / "password"
         self._launch_file = self.folder / "launch.json"
         self._importer_file = self.folder / "importer.json"
+        self._stand_in_file = self.data / "stand-in"
         self._output = self.folder / "console.log"
-        self._lock = FileLock(self.folder / "launch.lock")
+        self._lock_file = self.folder / "launch.lock"
+        self._lock = FileLock(self._lock_file)
 
     @property
     def password(self) -> str:
@@ -78,6 +80,28 @@ class PrivateServer:
 
     def has_database(self) -> bool:
         return (self.data / "databases").exists()
+
+    def has_graph(self) -> bool:
+        """Whether it has a database of its own, and not one that only stood in for Louvain."""
+        if not self.password_file.exists() and not self._lock_file.exists():
+            return False
+        with self.held():  # another command may be making it
+            return self.has_database() and not self._stand_in_file.exists()
+
+    def begin(self) -> None:
+        """Make sure that it has a database of its own."""
+        with self.held():
+            if not self.has_database():
+                self.start()
+            self._stand_in_file.unlink(missing_ok=True)
+
+    def stand_in(self) -> Launch:
+        """Start it for work that stores nothing."""
+        with self.held():
+            if not self.has_database():
+                self.data.mkdir(exist_ok=True)
+                self._stand_in_file.touch()
+            return self.start()
 
     def is_outgrown(self) -> bool:
         """Whether the store has grown so much that a restart would bring far more memory."""

@@ -43,6 +43,14 @@ def compare(connection: Connection, tables: Tables, mode: Mode) -> dict[str, Dif
     return found
 
 
+def all_new(tables: Tables) -> dict[str, Difference]:
+    """What `compare` would find in an empty graph."""
+    return {
+        name: Difference(0, len(ids_in(tables, name) if name in NODE_TABLES else rows), 0, rows[:0])
+        for name, rows in tables.items()
+    }
+
+
 def _compare(
     connection: Connection, nodes: Nodes, name: str, rows: pd.DataFrame, mode: Mode
 ) -> Difference:
