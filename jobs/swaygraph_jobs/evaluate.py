@@ -19,7 +19,7 @@ from swaygraph.evaluation.tuning import Grid, grid_recipes, search
 from swaygraph.models.registry import BASELINES, Recipe, model_class
 from swaygraph.workspace import Workspace
 from swaygraph_jobs.drawing import drawing
-from swaygraph_jobs.exporting import write_table
+from swaygraph_jobs.exporting import require_output, write_table
 from swaygraph_jobs.subjects import Data, subject
 
 PROTOCOLS: dict[str, type[Protocol]] = {
@@ -53,6 +53,7 @@ def evaluate(
     """
     if (plot or paper_sampling) and protocol != "horizon":
         raise InputError("--plot and --paper-sampling go with --protocol horizon.")
+    require_output(out)
     draw = drawing(charts.horizon_curves, plot)
     named = models.split(",") if isinstance(models, str) else list(models or [])
     named = [name.strip() for name in named] or [_default_model(workspace, protocol)]

@@ -11,6 +11,7 @@ from swaygraph.runs import Run
 from swaygraph.snapshot import Snapshot
 from swaygraph.store.extract import GraphSource
 from swaygraph.workspace import Workspace
+from swaygraph_jobs.apostrophes import literal_ids
 from swaygraph_loaders.lists import read_pairs
 from swaygraph_loaders.reading import Input
 
@@ -19,7 +20,7 @@ def predict(
     workspace: Workspace, pairs: Input, horizon: times.Duration | None = None
 ) -> pd.DataFrame:
     """The chance that each user first does each item within the horizon, row for row."""
-    asked = read_pairs(pairs)
+    asked = read_pairs(pairs, literal_ids(workspace))
     run = workspace.published_run()
     length = run.horizon if horizon is None else times.parse_duration(horizon)
     forecaster = forecaster_of(workspace, run)

@@ -54,6 +54,8 @@ def _run_problems(runs: list[RunRecord], published: RunRecord | None, due: int) 
         yield "Nothing is published."
     elif published.started_at < due:
         yield f"The answers are stale: they are of {times.format_time(published.started_at)}."
+    if published and published.withheld:
+        yield f"Run {published.id} gives no forecasts. {published.withheld}"
     # An update keeps its refresh's start, so it does not hide a later refusal.
     latest = max(runs, key=lambda run: run.started_at, default=None)
     if latest and latest.status == "refused":

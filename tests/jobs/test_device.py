@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 from swaygraph.errors import InputError
 from swaygraph_jobs.cli import commands
 from swaygraph_jobs.cli.app import app
-from tests.helpers import run_statuses
+from tests.helpers import run_statuses, table
 
 COMMANDS = [
     "refresh --model l-sidl",
@@ -32,6 +32,7 @@ def test_every_command_refuses_a_missing_device_and_changes_nothing(
     graph, town, tmp_path, monkeypatch
 ):
     graph.load(**town.tables)
+    graph.load(users=table("user\nada"), items=table("item\ngig"))
     graph.refresh("g-sidl", {"epochs": 1})
     monkeypatch.chdir(tmp_path)
     (tmp_path / "pairs.csv").write_text("user,item\nada,gig\n")

@@ -148,3 +148,15 @@ def test_a_wrong_output_is_refused_before_any_work(tmp_path, monkeypatch, words,
         run(*words.split())
     assert (tmp_path / "data.csv").read_text() == "user,item\na,x\n"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["data.csv", "link.html"]
+
+
+def test_python_callers_are_refused_before_any_work_too(graph, tmp_path):
+    with pytest.raises(InputError, match=r"must end in \.csv"):
+        graph.evaluate(out=tmp_path / "scores.png")
+
+
+def test_predict_reads_an_id_that_was_stored_with_its_apostrophe(graph, town, tmp_path):
+    graph.load(actions=town.actions.replace({town.users.at[0, "user"]: "'@ada"}))
+    graph.refresh("popularity")
+    (pairs := tmp_path / "pairs.csv").write_text("user,item\n'@ada,x\n'@new,x\n")
+    assert graph.predict(pairs)["user"].tolist() == ["'@ada", "@new"]

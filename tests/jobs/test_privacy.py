@@ -276,3 +276,12 @@ def test_on_an_attached_graph_only_our_output_goes(graph, town):
         assert theirs.privacy_opt_out()["user"].tolist() == [WEN]
         theirs.clean(forget_opt_outs=True)
         assert everything(graph) == before
+
+
+def test_a_run_whose_model_was_erased_says_so(graph, town):
+    graph.load(**town.tables)
+    graph.refresh("ic-em", force=True)
+    graph.privacy_erase(WEN)
+    graph.rollback()
+    with pytest.raises(InputError, match="Run 1 has no model"):
+        graph.predict(town.actions[["user", "item"]][:3])

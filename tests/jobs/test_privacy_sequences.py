@@ -86,7 +86,7 @@ class Operator:
 
     def draw(self):
         self.drawn += 1
-        with suppress(InputError, FileNotFoundError):
+        with suppress(InputError):
             self.graph.audience(self.item, campaign=f"round {self.drawn}", holdout=0.3)
 
     def dump(self):
@@ -116,7 +116,7 @@ class Operator:
                 asks.append(lambda name=name, given=given: graph.query(name, **given))
         for ask in asks:
             # Nothing may be published, or an erasure may have taken the run's model.
-            with suppress(InputError, FileNotFoundError):
+            with suppress(InputError):
                 found = ask()
                 yield found if isinstance(found, str) else found.to_csv()
 
@@ -127,7 +127,7 @@ def test_nobody_is_named_who_asked_not_to_be(graph, tmp_path):
 
 
 def test_requests_outlive_a_restore_that_is_killed_or_replaces_a_broken_database(
-    own_server, tmp_path
+    own_server, tmp_path, command
 ):
     graph, operator = own_server, Operator(own_server, tmp_path, seed=2)
     operator.models = ["friend-count"]
@@ -150,6 +150,9 @@ def test_requests_outlive_a_restore_that_is_killed_or_replaces_a_broken_database
     words = "db", "restore", operator.dumps[0], "--force", "--home", graph.settings.home
     graph.close()
     kill_at("swaygraph_jobs.backup:_replace", 1, *words)
+    users = "--cypher", "MATCH (user:User) RETURN user.id", "--home", graph.settings.home
+    shown = set(re.findall(TAG, command("query", *users, "--format", "csv").stdout))
+    assert shown == set(re.findall(TAG, "".join(set(operator.ids) - operator.erased)))
     with Swaygraph(graph.settings.home) as reader:
         assert not reader.export_influence().isin(operator.erased).any(axis=None)
     assert_they_hold()

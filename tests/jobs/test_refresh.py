@@ -1,3 +1,5 @@
+import json
+
 import pandas as pd
 import pytest
 
@@ -101,7 +103,7 @@ def test_with_no_ties_it_writes_forecasts_and_says_so(graph, town, caplog):
     assert "forecasts only" in caplog.text
 
 
-def test_data_that_cannot_support_a_forecast_gets_none_and_is_told_why(graph):
+def test_data_that_cannot_support_a_forecast_gets_none_and_is_told_why(graph, caplog):
     graph.load(friends=table("user,friend\na,b"), actions=table("user,item,time\na,x,2024-01-01"))
     assert "1 date" in graph.refresh().at[0, "withheld"]
     assert forecasts(graph).empty
@@ -109,6 +111,22 @@ def test_data_that_cannot_support_a_forecast_gets_none_and_is_told_why(graph):
     for ask in (lambda: graph.predict(table("user,item\nb,x")), lambda: graph.audience("x")):
         with pytest.raises(InputError, match=r"no forecasts.*1 date"):
             ask()
+    (problem,) = graph.status().problems
+    assert "1 date" in problem
+    for name, given in (("forecasts", {"user": "b"}), ("audience", {"item": "x"})):
+        caplog.clear()
+        assert graph.query(name, **given).empty
+        assert problem in caplog.text
+
+
+def test_a_run_of_format_1_opens(graph, town):
+    graph.load(**town.tables)
+    graph.refresh("popularity")
+    run = graph.published_run()
+    fields = json.loads((run.folder / "run.json").read_text())
+    del fields["withheld"]
+    (run.folder / "run.json").write_text(json.dumps(fields | {"format": 1}))
+    assert graph.published_run() == run
 
 
 def test_a_stray_row_moves_neither_the_run_nor_the_audience(graph, town):

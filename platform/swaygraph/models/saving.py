@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from swaygraph.errors import InputError
 from swaygraph.manifests import read_manifest, write_manifest
 from swaygraph.models.base import Model
 from swaygraph.models.calibration import Calibration
@@ -23,6 +24,11 @@ def save_model(recipe: Recipe, model: Model[Any], folder: Path) -> None:
 
 
 def load_model(folder: Path, device: str = "cpu") -> tuple[Recipe, Model[Any]]:
+    if not (folder / "model.npz").exists():
+        raise InputError(
+            f"Run {folder.name} has no model: an erasure deletes those that could hold the "
+            "erased users. Run `swaygraph refresh`."
+        )
     fields = read_manifest(folder / "model.json", FORMAT)
     recipe = Recipe(**fields["recipe"], device=device)
     model = recipe.build()

@@ -127,6 +127,10 @@ def _say_why_empty(connection: Connection, query: str, arguments: list[tuple[str
         log.warning("These answers are written by `swaygraph values forecast`.")
     elif not connection.rows("publish/runs_with_status", status="published"):
         log.warning("Nothing is published yet. Run `swaygraph refresh`.")
+    elif query in ("audience", "forecasts"):
+        for run in connection.rows("runs/list"):
+            if run["status"] == "published" and run["withheld"]:
+                log.warning("Run %d gives no forecasts. %s", run["id"], run["withheld"])
 
 
 def _answer(result: neo4j.Result) -> Answer:

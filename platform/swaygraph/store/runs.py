@@ -21,6 +21,7 @@ class RunRecord(NamedTuple):
     started_at: int
     objections: list[str]
     figures: dict[str, float]
+    withheld: str | None = None
 
 
 def recorded_runs(connection: Connection) -> list[RunRecord]:
@@ -46,5 +47,6 @@ def record(run: Run, status: str, transaction: Transaction) -> None:
         horizon=run.horizon,
         startedAt=run.started_at,
         objections=run.objections or None,
+        withheld=run.withheld,
         figures=run.metrics | run.inputs,
     )

@@ -124,6 +124,7 @@ def _run(run: Run) -> dict[str, Any]:
         "metrics": run.metrics,
         "baselines": run.baselines,
         "objections": run.objections,
+        "withheld": run.withheld,
         "reliability": _columns(pd.DataFrame(run.reliability)),
     }
 

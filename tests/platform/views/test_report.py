@@ -3,7 +3,7 @@ import pytest
 from playwright.sync_api import expect
 
 from swaygraph.errors import InputError
-from tests.helpers import execute
+from tests.helpers import execute, table
 
 HOSTILE = "</script><b>x"
 ODD_ID = "a&b=c #é+%41 $data <!--"
@@ -110,3 +110,12 @@ def test_a_graph_with_no_ties_still_has_forecasts_to_find(graph, town, visit, tm
     search(page, "#e+").click()
     expect(page.locator("#panel h2")).to_have_text(ODD_ID)
     assert column(page, "#panel") == graph.query("forecasts", user=ODD_ID, limit=6)["item"].tolist()
+
+
+def test_it_says_why_a_run_has_no_forecasts(graph, visit, tmp_path):
+    graph.load(friends=table("user,friend\na,b"), actions=table("user,item,time\na,x,2024-01-01"))
+    graph.refresh("friend-count")
+    page = visit(graph.report(tmp_path / "report.html"))
+    expect(page.locator("#quality")).to_contain_text("no forecasts. The actions fall on 1 date")
+    search(page, "b").click()
+    expect(page.locator("#panel")).to_contain_text("1 date")

@@ -78,7 +78,7 @@ def erase(
     device: Device = None,
     home: Home = None,
 ) -> None:
-    """Remove users for good, with every saved run, and refit once."""
+    """Remove users for good, and refit once."""
     from swaygraph_jobs.cli.printing import print_rows
     from swaygraph_jobs.privacy.erase import erase
 

@@ -11,6 +11,7 @@ from swaygraph_jobs.cli.app import (
     Home,
     app,
     chosen_home,
+    open_workspace,
     parse_assignments,
 )
 
@@ -30,7 +31,10 @@ def query(
         from swaygraph.store.queries import ask, ask_cypher, listing
     from swaygraph_jobs.cli.printing import print_cells
 
-    with homes.Home(chosen_home(home)) as graph:
+    graph = homes.Home(chosen_home(home))
+    if graph.settings.restore_mark.exists():  # it takes a workspace to finish that
+        graph = open_workspace(home)
+    with graph:
         if cypher is not None:
             answer = ask_cypher(graph.connection, cypher, parse_assignments(words))
         elif words:

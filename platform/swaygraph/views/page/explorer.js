@@ -70,7 +70,7 @@ function showPerson(person) {
     ["susceptibility", chance(person.susceptibility)],
   ]);
   panel.append("h3").text(`Likely in the next ${period(run.days)}`);
-  if (!person.forecasts.length) return note(panel, "There is nothing open to forecast.");
+  if (!person.forecasts.length) return note(panel, run.withheld ?? "There is nothing open to forecast.");
   const fill = (cell, item) => cell.attr("title", item.name).text(item.name).append("small").text(item.category);
   table(panel, person.forecasts, [
     { title: "", left: true, fill },

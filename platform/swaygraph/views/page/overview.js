@@ -37,6 +37,7 @@ function showRankings() {
 function showQuality() {
   const card = d3.select("#quality");
   for (const objection of run.objections) note(card, `Published past the quality gate. ${objection}`).classed("warning", true);
+  if (run.withheld) note(card, `This run gives no forecasts. ${run.withheld}`).classed("warning", true);
   if (!("auc" in run.metrics)) return note(card, "Too little happened lately to test the model.");
   note(card, `The model was fitted without the latest stretch of the data, and asked to forecast it. It is judged on ${whole(run.metrics.adopters)} of the first actions that followed, beside simple rules.`);
   const rivals = Object.entries(run.baselines).filter(([name, metrics]) => name !== run.model && "auc" in metrics);
