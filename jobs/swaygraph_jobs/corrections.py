@@ -16,7 +16,7 @@ from swaygraph_loaders.checking import Checked
 _FEW_ROWS = 10
 
 
-def as_full_state(connection: Connection, tables: Tables) -> Tables:
+def as_full_state(tables: Tables) -> Tables:
     """The tables with blanks for all that they leave unsaid, so that stored values are cleared."""
     full = {}
     for name, rows in tables.items():
@@ -24,16 +24,21 @@ def as_full_state(connection: Connection, tables: Tables) -> Tables:
         if name in NODE_TABLES:  # whoever the other files name is kept, with no details
             (column,) = table.ids
             rows = rows.set_index(column).reindex(ids_in(tables, name)).reset_index(names=column)
-        if "contactable" in rows:  # but they are not made contactable by missing from this file
-            missing = rows["user"][~rows["user"].isin(tables[name]["user"])]
-            rows.loc[rows["user"].isin(_not_contactable(connection, missing)), "contactable"] = (
-                False
-            )
         # Leaving out a column must not make people contactable who had asked not to be.
         unsaid = [column for column in table.optional if column not in (*rows, "contactable")]
         rows = table.with_blanks(rows, unsaid)
         full[name] = rows.fillna({"status": True})
     return full
+
+
+def keeping_refusals(connection: Connection, tables: Tables) -> Tables:
+    """Only a yes makes someone contactable again, so a blank takes on a stored no."""
+    rows = tables.get("users")
+    if rows is None or "contactable" not in rows or not rows["contactable"].hasnans:
+        return tables
+    refused = _not_contactable(connection, rows["user"][rows["contactable"].isna()])
+    contactable = rows["contactable"].mask(rows["user"].isin(refused), False)
+    return {**tables, "users": rows.assign(contactable=contactable)}
 
 
 def require_modest_removal(

@@ -24,7 +24,7 @@ def list_exclusions(workspace: Workspace) -> pd.DataFrame:
 def exclude(workspace: Workspace, users: Users, reason: str = "by hand") -> pd.DataFrame:
     """Withdraw these users' answers now. Everyone else's change at the next refresh."""
     ids = ids_of(users)
-    with workspace.writing() as lease:
+    with workspace.withdrawing() as lease:
         ids = leave_out(workspace, lease, ids, "excluded", reason)
     return _entries_of(workspace, ids)
 

@@ -18,7 +18,12 @@ from swaygraph.store.tombstones import Tombstones
 from swaygraph.tables import NODE_TABLES, TABLES, Tables, ids_in
 from swaygraph.workspace import Workspace
 from swaygraph_jobs.apostrophes import literal_ids
-from swaygraph_jobs.corrections import as_full_state, doubts_about, require_modest_removal
+from swaygraph_jobs.corrections import (
+    as_full_state,
+    doubts_about,
+    keeping_refusals,
+    require_modest_removal,
+)
 from swaygraph_jobs.exporting import require_output, write_table
 from swaygraph_loaders.checking import Checked, check_tables, warn_of_spoilt_ids
 from swaygraph_loaders.datasets import download
@@ -91,7 +96,8 @@ def load(
         tables = {name: table.rows for name, table in checked.items()}
         _report_rejected(workspace, checked, None if dry_run and not rejected else rejects_to)
         if replace:
-            tables = as_full_state(workspace.connection, tables)
+            tables = as_full_state(tables)
+        tables = keeping_refusals(workspace.connection, tables)
         if lease is None:
             differences = compare(workspace.connection, tables, mode)
             doubts = doubts_about(workspace.connection, differences, checked) if replace else ()

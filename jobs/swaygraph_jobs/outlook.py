@@ -82,7 +82,9 @@ def turnout(
 def who_is_next(workspace: Workspace, item: str, limit: int = 10) -> pd.DataFrame:
     """The users likeliest to be the item's very next adopter, with the chance that each is."""
     outlook = _Outlook(workspace, item, None)
-    forecaster, history, asked = outlook.forecaster, outlook.history, outlook.asked
+    forecaster, history = outlook.forecaster, outlook.history
+    answered = workspace.connection.row("graph/answered", item=str(item))["users"]
+    asked = outlook.asked[~outlook.asked["user"].isin(answered)]  # also since the run
     user, number = history.numbers(asked)
     # The first hour in which the item is open, if it ever is again.
     soon = int(history.open_window(number, 0)[0].max(initial=history.as_of)) - history.as_of + _SOON

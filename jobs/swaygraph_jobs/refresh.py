@@ -10,12 +10,13 @@ import pandas as pd
 from swaygraph import times
 from swaygraph.bots import implausible_accounts
 from swaygraph.communities import keep_ids
-from swaygraph.errors import RefusedError
+from swaygraph.errors import InputError, RefusedError
 from swaygraph.evaluation.backtest import Backtest, carried_forward, require_dated_actions
 from swaygraph.evaluation.level import hold_to_recent_rate, why_no_forecasts
 from swaygraph.evaluation.metrics import reliability
 from swaygraph.files import atomically
 from swaygraph.gate import checks
+from swaygraph.gate.discounts import without_withdrawn
 from swaygraph.gate.figures import input_figures
 from swaygraph.history import History
 from swaygraph.models.base import Model
@@ -32,7 +33,7 @@ from swaygraph.store.connection import Connection
 from swaygraph.store.extract import GraphSource, published_communities
 from swaygraph.store.lease import Lease
 from swaygraph.store.publish import next_id, publish
-from swaygraph.store.runs import record, recorded_runs, reserve_id
+from swaygraph.store.runs import RunRecord, record, recorded_runs, reserve_id
 from swaygraph.store.subgraphs import GraphReader
 from swaygraph.workers import Workers
 from swaygraph.workspace import Workspace
@@ -56,19 +57,38 @@ def refresh(
     `ray` says where tasks run: "off", "local", "auto" or a cluster's HOST:PORT.
     """
     started_at = times.now()
-    name = model or workspace.settings.model
-    configured = workspace.settings.model_settings.get(name, {})
-    recipe = Recipe.of(
-        name, {**configured, **(settings or {})}, preset, seed, workspace.settings.device
-    )
+    recipe = configured(workspace, model or workspace.settings.model, settings, preset, seed)
     length = times.parse_duration(horizon or workspace.settings.horizon)
     moment = started_at if as_of == "now" else None if as_of is None else times.parse_time(as_of)
-    place = ray_place(ray or workspace.settings.ray)
+    return learn_and_publish(workspace, recipe, moment, length, started_at, force, ray)
 
+
+def configured(
+    workspace: Workspace,
+    name: str,
+    settings: Mapping[str, Any] | None = None,
+    preset: str | None = None,
+    seed: int = 0,
+) -> Recipe:
+    """The home's settings for a model, with these on top."""
+    chosen = {**workspace.settings.model_settings.get(name, {}), **(settings or {})}
+    return Recipe.of(name, chosen, preset, seed, workspace.settings.device)
+
+
+def learn_and_publish(
+    workspace: Workspace,
+    recipe: Recipe,
+    as_of: int | None,
+    horizon: int,
+    started_at: int,
+    force: bool,
+    ray: str | None = None,
+) -> pd.DataFrame:
+    place = ray_place(ray or workspace.settings.ray)
     with workspace.writing() as lease:
         with workers_at(place) as workers:
             number, summary = _learn_and_save(
-                workspace, lease, workers, recipe, moment, length, started_at, force
+                workspace, lease, workers, recipe, as_of, horizon, started_at, force
             )
         # All else is forgotten by now, which leaves the memory to the database.
         publish(lease, Run.open(workspace.run_folder(number)))
@@ -97,8 +117,12 @@ def _learn_and_save(
     run = Run(
         folder, number, recipe.name, snapshot.as_of, horizon, started_at, inputs=inputs, **figures
     )
-    run = replace(run, withheld=why_no_forecasts(snapshot.history(), horizon))
-    run = _pass_gate(workspace, lease, run, snapshot.history(), force)
+    run = replace(
+        run,
+        withheld=why_no_forecasts(snapshot.history(), horizon),
+        excluded_categories=exclusions.categories(lease.connection),
+    )
+    run = _pass_gate(workspace, lease, run, snapshot.history(), force, of_all=as_of is None)
 
     log.info("Bringing %s up to %s", recipe.name, times.format_time(snapshot.as_of))
     model = carried_forward(tested, recipe, snapshot, horizon)
@@ -149,9 +173,15 @@ def _snapshot_without_bots(
     return Snapshot(source.without(bots.index), as_of), bots
 
 
-def _pass_gate(workspace: Workspace, lease: Lease, run: Run, history: History, force: bool) -> Run:
+def _pass_gate(
+    workspace: Workspace, lease: Lease, run: Run, history: History, force: bool, of_all: bool
+) -> Run:
     stale_after = times.parse_duration(workspace.settings.stale_after)
-    found = checks.objections(run, history, recorded_runs(lease.connection), stale_after)
+    earlier = recorded_runs(lease.connection)
+    if found := checks.objections(run, history, earlier, stale_after, of_all):
+        # Only now, since it reads the graph again.
+        earlier = [_less_withdrawn(workspace, other) for other in earlier]
+        found = checks.objections(run, history, earlier, stale_after, of_all)
     run = replace(run, objections=found)
     if found and not force:
         lease.write(partial(record, run, "refused"))
@@ -166,6 +196,15 @@ def _pass_gate(workspace: Workspace, lease: Lease, run: Run, history: History, f
     elif not checks.can_be_judged(run):
         log.warning("Too little happened lately to test or calibrate the model well.")
     return run
+
+
+def _less_withdrawn(workspace: Workspace, run: RunRecord) -> RunRecord:
+    """So that the gate does not take a large opt-out or exclusion for collapsed input."""
+    try:
+        inputs = without_withdrawn(workspace.saved_run(run), workspace.connection)
+    except (InputError, OSError, ValueError):  # it was refused, or its files are elsewhere
+        return run
+    return run._replace(figures=run.figures | inputs)
 
 
 def _predict(

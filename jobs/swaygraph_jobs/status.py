@@ -56,7 +56,7 @@ def _run_problems(runs: list[RunRecord], published: RunRecord | None, due: int) 
         yield f"The answers are stale: they are of {times.format_time(published.started_at)}."
     if published and published.withheld:
         yield f"Run {published.id} gives no forecasts. {published.withheld}"
-    # An update keeps its refresh's start, so it does not hide a later refusal.
+    # An update or a refit keeps its refresh's start, so it does not hide a later refusal.
     latest = max(runs, key=lambda run: run.started_at, default=None)
     if latest and latest.status == "refused":
         yield " ".join([f"Run {latest.id} was refused.", *latest.objections])

@@ -13,10 +13,10 @@ import pandas as pd
 
 from swaygraph import files, inboxes, rejects
 from swaygraph.errors import InputError
-from swaygraph.gate.figures import input_figures
+from swaygraph.gate.discounts import discounted
 from swaygraph.runs import Part, Run
 from swaygraph.settings import Settings
-from swaygraph.snapshot import Snapshot, Source
+from swaygraph.snapshot import Source
 from swaygraph.store import exclusions
 from swaygraph.store.extract import GraphSource, node_numbers
 from swaygraph.store.lease import Lease
@@ -65,14 +65,6 @@ def unsearchable(settings: Settings) -> list[Path]:
     ]
 
 
-def figures_of(source: Source, as_of: int, horizon: int) -> dict[str, float]:
-    """What the gate would record of this input. Nothing, if no run could be made from it."""
-    try:
-        return input_figures(Snapshot(source, as_of).history(), horizon)
-    except InputError:
-        return {}
-
-
 def _clear_runs(
     lease: Lease, tombstones: Tombstones, runs: Path, erased: pd.Index, gone: Counter[str]
 ) -> None:
@@ -107,21 +99,12 @@ def _is_impersonal(weights: Path) -> bool:
 
 
 def _discounted(run: Run, source: Source, erased: pd.Index, named: pd.Index) -> dict[str, float]:
-    """The run's input figures without those it `named`, or the gate would see a collapse.
-
-    Only what is theirs comes off, so that input which has collapsed anyway is still refused.
-    """
+    """The run's input figures without those it `named`, or the gate would see a collapse."""
     try:
         sources = source.without(erased.difference(named)), source.without(erased)
     except InputError:
         return run.inputs
-    before, after = (figures_of(each, run.as_of, run.horizon) for each in sources)
-    inputs = dict(run.inputs)
-    for name in inputs.keys() & before.keys() & after.keys():
-        # Of input that has grown since, the run saw only a part.
-        seen = inputs[name] / before[name] if before[name] > inputs[name] > 0 else 1
-        inputs[name] -= seen * (before[name] - after[name])
-    return inputs
+    return discounted(run, *sources)
 
 
 def _rewrite(run: Run, parts: list[Part], users: pd.Index) -> int:

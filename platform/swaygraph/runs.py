@@ -55,6 +55,7 @@ class Run:
     inputs: dict[str, float] = field(default_factory=dict)
     objections: list[str] = field(default_factory=list)
     withheld: str | None = None
+    excluded_categories: list[str] = field(default_factory=list)
 
     @classmethod
     def open(cls, folder: Path, started_at: int | None = None) -> Self:

@@ -13,7 +13,7 @@ from swaygraph.progress import log
 from swaygraph.runs import Run
 from swaygraph.snapshot import Snapshot
 from swaygraph.staging import Staging
-from swaygraph.store import exclusions, faults
+from swaygraph.store import exclusions, faults, footprint
 from swaygraph.store.connection import Connection
 from swaygraph.store.extract import GraphSource
 from swaygraph.store.lease import Lease
@@ -97,6 +97,19 @@ class Workspace(Home):
             yield lease
             suppressions.save(lease.connection, self.settings)
             self._prune(lease)
+
+    @contextmanager
+    def withdrawing(self) -> Iterator[Lease]:
+        """As `writing`, for a job that only leaves people out, and so harms nobody else's nodes."""
+        if not footprint.has_gained_foreign_input(self.connection):
+            with self.writing() as lease:
+                yield lease
+            return
+        self.make(self.connection.graph_id())
+        # This lease does not count their nodes as ours, so other writes are still refused.
+        with Lease(self.connection, folder=self.settings.home, only_removing=True) as lease:
+            yield lease
+            suppressions.save(lease.connection, self.settings)
 
     def require_loadable(self) -> None:
         if self.connection.schema.attached:

@@ -227,3 +227,13 @@ def test_an_interrupted_replacement_is_finished_and_marked_as_newer(graph, town,
         with graph.writing():
             execute(graph, "MATCH (n:User|Item) WHERE NOT (n)--() DELETE n")
             assert contents(graph) == expected
+
+
+@pytest.mark.parametrize("replace", [False, True])
+def test_only_a_yes_makes_someone_contactable_again(graph, replace):
+    graph.load(users=table("user,contactable\na,no\nb,no\nc,yes"))
+    later = table("user,contactable\na,\nb,yes\nc,")
+    assert graph.load(users=later, replace=replace, dry_run=True).at[0, "updated"] == 2
+    graph.load(users=later, replace=replace)
+    found = execute(graph, "MATCH (u:User) RETURN u.id, u.contactable")
+    assert found == {("a", False), ("b", True), ("c", None)}

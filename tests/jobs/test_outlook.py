@@ -84,3 +84,14 @@ def test_a_huge_number_is_refused_by_name(command):
         "--limit is too large"
         in command("outlook", "next", "a", "--limit", 10**400, status=2).stderr
     )
+
+
+def test_nobody_is_next_who_has_answered_since_the_run(graph, town):
+    venue = town.items.query("kind == 'venue'")["item"].iloc[0]
+    graph.load(**town.tables)
+    as_of = graph.refresh("popularity").at[0, "as_of"]
+    first = graph.who_is_next(venue)[["user"]][:2]
+    graph.load(actions=first.assign(item=venue, time=as_of, status=["yes", "no"]))
+    later = graph.who_is_next(venue, limit=1000)
+    assert not later["user"].isin(first["user"]).any()
+    assert later["probability"].sum() == pytest.approx(1)

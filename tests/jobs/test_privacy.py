@@ -199,6 +199,38 @@ def test_a_large_erasure_is_no_collapse_but_hides_none(graph, town):
         graph.refresh("friend-count")
 
 
+@pytest.mark.parametrize("request_", ["opt-out", "exclusion", "category"])
+def test_a_large_opt_out_is_no_collapse_but_hides_none(graph, town, request_):
+    items = town.items.assign(category=["clinic" if n % 4 else "gig" for n in town.items.index])
+    graph.load(**town.tables | {"items": items})
+    graph.refresh("friend-count")
+    before = graph.published_run().inputs["actions"]
+    if request_ == "category":
+        graph.privacy_opt_out(categories="clinic")
+    else:
+        (graph.exclude if request_ == "exclusion" else graph.privacy_opt_out)(
+            town.users["user"][:100]
+        )
+    graph.load(friends=town.friends[-3:], replace=True, force=True)
+    with pytest.raises(RefusedError, match=r"collapsed: \d+ ties"):
+        graph.refresh("friend-count")
+    graph.load(friends=town.friends)
+    graph.refresh("friend-count")
+    assert graph.published_run().inputs["actions"] < before / 2
+
+
+def test_a_refit_hides_neither_a_refusal_nor_the_age_of_the_answers(graph, town):
+    graph.load(**town.tables)
+    graph.refresh("friend-count")
+    started_at = graph.published_run().started_at
+    with pytest.raises(RefusedError, match="stale"):
+        graph.refresh("friend-count", as_of="now")
+    graph.privacy_erase(WEN)
+    assert (graph.published_run().id, graph.published_run().started_at) == (3, started_at)
+    (problem,) = graph.status().problems
+    assert "Run 2 was refused" in problem
+
+
 def test_a_forced_run_is_refitted_while_its_input_is_unchanged(graph, town, monkeypatch):
     monkeypatch.setattr(checks, "objections", lambda *_: ["The model is poor."])
     graph.load(**town.tables)

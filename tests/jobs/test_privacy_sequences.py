@@ -126,13 +126,14 @@ def test_nobody_is_named_who_asked_not_to_be(graph, tmp_path):
     operator.play(["load", "refresh", "draw", *operator.random.sample(STEPS, len(STEPS)), "load"])
 
 
-def test_requests_outlive_a_restore_that_is_killed_or_replaces_a_broken_database(
+def test_requests_outlive_restores_even_one_that_is_killed_or_over_a_broken_database(
     own_server, tmp_path, command
 ):
     graph, operator = own_server, Operator(own_server, tmp_path, seed=2)
     operator.models = ["friend-count"]
-    for step in ("load", "refresh", "draw", "dump", "erase", "opt_out", "exclude"):
-        getattr(operator, step)()
+    steps = ["erase", "opt_out", "exclude", "dump", "refresh", "rollback", "clean"]
+    operator.random.shuffle(steps)
+    operator.play(["load", "refresh", "draw", "dump", *steps, "restore"])
     category = operator.tables["items"].at[0, "category"]
     graph.privacy_opt_out(categories=category)
     requests = graph.privacy_opt_out(), graph.exclusions()
@@ -161,6 +162,7 @@ def test_requests_outlive_a_restore_that_is_killed_or_replaces_a_broken_database
     for store in graph.server.data.glob("databases/*/neostore*"):
         store.write_text("broken")
     shutil.rmtree(graph.settings.home / "graphs")
+    del operator.dumps[1:]
     operator.restore()
     operator.play(["load"])
     assert_they_hold()

@@ -124,7 +124,7 @@ def test_a_run_of_format_1_opens(graph, town):
     graph.refresh("popularity")
     run = graph.published_run()
     fields = json.loads((run.folder / "run.json").read_text())
-    del fields["withheld"]
+    del fields["withheld"], fields["excluded_categories"]
     (run.folder / "run.json").write_text(json.dumps(fields | {"format": 1}))
     assert graph.published_run() == run
 

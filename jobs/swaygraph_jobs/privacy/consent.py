@@ -21,7 +21,7 @@ def opt_out(
     """
     ids, named = _asked(users, categories)
     if len(ids) or named:
-        with workspace.writing() as lease:
+        with workspace.withdrawing() as lease:
             leave_out(workspace, lease, ids, "opted-out", "privacy opt-out")
             if named:
                 exclusions.set_categories(lease, {*exclusions.categories(lease.connection), *named})

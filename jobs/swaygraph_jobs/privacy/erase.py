@@ -1,25 +1,23 @@
 """Erasing users from the graph and from the home, for good."""
 
 from collections.abc import Callable, Iterator
-from datetime import timedelta
-from functools import partial
 from math import isclose
 from pathlib import Path
 
 import pandas as pd
 
-from swaygraph import erasure, inboxes, rejects, suppressions, times
+from swaygraph import erasure, inboxes, rejects, suppressions
 from swaygraph.errors import InputError, RefusedError
+from swaygraph.gate.discounts import figures_of
 from swaygraph.manifests import read_manifest
 from swaygraph.models import saving
-from swaygraph.models.registry import Recipe
 from swaygraph.progress import log
 from swaygraph.store import exclusions
 from swaygraph.store.extract import GraphSource
 from swaygraph.store.runs import RunRecord, recorded_runs
 from swaygraph.workspace import Workspace
 from swaygraph_jobs.exclude import Users, ids_of
-from swaygraph_jobs.refresh import refresh
+from swaygraph_jobs.refresh import configured, learn_and_publish
 
 _BEYOND_REACH = [
     "Your input files",
@@ -63,20 +61,21 @@ def refitting(workspace: Workspace) -> Callable[[], str | None]:
     run = _shown_run(workspace)
     if run is None:
         return lambda: None
-    as_of, horizon = times.to_datetime(run.as_of), timedelta(milliseconds=run.horizon)
-    again = partial(refresh, workspace, run.model, as_of=as_of, horizon=horizon)
+    # A device that cannot be used is refused now, while the model stands.
     try:
         saved = read_manifest(workspace.saved_run(run).folder / erasure.RECIPE, saving.FORMAT)
     except (InputError, OSError, ValueError):
         log.warning("This home lacks the published run's model, so its own settings are used.")
+        recipe = configured(workspace, run.model)
     else:
-        # A device that cannot be used is refused now, while the model stands.
-        recipe = Recipe(**saved["recipe"], device=workspace.settings.device)
-        again = partial(again, recipe.settings, seed=recipe.seed)
+        made = saved["recipe"]
+        recipe = configured(workspace, run.model, made["settings"], seed=made["seed"])
 
     def refit() -> str | None:
         try:
-            again(force=_was_forced_on_this_input(workspace))
+            force = _was_forced_on_this_input(workspace)
+            # It keeps the run's start, so that it hides neither its age nor a later refusal.
+            learn_and_publish(workspace, recipe, run.as_of, run.horizon, run.started_at, force)
         except RefusedError:
             cause = " ".join(recorded_runs(workspace.connection)[0].objections)
         except InputError as error:
@@ -100,7 +99,7 @@ def _was_forced_on_this_input(workspace: Workspace) -> bool:
     run = _shown_run(workspace)
     if not (run and run.objections):
         return False
-    figures = erasure.figures_of(GraphSource(workspace.connection), run.as_of, run.horizon)
+    figures = figures_of(GraphSource(workspace.connection), run.as_of, run.horizon)
     shared = figures.keys() & run.figures.keys()
     return bool(shared) and all(isclose(figures[n], run.figures[n], abs_tol=1e-9) for n in shared)
 

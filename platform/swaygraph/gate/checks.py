@@ -10,7 +10,7 @@ from swaygraph.gate.figures import company_since
 from swaygraph.history import History
 from swaygraph.runs import Run
 from swaygraph.store.runs import RunRecord
-from swaygraph.times import ALWAYS, DAY, format_time
+from swaygraph.times import ALWAYS, DAY, NEVER, format_time
 
 FEWEST_ADOPTERS = 50
 _AUC_MARGIN = 0.1
@@ -18,9 +18,14 @@ _STANDARD_ERRORS = 3.5
 _QUIET_PERIODS = 10
 
 
-def objections(run: Run, history: History, runs: list[RunRecord], stale_after: int) -> list[str]:
-    """Why `run` should not be published, given the recorded `runs`, newest first."""
-    recent = _references(run, runs)
+def objections(
+    run: Run, history: History, runs: list[RunRecord], stale_after: int, of_all: bool = False
+) -> list[str]:
+    """Why `run` should not be published, given the recorded `runs`, newest first.
+
+    A run `of_all` the data is held to later runs too, since lost input may take the last action.
+    """
+    recent = _references(runs, NEVER if of_all else run.as_of)
     found = [*_behind_baselines(run), *_behind_recent_runs(run, recent)]
     if recent:
         found += [*_shrunken(run, recent[0]), *_shuffled(run, history, recent)]
@@ -52,11 +57,11 @@ def dried_up(history: History, stale_after: int) -> Iterator[str]:
         )
 
 
-def _references(run: Run, runs: list[RunRecord]) -> list[RunRecord]:
-    """The accepted runs up to this one's time. A forced run is a new normal, and ends the list."""
+def _references(runs: list[RunRecord], until: int) -> list[RunRecord]:
+    """The accepted runs up to a time. A forced run is a new normal, and ends the list."""
     found = []
     for other in runs:
-        if other.status in ("published", "superseded") and other.as_of <= run.as_of:
+        if other.status in ("published", "superseded") and other.as_of <= until:
             found.append(other)
             if other.objections:
                 break

@@ -37,13 +37,18 @@ _DETAILS = {
 
 
 class GraphSource(Source):
-    """The graph less its excluded categories, and the users `left_out`: by default, its list."""
+    """The graph less the users `left_out` and some `categories`: by default, those it lists."""
 
-    def __init__(self, connection: Connection, left_out: pd.Index | None = None) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        left_out: pd.Index | None = None,
+        categories: list[str] | None = None,
+    ) -> None:
         super().__init__(partial(louvain, connection))
         self._connection = connection
         self.left_out = exclusions.listed(connection) if left_out is None else left_out
-        self._categories = exclusions.categories(connection)
+        self._categories = exclusions.categories(connection) if categories is None else categories
 
     def read_all(self) -> Records:
         attached.require_readable(self._connection)

@@ -51,6 +51,14 @@ def require_free_names(connection: Connection) -> None:
         raise InputError("\n".join([*taken, f"Nothing was written.{advice}"]))
 
 
+def has_gained_foreign_input(connection: Connection) -> bool:
+    """Whether somebody else's users or items have turned up in a graph that we loaded."""
+    mark = connection.mark()
+    if mark is None or mark.cleaned or mark.mapping.attach or connection.schema.attached:
+        return False
+    return bool(_foreign_input(connection, mark))
+
+
 def _foreign_input(connection: Connection, mark: Mark | None) -> list[str]:
     """The labels and types under which a load, or an erasure, would change somebody else's data."""
     if mark and not mark.mapping.attach:

@@ -45,6 +45,19 @@ def test_their_nodes_are_noticed_when_they_turn_up_later(graph, theirs):
     assert contents(graph) == before
 
 
+def test_people_can_still_opt_out_once_their_nodes_have_turned_up(graph, town):
+    graph.load(**town.tables)
+    graph.refresh("friend-count")
+    execute(graph, "CREATE (:User {id: 'ann', email: 'a'})")
+    first, second = town.users["user"][:2]
+    assert graph.privacy_opt_out([first, "ann"])["user"].isin([first, "ann"]).sum() == 2
+    graph.exclude(second)
+    assert not graph.export_influence().isin([first, second]).any(axis=None)
+    assert execute(graph, "MATCH (u:User {id: 'ann'}) RETURN u.email, size(keys(u))") == {("a", 2)}
+    with pytest.raises(InputError, match="did not load"):
+        graph.load(users=USERS)
+
+
 def test_our_graph_may_be_added_to_and_annotated(graph):
     execute(graph, "CREATE (:Payment)-[:FOR]->(:Order)")
     graph.load(friends=table("user,friend\nbob,cy"))
