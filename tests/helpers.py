@@ -80,6 +80,16 @@ def empty(workspace):
             pass
 
 
+def ending_lately(tables, days_ago=0):
+    """The tables, moved in time, since a log that ended long ago gets no forecasts as of now."""
+    age = (pd.Timestamp.now("UTC") - tables["actions"]["time"].max()).floor("D")
+    shift = age - pd.Timedelta(days=days_ago)
+    return {
+        name: rows.assign(**{c: at + shift for c, at in rows.select_dtypes("datetimetz").items()})
+        for name, rows in tables.items()
+    }
+
+
 def with_bot(town, name="bot"):
     """The town's tables, and an account with 60 friends that is first on every item."""
     first = town.actions.groupby("item", as_index=False)["time"].min()

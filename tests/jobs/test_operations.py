@@ -15,6 +15,7 @@ from tests.helpers import (
     assert_same_history,
     contents,
     empty,
+    ending_lately,
     execute,
     run_statuses,
     table,
@@ -63,7 +64,7 @@ def test_excluding_users_equals_never_having_had_them(graph, town):
 
 
 def test_a_refused_run_leaves_yesterdays_answers(graph, town, command):
-    graph.load(**town.tables)
+    graph.load(**ending_lately(town.tables, days_ago=10))
     graph.refresh("popularity")
     before = contents(graph)
     assert "stale" in command("refresh", "--model=friend-count", "--as-of=now", status=3).stderr
@@ -83,7 +84,7 @@ def test_a_refused_run_leaves_yesterdays_answers(graph, town, command):
 
 def test_a_first_run_on_small_data_publishes_with_a_warning(graph, town, caplog, monkeypatch):
     assert status(graph).problems == ["Nothing is published."]
-    graph.load(friends=town.friends, actions=town.actions[:100])
+    graph.load(**ending_lately({"friends": town.friends, "actions": town.actions[:100]}, 10))
     graph.refresh("friend-count", as_of="now")
     assert "Too little happened" in caplog.text
     assert "The input is stale" in caplog.text

@@ -23,7 +23,7 @@ from swaygraph_jobs.nightly.journal import Night, last_night
 from swaygraph_jobs.nightly.schedule import alarm_clock, is_due
 from swaygraph_jobs.nightly.timetable import Timetable
 from swaygraph_jobs.status import status
-from tests.helpers import execute
+from tests.helpers import ending_lately, execute
 
 NEW_YEAR = datetime(2025, 1, 1, 12, tzinfo=UTC)
 
@@ -170,7 +170,7 @@ def test_the_images_entry_point_runs_a_night_on_an_outside_server(graph, town, c
     assert program == "swaygraph"
     inbox = tmp_path / "inbox"
     inbox.mkdir()
-    for name, rows in town.tables.items():
+    for name, rows in ending_lately(town.tables).items():
         drop(inbox / f"{name}-monday.csv", rows.to_csv(index=False))
     drop(inbox / "0-actions.csv", "ada-secret,x,2024-01-01\n")
     drop(inbox / "notes.txt", "hello")
