@@ -6,8 +6,8 @@ from functools import partial
 import pandas as pd
 
 from benchmarks.harness import scratch_graph, seconds
-from swaygraph.ray_session import local_cluster
-from swaygraph.runs import Run
+from swaygraph.distributed.ray_session import local_cluster
+from swaygraph.runs.artifact import Run
 from swaygraph.simulation import simulate_town
 
 WORKERS = 2

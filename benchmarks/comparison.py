@@ -6,7 +6,7 @@ python -m benchmarks.comparison
 import pandas as pd
 
 from benchmarks.harness import data_set, scratch_graph
-from swaygraph_jobs.evaluate import evaluate
+from swaygraph_jobs.evaluation.evaluate import evaluate
 
 FOLDS = {"gowalla": None, "foursquare-nyc": 1, "foursquare-kuala-lumpur": 1}
 MODELS = "g-sidl,g-sidl:cell=lstm,g-sidl:cell=gru,l-sidl,ic-sidl,cc-sidl,ifc-sidl,lt,ic-em"

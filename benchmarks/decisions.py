@@ -16,7 +16,7 @@ from benchmarks.harness import scratch_graph
 from swaygraph.campaigns.arms import Design
 from swaygraph.campaigns.lift import Arm, interval
 from swaygraph.models.registry import Recipe
-from swaygraph.prospects import Prospects
+from swaygraph.serving.audience import Prospects
 from swaygraph.simulation import simulate_town
 from swaygraph.spread.network import Network
 from swaygraph.spread.reach import reach

@@ -11,12 +11,12 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import scratch_graph, seconds, tables_in
-from swaygraph import first_load
+from swaygraph.workspace import bulk_import
 
 LEAST_ROWS = {"offline": 0, "online": math.inf}
 
 if __name__ == "__main__":
     for way in sys.argv[2:] or LEAST_ROWS:
-        vars(first_load).update(LEAST_ROWS=LEAST_ROWS[way])
+        vars(bulk_import).update(LEAST_ROWS=LEAST_ROWS[way])
         with scratch_graph() as graph:
             print(f"{way}: {seconds(partial(graph.load, **tables_in(Path(sys.argv[1])))):.1f} s")

@@ -14,14 +14,14 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import data_set
-from swaygraph.gate.checks import objections
-from swaygraph.gate.figures import input_figures
-from swaygraph.history import History
-from swaygraph.records import Records
-from swaygraph.runs import Run
+from swaygraph.history.history import History
+from swaygraph.history.records import Records
+from swaygraph.runs.artifact import Run
+from swaygraph.runs.gate import objections
+from swaygraph.runs.input_stats import input_figures
 from swaygraph.store.runs import RunRecord
 from swaygraph.times import DAY
-from swaygraph_loaders.checking import check_tables
+from swaygraph_loaders.validation.checking import check_tables
 
 SETS = ["gowalla", "foursquare-nyc", "foursquare-kuala-lumpur", "ciao", "meetup"]
 HORIZON = 30 * DAY

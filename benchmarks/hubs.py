@@ -25,14 +25,14 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import PeakMemory, scratch_graph, seconds
-from swaygraph import exposures
-from swaygraph.crowds import chance_of_at_least
+from swaygraph.analysis.predictability import predictability
 from swaygraph.evaluation.backtest import Backtest, carried_forward
-from swaygraph.explanations import causes
+from swaygraph.history import exposures
 from swaygraph.models.registry import MODELS, Recipe
-from swaygraph.predictability import predictability
-from swaygraph.predictions import predict_all
-from swaygraph.prospects import Prospects
+from swaygraph.scoring.batch import predict_all
+from swaygraph.serving.audience import Prospects
+from swaygraph.serving.explanations import causes
+from swaygraph.serving.poisson_binomial import chance_of_at_least
 from swaygraph.times import DAY
 from swaygraph_loaders.frames import snapshot_of
 

@@ -12,13 +12,13 @@ import torch
 from torch.nn import functional
 
 from benchmarks.harness import data_set, seconds
-from swaygraph.arrays import take
 from swaygraph.models.cascades.network import PathNetwork, event_times, query_times
 from swaygraph.models.cascades.samples import Samples, paired_samples
 from swaygraph.models.cascades.timeline import PIECE, Timeline
 from swaygraph.models.registry import Recipe
 from swaygraph.models.training import train
 from swaygraph.times import DAY
+from swaygraph.utils.arrays import take
 from swaygraph_loaders.frames import snapshot_of
 
 BATCH, EVERY = 512, 20

@@ -19,7 +19,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
-from swaygraph_loaders.checking import check_tables
+from swaygraph_loaders.validation.checking import check_tables
 
 
 def write_actions(path: Path, rows: int) -> None:

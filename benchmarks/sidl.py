@@ -18,14 +18,14 @@ import torch
 from torch import Tensor, nn
 
 from benchmarks.harness import data_set, seconds
-from swaygraph.arrays import Ints, offsets, spans
-from swaygraph.evaluation.paper import PaperFold, PaperProtocol
-from swaygraph.exposures import Pairs
-from swaygraph.history import History
+from swaygraph.evaluation.protocols.paper import PaperFold, PaperProtocol
+from swaygraph.history.exposures import Pairs
+from swaygraph.history.history import History
 from swaygraph.models.registry import Recipe
 from swaygraph.models.sidl.config import PAPER, GlobalConfig, LocalConfig
 from swaygraph.models.sidl.inputs import Inputs
 from swaygraph.models.sidl.networks import Networks
+from swaygraph.utils.arrays import Ints, offsets, spans
 from swaygraph_loaders.frames import snapshot_of
 
 Row = dict[str, object]

@@ -15,11 +15,11 @@ from neo4j import Result
 
 from benchmarks.harness import scratch_graph, seconds
 from swaygraph.simulation import Town, simulate_town
-from swaygraph.store.extract import node_numbers, read_by_user
-from swaygraph.store.load import write_tables
-from swaygraph.store.publish import edge_changes, write_in_turn
+from swaygraph.store.ingest.load import write_tables
+from swaygraph.store.publish.predictions import edge_changes, write_in_turn
+from swaygraph.store.read.extract import node_numbers, read_by_user
 from swaygraph_jobs import Swaygraph
-from swaygraph_loaders.checking import check_tables
+from swaygraph_loaders.validation.checking import check_tables
 
 USUAL_LOAD = """UNWIND $rows AS row
     MERGE (user:User {id: row.user}) MERGE (item:Item {id: row.item})

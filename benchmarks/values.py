@@ -13,7 +13,7 @@ import pandas as pd
 from sklearn.metrics import f1_score, roc_auc_score
 
 from benchmarks.harness import scratch_graph, seconds
-from swaygraph.store.panels import read_panel
+from swaygraph.store.read.panels import read_panel
 from swaygraph.values import text
 from swaygraph.values.evaluation import backtest, compare
 from swaygraph.values.forecast import MODELS, forecast

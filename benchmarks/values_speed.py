@@ -9,7 +9,7 @@ import argparse
 from functools import partial
 
 from benchmarks.harness import scratch_graph, seconds
-from swaygraph.store.panels import read_panel
+from swaygraph.store.read.panels import read_panel
 from swaygraph.values.forecast import forecast
 from swaygraph.values.options import DEFAULT_MODEL, Options
 from swaygraph.values.simulation import simulate_egos

@@ -13,13 +13,14 @@ from functools import partial
 from importlib import import_module
 from itertools import count
 
-from swaygraph import runs
-from swaygraph.store import columns, load
+from swaygraph.runs import artifact
+from swaygraph.store import columns
+from swaygraph.store.ingest import load
 from swaygraph_jobs.cli import main
 
 if __name__ == "__main__":
     _, name, point, calls, *sys.argv[1:] = sys.argv
-    runs._ROWS_PER_PART = 1000
+    artifact._ROWS_PER_PART = 1000
     load.batches = partial(columns.batches, size=1000)
     place, _, function = point.partition(":")
     module, counter = import_module(place), count(1)

@@ -1,32 +1,16 @@
 """The Python interface: one method for each command."""
 
-from swaygraph.workspace import Workspace
-from swaygraph_jobs import (
-    answers,
-    audience,
-    backup,
-    campaign,
-    clean,
-    database,
-    doctor,
-    evaluate,
-    exclude,
-    explain,
-    load,
-    outlook,
-    predict,
-    refresh,
-    rollback,
-    seeds,
-    shuffle,
-    status,
-    study,
-    update,
-    values,
-    viewing,
-)
-from swaygraph_jobs.nightly import schedule
-from swaygraph_jobs.privacy import consent, disclosure, erase
+from swaygraph.workspace.workspace import Workspace
+from swaygraph_jobs import values
+from swaygraph_jobs.admin import backup, clean, database
+from swaygraph_jobs.evaluation import evaluate, shuffle, study
+from swaygraph_jobs.ingest import load
+from swaygraph_jobs.nightly import doctor, schedule, status
+from swaygraph_jobs.output import answers, viewing
+from swaygraph_jobs.pipeline import refresh, rollback, update
+from swaygraph_jobs.privacy import consent, disclosure, erase, exclude
+from swaygraph_jobs.scoring import explain, outlook, predict
+from swaygraph_jobs.targeting import audience, campaign, seeds
 
 
 class Swaygraph(Workspace):

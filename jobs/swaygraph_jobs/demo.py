@@ -5,9 +5,9 @@ from pathlib import Path
 import pandas as pd
 
 from swaygraph.errors import InputError
-from swaygraph.progress import log
 from swaygraph.server.private import make_home
 from swaygraph.simulation import simulate_town
+from swaygraph.utils.progress import log
 from swaygraph.values.simulation import simulate_egos
 from swaygraph_jobs.api import Swaygraph
 

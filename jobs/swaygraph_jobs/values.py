@@ -11,21 +11,21 @@ import numpy as np
 import pandas as pd
 
 from swaygraph import times
-from swaygraph.communities import keep_ids
+from swaygraph.analysis.communities import keep_ids
 from swaygraph.errors import InputError
-from swaygraph.history import pair_codes
-from swaygraph.progress import log
+from swaygraph.history.history import pair_codes
 from swaygraph.snapshot import Snapshot
 from swaygraph.store.connection import Connection
-from swaygraph.store.extract import GraphSource, published_communities
-from swaygraph.store.louvain import louvain
-from swaygraph.store.panels import read_panel
-from swaygraph.store.values import Profiles, community_means, replace_values
+from swaygraph.store.publish.values import Profiles, community_means, replace_values
+from swaygraph.store.read.extract import GraphSource, published_communities
+from swaygraph.store.read.louvain import louvain
+from swaygraph.store.read.panels import read_panel
+from swaygraph.utils.progress import log
 from swaygraph.values import drift
 from swaygraph.values.options import DEFAULT_MODEL, Options
 from swaygraph.values.panel import Panel
-from swaygraph.workspace import Workspace
-from swaygraph_jobs.answers import query
+from swaygraph.workspace.workspace import Workspace
+from swaygraph_jobs.output.answers import query
 
 if TYPE_CHECKING:
     from swaygraph.values.forecast import Forecast
@@ -108,7 +108,7 @@ def forecast(
 def plot(workspace: Workspace, out: str | Path, users: str | Iterable[str] = ()) -> pd.DataFrame:
     """Draw these users' written trajectories, or with none the largest communities'."""
     from swaygraph.values.charts import trajectories
-    from swaygraph_jobs.drawing import drawing
+    from swaygraph_jobs.output.drawing import drawing
 
     draw = drawing(trajectories, out)
     advice = "Profiles are written by `swaygraph values forecast`."

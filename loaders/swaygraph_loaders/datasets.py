@@ -10,10 +10,10 @@ from urllib.request import urlopen
 import platformdirs
 
 from swaygraph.errors import InputError, ServerError
-from swaygraph.files import atomically
-from swaygraph.progress import log
 from swaygraph.settings import Settings
-from swaygraph_loaders.unpacking import require_modest_size
+from swaygraph.utils.files import atomically
+from swaygraph.utils.progress import log
+from swaygraph_loaders.readers.unpacking import require_modest_size
 
 SNAP = "https://snap.stanford.edu/data"
 DATASETS = ("gowalla", "brightkite")

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from swaygraph.errors import InputError
-from swaygraph.tables import TABLES
+from swaygraph.schema.tables import TABLES
 from swaygraph_loaders.options import Options
 
 

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 import pandas as pd
 
 from swaygraph.errors import InputError
-from swaygraph.records import Records
+from swaygraph.history.records import Records
+from swaygraph.schema.tables import TABLES
 from swaygraph.snapshot import InMemory, Louvain, Snapshot
-from swaygraph.tables import TABLES
 from swaygraph.times import Time, parse_time
-from swaygraph_loaders.checking import check_tables
-from swaygraph_loaders.reading import Input
+from swaygraph_loaders.readers.reading import Input
+from swaygraph_loaders.validation.checking import check_tables
 
 
 def snapshot_of(

@@ -5,11 +5,11 @@ import re
 import pandas as pd
 
 from swaygraph.errors import InputError
-from swaygraph.tables import Table
-from swaygraph_loaders.checking import parse_all
-from swaygraph_loaders.headers import Wanted
+from swaygraph.schema.tables import Table
 from swaygraph_loaders.options import LiteralIds, Options
-from swaygraph_loaders.reading import Input
+from swaygraph_loaders.readers.headers import Wanted
+from swaygraph_loaders.readers.reading import Input
+from swaygraph_loaders.validation.checking import parse_all
 
 
 def read_users(source: Input, literal_ids: LiteralIds | None = None) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 import pandas as pd
 
 from swaygraph.errors import InputError
-from swaygraph.tables import Role
+from swaygraph.schema.tables import Role
 
 ORDERS = ("day-first", "month-first")
 MILLISECONDS_PER = {"epoch-seconds": 1000, "epoch-milliseconds": 1, "spreadsheet": 86_400_000}

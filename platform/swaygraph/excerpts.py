@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from swaygraph.history import History
+from swaygraph.history.history import History
 from swaygraph.snapshot import Scope, Snapshot
 
 

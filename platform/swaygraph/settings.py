@@ -14,9 +14,9 @@ from pydantic_settings import (
     TomlConfigSettingsSource,
 )
 
-from swaygraph.attachment import Attachment, Name
 from swaygraph.errors import InputError
-from swaygraph.mapping import GraphMapping
+from swaygraph.schema.attachment import Attachment, Name
+from swaygraph.schema.mapping import GraphMapping
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 Size = Annotated[str, Field(pattern=r"^\d+[mg]$")]

@@ -12,7 +12,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from swaygraph.arrays import Array, Floats, Ints, offsets
+from swaygraph.utils.arrays import Array, Floats, Ints, offsets
 
 _NEIGHBOURHOOD = 60
 _GIVEN = """Ada Amir Bea Carlos Chen Dara Elif Farah Gus Hana Imani Ivo Jun Kofi Lena Mateo Mei Nia

@@ -10,12 +10,12 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from swaygraph.arrays import Ints, run_starts, where
 from swaygraph.errors import InputError
-from swaygraph.history import History, pair_codes
-from swaygraph.records import Records
+from swaygraph.history.history import History, pair_codes
+from swaygraph.history.records import Records
+from swaygraph.history.workers import HERE, Workers
 from swaygraph.times import format_time
-from swaygraph.workers import HERE, Workers
+from swaygraph.utils.arrays import Ints, run_starts, where
 
 # Takes the two ends of each undirected tie, and gives a label for each node, indexed by node.
 Louvain = Callable[[Ints, Ints], pd.Series]

@@ -7,7 +7,7 @@ import pytest
 from swaygraph.errors import InputError
 from swaygraph.server import jars
 from swaygraph.server.private import USERNAME
-from swaygraph.store import publish
+from swaygraph.store.publish import predictions
 from swaygraph.times import ALWAYS, parse_time
 from swaygraph_jobs import Swaygraph
 from tests.attaching import MAPPING, NAMES, attached, everything, wipe
@@ -140,7 +140,7 @@ def test_a_taken_name_is_refused_with_the_setting_that_frees_it(graph, town):
 
 
 def test_a_node_that_they_replace_during_a_publish_gets_nothing(graph, town, monkeypatch):
-    leaver, write = town.users.at[0, "user"], publish.write_part
+    leaver, write = town.users.at[0, "user"], predictions.write_part
     with attached(graph, town.tables) as theirs:
 
         def replace_first(*arguments):
@@ -149,7 +149,7 @@ def test_a_node_that_they_replace_during_a_publish_gets_nothing(graph, town, mon
             execute(graph, change, id=leaver)
             write(*arguments)
 
-        monkeypatch.setattr(publish, "write_part", replace_first)
+        monkeypatch.setattr(predictions, "write_part", replace_first)
         theirs.refresh("friend-count", force=True)
         edges = theirs.export_influence()
         assert len(edges)

@@ -13,12 +13,13 @@ import neo4j
 import psutil
 import pytest
 
-from swaygraph import runs
 from swaygraph.errors import BusyError, InputError, ServerError
-from swaygraph.store import columns, publish
-from swaygraph.store import load as store_load
+from swaygraph.runs import artifact
+from swaygraph.store import columns
+from swaygraph.store.ingest import load as store_load
+from swaygraph.store.publish import predictions
 from swaygraph_jobs import Swaygraph
-from swaygraph_jobs.status import status
+from swaygraph_jobs.nightly.status import status
 from tests.helpers import answers, contents, empty, execute, run_statuses, table
 
 DOOMED = Path(__file__).parents[1] / "doomed.py"
@@ -56,13 +57,13 @@ def test_a_refresh_killed_at_any_stage(graph, town):
     graph.refresh("popularity")
     expected = answers(graph)
     for stage, point, calls, runs_mixed in [
-        ("reading", "swaygraph.store.extract:read_by_user", 1, 1),
-        ("finding communities", "swaygraph.store.louvain:_drop_orphans", 1, 1),
-        ("training", "swaygraph.models.counts:base_rate", 3, 1),
+        ("reading", "swaygraph.store.read.extract:read_by_user", 1, 1),
+        ("finding communities", "swaygraph.store.read.louvain:_drop_orphans", 1, 1),
+        ("training", "swaygraph.models.baselines:base_rate", 3, 1),
         ("saving", "swaygraph.models.saving:write_manifest", 1, 1),
-        ("saved but not begun", "swaygraph.store.publish:node_numbers", 1, 1),
-        ("inside a transaction", "swaygraph.store.publish:_execute", 7, 2),
-        ("all written but not marked so", "swaygraph.store.publish:withdraw", 1, 1),
+        ("saved but not begun", "swaygraph.store.publish.predictions:node_numbers", 1, 1),
+        ("inside a transaction", "swaygraph.store.publish.predictions:_execute", 7, 2),
+        ("all written but not marked so", "swaygraph.store.publish.predictions:withdraw", 1, 1),
     ]:
         kill_at(point, calls, "refresh", "--model=friend-count")
         assert len(runs_shown(graph)) == runs_mixed, stage
@@ -80,9 +81,9 @@ def test_a_load_killed_at_any_stage(graph, town, tmp_path):
     graph.load(actions=town.actions)
     expected = contents(graph)
     for point, calls, saved in [
-        ("swaygraph.staging:write_manifest", 1, False),
-        ("swaygraph.store.load:_write_actions", 2, True),
-        ("swaygraph.staging:write_tables", 1, True),
+        ("swaygraph.workspace.staging:write_manifest", 1, False),
+        ("swaygraph.store.ingest.load:_write_actions", 2, True),
+        ("swaygraph.workspace.staging:write_tables", 1, True),
     ]:
         empty(graph)
         kill_at(point, calls, "load", "--actions", tmp_path / "actions.csv")
@@ -98,7 +99,7 @@ def test_the_server_killed_during_a_load_and_during_a_publish(own_server, town, 
     monkeypatch.setattr(
         neo4j.GraphDatabase, "driver", lambda uri, **o: driver(uri, **o | impatient)
     )
-    monkeypatch.setattr(runs, "_ROWS_PER_PART", 1000)
+    monkeypatch.setattr(artifact, "_ROWS_PER_PART", 1000)
     monkeypatch.setattr(store_load, "batches", partial(columns.batches, size=1000))
 
     def kill_server_in_second(module, function):
@@ -122,7 +123,7 @@ def test_the_server_killed_during_a_load_and_during_a_publish(own_server, town, 
     assert execute(graph, ACTIONS) == {(len(town.actions),)}
     expected = answers(graph)
 
-    kill_server_in_second(publish, "write_part")
+    kill_server_in_second(predictions, "write_part")
     with pytest.raises(ServerError):
         graph.refresh("friend-count")
     assert runs_shown(graph) == {1, 2}
@@ -196,7 +197,7 @@ def test_a_load_that_the_server_rejects_is_set_aside(graph):
 
 def test_damaged_files_hold_up_no_later_run(graph, town, monkeypatch):
     graph.load(**town.tables)
-    interrupt(monkeypatch, publish, "write_part", lambda: graph.refresh("popularity"))
+    interrupt(monkeypatch, predictions, "write_part", lambda: graph.refresh("popularity"))
     (graph.run_folder(1) / "users/000000.parquet").write_text("damaged")
     interrupt(monkeypatch, store_load, "_upsert", lambda: graph.load(users=town.users))
     (graph.staging.pending()[0] / "users.parquet").write_text("damaged")

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from swaygraph.errors import InputError, ServerError
-from swaygraph.store import values as stored
+from swaygraph.store.publish import values as stored
 from swaygraph.values.simulation import simulate_egos
 from swaygraph_jobs import Swaygraph
 from tests.attaching import everything, wipe
@@ -171,7 +171,7 @@ def test_the_next_writer_finishes_a_killed_forecast(graph, egos):
     expected = written(graph)
     graph.values_forecast(as_of="2021-07-01")
     earlier = written(graph)
-    words = ["SIGKILL", "swaygraph.store.values:write_users", "1", "values", "forecast"]
+    words = ["SIGKILL", "swaygraph.store.publish.values:write_users", "1", "values", "forecast"]
     assert subprocess.run([sys.executable, DOOMED, *words]).returncode == -signal.SIGKILL
     assert written(graph) == earlier != expected
     graph.exclude("stranger")

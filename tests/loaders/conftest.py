@@ -1,7 +1,7 @@
 import pytest
 
-from swaygraph_loaders.checking import check_tables
 from swaygraph_loaders.formats import options_for
+from swaygraph_loaders.validation.checking import check_tables
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 // The strongest chain of influence from one user to another, however long: a row per tie.
 // $a (user): where the chain starts.
 // $b (user): where it ends.
-// Cypher cannot search by weight, so swaygraph.store.chains first finds the chain's $nodes.
+// Cypher cannot search by weight, so swaygraph.store.read.chains first finds the chain's $nodes.
 UNWIND range(1, size($nodes) - 1) AS step
 MATCH (source) WHERE id(source) = $nodes[step - 1]
 MATCH (source)-[tie:INFLUENCES]->(target) WHERE id(target) = $nodes[step]

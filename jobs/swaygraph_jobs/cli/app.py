@@ -10,7 +10,7 @@ from swaygraph.errors import InputError
 from swaygraph_jobs.cli.logs import LogFormat, log_to_stderr
 
 if TYPE_CHECKING:
-    from swaygraph.workspace import Workspace
+    from swaygraph.workspace.workspace import Workspace
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -82,7 +82,7 @@ def chosen_home(home: Path | None) -> Path | None:
 
 
 def open_workspace(home: Path | None, **settings: Any) -> "Workspace":
-    from swaygraph.workspace import Workspace
+    from swaygraph.workspace.workspace import Workspace
 
     return Workspace(chosen_home(home), **settings)
 

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from swaygraph.escaping import escaped_cell, line_ending
+from swaygraph.utils.escaping import escaped_cell, line_ending
 
 if TYPE_CHECKING:
     import pandas as pd

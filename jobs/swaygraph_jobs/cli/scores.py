@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from swaygraph.evaluation.forecast import GROUPS
-from swaygraph.evaluation.horizon import HORIZONS
+from swaygraph.evaluation.protocols.forecast import GROUPS
+from swaygraph.evaluation.protocols.horizon import HORIZONS
 from swaygraph_jobs.cli.printing import print_json, print_rows
 
 _TITLES = {

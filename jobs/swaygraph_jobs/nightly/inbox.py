@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any, Self
 
 from swaygraph.errors import BusyError, DiskError, InputError, ServerError
-from swaygraph.progress import log
+from swaygraph.schema.tables import TABLES
 from swaygraph.settings import Settings
-from swaygraph.staging import SetAside
-from swaygraph.tables import TABLES
-from swaygraph_loaders.checking import check_tables
+from swaygraph.utils.progress import log
+from swaygraph.workspace.staging import SetAside
 from swaygraph_loaders.formats import options_for
+from swaygraph_loaders.validation.checking import check_tables
 
 QUIET_SECONDS = 60
 _UNFINISHED = {".tmp", ".part", ".partial", ".filepart", ".crdownload"}

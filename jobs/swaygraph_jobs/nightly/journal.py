@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from swaygraph.files import atomically
-from swaygraph.manifests import read_manifest, write_manifest
+from swaygraph.utils.files import atomically
+from swaygraph.utils.manifests import read_manifest, write_manifest
 
 FORMAT = 1
 _FILE = "last-night.json"

@@ -8,19 +8,20 @@ from datetime import UTC, datetime
 from apscheduler.schedulers.background import BackgroundScheduler
 from filelock import FileLock, Timeout
 
-from swaygraph import inboxes, times
+from swaygraph import times
 from swaygraph.errors import BusyError, DiskError, InputError, RefusedError, ServerError
-from swaygraph.progress import log
 from swaygraph.server.private import make_home
+from swaygraph.utils.progress import log
 from swaygraph.values.options import Options
-from swaygraph.workspace import Workspace
+from swaygraph.workspace import inboxes
+from swaygraph.workspace.workspace import Workspace
 from swaygraph_jobs import values
-from swaygraph_jobs.doctor import check_settings, doctor
-from swaygraph_jobs.load import load
+from swaygraph_jobs.ingest.load import load
+from swaygraph_jobs.nightly.doctor import check_settings, doctor
 from swaygraph_jobs.nightly.inbox import Inbox
 from swaygraph_jobs.nightly.journal import Night, last_night, remember
 from swaygraph_jobs.nightly.timetable import Timetable
-from swaygraph_jobs.refresh import refresh
+from swaygraph_jobs.pipeline.refresh import refresh
 
 RETRY_SECONDS = 600
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 import pandas as pd
 
 from swaygraph.errors import InputError
-from swaygraph.progress import log
 from swaygraph.store import exclusions
-from swaygraph.store.publish import withdraw_categories
-from swaygraph.workspace import Workspace
-from swaygraph_jobs.exclude import Users, ids_of, leave_out
+from swaygraph.store.publish.predictions import withdraw_categories
+from swaygraph.utils.progress import log
+from swaygraph.workspace.workspace import Workspace
+from swaygraph_jobs.privacy.exclude import Users, ids_of, leave_out
 
 
 def opt_out(

@@ -3,12 +3,12 @@
 import pandas as pd
 
 import swaygraph_cypher
+from swaygraph.analysis.predictability import predictability
 from swaygraph.campaigns.arms import Campaigns
 from swaygraph.errors import InputError
-from swaygraph.predictability import predictability
-from swaygraph.store.queries import ask_file
-from swaygraph.workspace import Workspace
-from swaygraph_jobs.answers import as_frame
+from swaygraph.store.read.queries import ask_file
+from swaygraph.workspace.workspace import Workspace
+from swaygraph_jobs.output.answers import as_frame
 
 
 def export(workspace: Workspace, user: str | int) -> dict[str, pd.DataFrame]:

@@ -6,18 +6,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from swaygraph import erasure, inboxes, rejects, suppressions
 from swaygraph.errors import InputError, RefusedError
-from swaygraph.gate.discounts import figures_of
-from swaygraph.manifests import read_manifest
 from swaygraph.models import saving
-from swaygraph.progress import log
 from swaygraph.store import exclusions
-from swaygraph.store.extract import GraphSource
+from swaygraph.store.read.extract import GraphSource
 from swaygraph.store.runs import RunRecord, recorded_runs
-from swaygraph.workspace import Workspace
-from swaygraph_jobs.exclude import Users, ids_of
-from swaygraph_jobs.refresh import configured, learn_and_publish
+from swaygraph.utils.manifests import read_manifest
+from swaygraph.utils.progress import log
+from swaygraph.workspace import erasure, inboxes, rejects, suppressions
+from swaygraph.workspace.discounts import figures_of
+from swaygraph.workspace.workspace import Workspace
+from swaygraph_jobs.pipeline.refresh import configured, learn_and_publish
+from swaygraph_jobs.privacy.exclude import Users, ids_of
 
 _BEYOND_REACH = [
     "Your input files",

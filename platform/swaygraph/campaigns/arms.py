@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from swaygraph import files
-from swaygraph.arrays import keys_of, mix
 from swaygraph.errors import InputError
-from swaygraph.manifests import read_manifest, write_manifest
+from swaygraph.utils import files
+from swaygraph.utils.arrays import keys_of, mix
+from swaygraph.utils.manifests import read_manifest, write_manifest
 
 FORMAT = 1
 _MANIFEST, _ARMS = "campaign.json", "arms.parquet"

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import stats
 
-from swaygraph.arrays import Floats
+from swaygraph.utils.arrays import Floats
 
 LEVEL = 0.95
 POWER = 0.8

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from swaygraph.arrays import Bools, Floats
 from swaygraph.errors import InputError
 from swaygraph.evaluation.metrics import forecast_metrics
-from swaygraph.history import History
+from swaygraph.history.history import History
+from swaygraph.history.sampling import Outcomes, sample_outcomes
 from swaygraph.models.base import Model
 from swaygraph.models.calibration import Calibration
 from swaygraph.models.registry import Recipe
-from swaygraph.outcomes import Outcomes, sample_outcomes
 from swaygraph.snapshot import Snapshot
 from swaygraph.times import NEVER
+from swaygraph.utils.arrays import Bools, Floats
 
 
 @dataclass(frozen=True, eq=False)

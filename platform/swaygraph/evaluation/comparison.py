@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from swaygraph.arrays import Floats
 from swaygraph.errors import InputError
-from swaygraph.evaluation.protocol import Fold, Protocol
+from swaygraph.evaluation.protocols.base import Fold, Protocol
 from swaygraph.models.registry import Recipe
-from swaygraph.progress import log
+from swaygraph.utils.arrays import Floats
+from swaygraph.utils.progress import log
 
 _INTERVAL = (0.025, 0.975)
 

@@ -6,11 +6,11 @@ at another. After an outage, a burst or fast growth, the two can be far apart.
 
 import numpy as np
 
-from swaygraph.arrays import Floats, Ints, take
-from swaygraph.history import History, described
+from swaygraph.history.history import History, described
+from swaygraph.history.sampling import sample_outcomes
 from swaygraph.models.base import Forecaster
-from swaygraph.outcomes import sample_outcomes
 from swaygraph.times import DAY, NEVER, format_duration, format_time
+from swaygraph.utils.arrays import Floats, Ints, take
 
 _FEWEST_DATES = 4
 _FURTHEST = 10  # horizons, in lengths of the log

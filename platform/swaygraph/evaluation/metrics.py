@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from swaygraph.arrays import Bools, Floats
+from swaygraph.utils.arrays import Bools, Floats
 
 
 def forecast_metrics(label: Bools, chance: Floats, weight: Floats) -> dict[str, float]:

@@ -11,11 +11,11 @@ import numpy as np
 
 from swaygraph.errors import InputError
 from swaygraph.evaluation.backtest import require_dated_actions
-from swaygraph.history import History
-from swaygraph.models.sway.circles import Circles
-from swaygraph.models.sway.influence import Attribution
-from swaygraph.progress import track
+from swaygraph.history.history import History
+from swaygraph.models.sway.attribution import Attribution
+from swaygraph.models.sway.neighborhoods import Circles
 from swaygraph.snapshot import Snapshot
+from swaygraph.utils.progress import track
 
 SHUFFLES = 19  # the fewest that can give p = 0.05
 _CLEAR_MARGIN = 2

@@ -5,13 +5,13 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.stats import pearsonr
 
-from swaygraph.arrays import Ints
 from swaygraph.errors import InputError
 from swaygraph.evaluation.comparison import compare
-from swaygraph.evaluation.paper import PaperProtocol
+from swaygraph.evaluation.protocols.paper import PaperProtocol
 from swaygraph.models.registry import Recipe
 from swaygraph.models.sidl.config import SMALLEST_COMMUNITY
 from swaygraph.snapshot import Snapshot
+from swaygraph.utils.arrays import Ints
 
 SHARES = (0.0, 0.1, 0.25, 0.5, 0.75, 1.0)
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from swaygraph.errors import InputError
 from swaygraph.evaluation.comparison import compare
-from swaygraph.evaluation.protocol import Protocol
+from swaygraph.evaluation.protocols.base import Protocol
 from swaygraph.models.registry import Recipe
 
 Grid = Mapping[str, Sequence[Any]]

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
-from swaygraph import exposures
-from swaygraph.arrays import Array, Bools, Floats, Ints, Keys, cut
-from swaygraph.exposures import Pairs
+from swaygraph.history import exposures
+from swaygraph.history.exposures import Pairs
+from swaygraph.history.sampling import Outcomes
 from swaygraph.models.calibration import ANY_RISING_SLOPE, Calibration, Line
-from swaygraph.models.omissions import falls
-from swaygraph.outcomes import Outcomes
+from swaygraph.models.leave_one_out import falls
 from swaygraph.snapshot import Snapshot
 from swaygraph.times import DAY
+from swaygraph.utils.arrays import Array, Bools, Floats, Ints, Keys, cut
 
 # Up to this many active friends, each is left out in turn. A tie averages over many pairs.
 EXACT_EXPLANATIONS, EXACT_EFFECTS = 1000, 128

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from swaygraph.arrays import Bools, Floats
+from swaygraph.utils.arrays import Bools, Floats
 
 Line = tuple[float, float]
 ANY_RISING_SLOPE = (0.05, 10.0)  # which keeps the ranking

@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from swaygraph.arrays import Bools, Floats
-from swaygraph.exposures import Pairs
+from swaygraph.history.exposures import Pairs
 from swaygraph.snapshot import Snapshot
+from swaygraph.utils.arrays import Bools, Floats
 
 
 class Classifier(ABC):

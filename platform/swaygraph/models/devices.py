@@ -5,9 +5,9 @@ from functools import cache
 import torch
 from torch import Tensor
 
-from swaygraph.arrays import Array
 from swaygraph.errors import InputError
-from swaygraph.progress import log
+from swaygraph.utils.arrays import Array
+from swaygraph.utils.progress import log
 
 CPU = torch.device("cpu")
 

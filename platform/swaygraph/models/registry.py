@@ -21,12 +21,12 @@ MODELS = {
     "cc-sidl": "sidl.variants.CollapsedSidl",
     "ifc-sidl": "sidl.variants.InterFriendshipSidl",
     "lt": "classic.threshold.Threshold",
-    "ic-em": "classic.cascade.Cascade",
+    "ic-em": "classic.ic_em.Cascade",
     "path": "cascades.path.Path",
     "cox": "cascades.cox.Cox",
     "sf": "cascades.factorization.SurvivalFactorization",
-    "friend-count": "counts.FriendCount",
-    "popularity": "counts.Popularity",
+    "friend-count": "baselines.FriendCount",
+    "popularity": "baselines.Popularity",
 }
 BASELINES = ("friend-count", "popularity")
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from swaygraph.errors import InputError
-from swaygraph.manifests import read_manifest, write_manifest
 from swaygraph.models.base import Model
 from swaygraph.models.calibration import Calibration
 from swaygraph.models.registry import Recipe
+from swaygraph.utils.manifests import read_manifest, write_manifest
 
 FORMAT = 1
 

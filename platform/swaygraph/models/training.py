@@ -9,7 +9,7 @@ from torch.optim.adam import adam
 from torch.optim.rmsprop import rmsprop
 
 from swaygraph.errors import InputError
-from swaygraph.progress import track
+from swaygraph.utils.progress import track
 
 Batch = TypeVar("Batch")
 Rows = Tensor | slice

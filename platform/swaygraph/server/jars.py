@@ -10,8 +10,8 @@ import platformdirs
 from filelock import FileLock
 
 from swaygraph.errors import ServerError
-from swaygraph.progress import log, track
 from swaygraph.settings import Settings
+from swaygraph.utils.progress import log, track
 
 GDS_GROUP = "org.neo4j.gds"
 BROWSER_GROUP = "org.neo4j.client"

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swaygraph.arrays import Bools, Floats, Ints, offsets
-from swaygraph.jit import kernel
 from swaygraph.spread import walks
 from swaygraph.spread.network import Network
+from swaygraph.utils.arrays import Bools, Floats, Ints, offsets
+from swaygraph.utils.jit import kernel
 
 
 class Sampler:

@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from swaygraph.arrays import Floats, Ints
+from swaygraph.schema.tables import positions
 from swaygraph.spread.walks import Links, hazard_of
-from swaygraph.tables import positions
+from swaygraph.utils.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)

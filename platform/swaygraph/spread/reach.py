@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from swaygraph.arrays import Floats, Ints
 from swaygraph.spread import walks
 from swaygraph.spread.network import Network
+from swaygraph.utils.arrays import Floats, Ints
 
 _FEWEST_RUNS, _MOST_RUNS = 200, 100_000
 _STEPS = 30_000_000  # about a second

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swaygraph.arrays import Bools, Ints
 from swaygraph.spread.coverage import Pool, Sampler
 from swaygraph.spread.network import Network
+from swaygraph.utils.arrays import Bools, Ints
 
 TARGET = 1 - 1 / math.e - 0.05
 CONFIDENCE = 0.999

@@ -8,9 +8,9 @@ from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from swaygraph.arrays import Bools, Floats, Ints, mix, offsets
-from swaygraph.jit import kernel
-from swaygraph.threads import mapped
+from swaygraph.utils.arrays import Bools, Floats, Ints, mix, offsets
+from swaygraph.utils.jit import kernel
+from swaygraph.utils.threads import mapped
 
 T = TypeVar("T")
 State = np.uint64

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from swaygraph.arrays import Array
-from swaygraph.attachment import Attachment, Form
 from swaygraph.errors import InputError
-from swaygraph.progress import log
+from swaygraph.schema.attachment import Attachment, Form
 from swaygraph.store.connection import Connection
 from swaygraph.store.schema import Template
+from swaygraph.utils.arrays import Array
+from swaygraph.utils.progress import log
 
 _ENDS = {
     "FRIEND": "User",

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from swaygraph import arrays
-from swaygraph.arrays import Array, Ints
 from swaygraph.store.connection import Row
 from swaygraph.times import ALWAYS, NEVER
+from swaygraph.utils import arrays
+from swaygraph.utils.arrays import Array, Ints
 
 BATCH = 20_000
 MISSING_TIMES = {"always": ALWAYS, "never": NEVER}

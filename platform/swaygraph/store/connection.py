@@ -10,10 +10,10 @@ import neo4j
 from neo4j import exceptions
 
 from swaygraph.errors import InputError, ServerError
-from swaygraph.manifests import require_known_format
-from swaygraph.mapping import GraphMapping
+from swaygraph.schema.mapping import GraphMapping
 from swaygraph.store.schema import Query, Schema
 from swaygraph.times import Duration
+from swaygraph.utils.manifests import require_known_format
 
 FORMAT = 2
 

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from swaygraph import times
-from swaygraph.arrays import Bools
 from swaygraph.store.columns import batches
 from swaygraph.store.connection import Connection, Row
 from swaygraph.store.lease import Lease
+from swaygraph.utils.arrays import Bools
 
 # Excluded by hand; flagged by a refresh as a bot; allowed, and so never flagged; or left out at
 # their own wish. Only an attached graph, whose nodes we may not delete, lists the erased.

@@ -3,9 +3,9 @@
 from operator import methodcaller
 
 import swaygraph_cypher
-from swaygraph.attachment import INPUT_LABELS, INPUT_TYPES
 from swaygraph.errors import InputError
-from swaygraph.mapping import LASTING_LABELS, RESULT_LABELS, RESULT_PROPERTIES, RESULT_TYPES
+from swaygraph.schema.attachment import INPUT_LABELS, INPUT_TYPES
+from swaygraph.schema.mapping import LASTING_LABELS, RESULT_LABELS, RESULT_PROPERTIES, RESULT_TYPES
 from swaygraph.store.connection import FORMAT, Connection, Mark
 from swaygraph.store.schema import Template
 

@@ -11,11 +11,11 @@ from operator import methodcaller
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from swaygraph import processes
 from swaygraph.errors import BusyError, ServerError, SwaygraphError
 from swaygraph.store import faults, footprint
 from swaygraph.store.connection import FORMAT, Connection, Row, Transaction
 from swaygraph.store.schema import Query
+from swaygraph.utils import processes
 
 T = TypeVar("T")
 

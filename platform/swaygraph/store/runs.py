@@ -3,7 +3,7 @@
 from operator import methodcaller
 from typing import NamedTuple
 
-from swaygraph.runs import Run
+from swaygraph.runs.artifact import Run
 from swaygraph.store.connection import Connection, Transaction
 from swaygraph.store.lease import Lease
 

@@ -5,9 +5,9 @@ from itertools import count
 from typing import Any, NamedTuple
 
 import swaygraph_cypher
-from swaygraph.attachment import INPUT_LABELS, INPUT_TYPES, Stored
-from swaygraph.mapping import RESULT_PROPERTIES, GraphMapping
-from swaygraph.words import FLAGS, STATUSES
+from swaygraph.schema.attachment import INPUT_LABELS, INPUT_TYPES, Stored
+from swaygraph.schema.mapping import RESULT_PROPERTIES, GraphMapping
+from swaygraph.schema.status_words import FLAGS, STATUSES
 
 _UNMAPPED = "swaygraph: not mapped"
 _ANSWERS = {"ACTED_ON", "DECLINED"}

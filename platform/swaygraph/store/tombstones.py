@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from swaygraph.arrays import Bools
 from swaygraph.errors import InputError
-from swaygraph.files import atomically
 from swaygraph.settings import Settings
 from swaygraph.store import exclusions
 from swaygraph.store.columns import batches
 from swaygraph.store.connection import Connection
 from swaygraph.store.lease import Lease
+from swaygraph.utils.arrays import Bools
+from swaygraph.utils.files import atomically
 
 KEY_FILE = "erasure.key"
 

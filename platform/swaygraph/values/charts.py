@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 from matplotlib.figure import Figure
 
-from swaygraph.views.palette import COLOURS
+from swaygraph.utils.palette import COLOURS
 
 _ACROSS = 3
 MOST_DIMENSIONS = 24

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from swaygraph.errors import InputError
-from swaygraph.evaluation import resampling
-from swaygraph.progress import log
+from swaygraph.evaluation import bootstrap
+from swaygraph.utils.progress import log
 from swaygraph.values.forecast import BASELINES, forecast
+from swaygraph.values.models.paper import TooFewEgos
 from swaygraph.values.options import Options
 from swaygraph.values.panel import Panel
-from swaygraph.values.paper import TooFewEgos
 
 
 def backtest(
@@ -53,7 +53,7 @@ def compare(forecasts: pd.DataFrame) -> pd.DataFrame:
     """Each model's MSE, and by how much it exceeds each baseline's, with a paired 95% interval."""
     rows = pd.DataFrame({"user": forecasts.index.get_level_values("user"), "weight": 1.0})
     errors = {
-        name: resampling.mean(rows, ((values - forecasts["actual"]) ** 2).to_numpy())
+        name: bootstrap.mean(rows, ((values - forecasts["actual"]) ** 2).to_numpy())
         for name, values in forecasts.drop(columns="actual").items()
     }
     table = {}

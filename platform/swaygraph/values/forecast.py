@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from swaygraph.arrays import Floats
 from swaygraph.errors import InputError
-from swaygraph.values.base import NoChange, Shrinkage, ValueModel
-from swaygraph.values.bounded import BoundedConfidence
+from swaygraph.utils.arrays import Floats
+from swaygraph.values.models.base import NoChange, Shrinkage, ValueModel
+from swaygraph.values.models.bounded import BoundedConfidence
+from swaygraph.values.models.paper import ThresholdRegression
+from swaygraph.values.models.regressors import REGRESSORS
 from swaygraph.values.options import DEFAULT_MODEL, Options
 from swaygraph.values.panel import Panel, Steps
-from swaygraph.values.paper import ThresholdRegression
-from swaygraph.values.regressors import REGRESSORS
 
 BASELINES = ("no-change", "shrinkage")
 _OURS = {"no-change": NoChange, "shrinkage": Shrinkage, DEFAULT_MODEL: BoundedConfidence}

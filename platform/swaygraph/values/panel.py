@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from swaygraph.arrays import Floats, Ints, cut, keys_of, lookup, spans, uniform
+from swaygraph.utils.arrays import Floats, Ints, cut, keys_of, lookup, spans, uniform
 from swaygraph.values.periods import Periods
 
 _STEPS_PER_BLOCK = 100_000

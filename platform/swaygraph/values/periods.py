@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swaygraph.arrays import Ints
 from swaygraph.errors import InputError
 from swaygraph.times import ALWAYS, DAY, parse_duration
+from swaygraph.utils.arrays import Ints
 
 HALF_YEAR = "6m"
 MOST_PERIODS = 1000

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from swaygraph.arrays import Floats, Ints, rank_within
+from swaygraph.utils.arrays import Floats, Ints, rank_within
 from swaygraph.values.panel import Panel
 from swaygraph.values.periods import HALF_YEAR, calendar
 from swaygraph.values.text import DIMENSIONS

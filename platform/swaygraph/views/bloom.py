@@ -7,10 +7,10 @@ from typing import Any
 from swaygraph import times
 from swaygraph.store import footprint
 from swaygraph.store.connection import Connection
-from swaygraph.store.queries import ask
+from swaygraph.store.read.queries import ask
 from swaygraph.store.schema import Schema, Template
+from swaygraph.utils.palette import COLOURS, NEUTRAL
 from swaygraph.views import scenes
-from swaygraph.views.palette import COLOURS, NEUTRAL
 
 Json = dict[str, Any]
 

@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 
 from swaygraph import times
-from swaygraph.runs import Run
+from swaygraph.runs.artifact import Run
 from swaygraph.store.connection import Connection
-from swaygraph.store.published import published_forecasts, published_network
-from swaygraph.store.values import community_means
+from swaygraph.store.publish.values import community_means
+from swaygraph.store.read.published import published_forecasts, published_network
+from swaygraph.utils.palette import COLOURS, NEUTRAL
 from swaygraph.values import drift
-from swaygraph.views.palette import COLOURS, NEUTRAL
 
 COMMUNITIES = len(COLOURS)
 MEMBERS = 120

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import swaygraph_cypher
 from swaygraph.store.connection import Connection
-from swaygraph.store.queries import NamedQuery, Parameter, catalogue
+from swaygraph.store.read.queries import NamedQuery, Parameter, catalogue
 from swaygraph.store.schema import escape
 from swaygraph.times import parse_duration
 

@@ -4,9 +4,9 @@ import numpy as np
 import torch
 from torch import nn
 
-from swaygraph.arrays import mix
 from swaygraph.models.sidl.networks import Networks
 from swaygraph.models.sidl.towers import Tower
+from swaygraph.utils.arrays import mix
 
 
 def dense_inputs(history, pairs, with_target):

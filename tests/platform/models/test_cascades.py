@@ -4,13 +4,13 @@ import pytest
 import torch
 from sklearn.metrics import roc_auc_score
 
-from swaygraph.arrays import take
 from swaygraph.models.cascades import factorization, network
-from swaygraph.models.cascades.memory import Memory, Remembered
+from swaygraph.models.cascades.cooccurrence import Memory, Remembered
 from swaygraph.models.cascades.samples import paired_samples, paper_samples
 from swaygraph.models.cascades.timeline import Timeline
 from swaygraph.models.registry import Recipe
 from swaygraph.times import DAY
+from swaygraph.utils.arrays import take
 from swaygraph_loaders.frames import snapshot_of
 from tests.helpers import table, town_snapshot
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from swaygraph import exposures
+from swaygraph.history import exposures
 from swaygraph.models.registry import Recipe
 from swaygraph.times import DAY
 from swaygraph_loaders.frames import snapshot_of

@@ -5,14 +5,14 @@ import pandas as pd
 import pytest
 
 from swaygraph.evaluation.backtest import Backtest
+from swaygraph.history.records import Records
 from swaygraph.models.registry import BASELINES, MODELS, Recipe
 from swaygraph.models.saving import load_model, save_model
-from swaygraph.records import Records
 from swaygraph.simulation import simulate_town
 from swaygraph.snapshot import InMemory, Snapshot
 from swaygraph.times import DAY
-from swaygraph_loaders.checking import check_tables
 from swaygraph_loaders.frames import snapshot_of
+from swaygraph_loaders.validation.checking import check_tables
 from tests.helpers import table, town_snapshot
 
 HORIZON = 30 * DAY

@@ -11,18 +11,19 @@ import numpy as np
 import pytest
 import torch
 
-from swaygraph import exposures, threads
 from swaygraph.errors import InputError
+from swaygraph.history import exposures
 from swaygraph.models import devices
 from swaygraph.models.cascades.network import Layer
 from swaygraph.models.cascades.ranker import Ranker
 from swaygraph.models.registry import Recipe
 from swaygraph.models.saving import load_model, save_model
-from swaygraph.models.sway import features
+from swaygraph.models.sway.features import inputs
 from swaygraph.models.sway.network import RateNetwork
 from swaygraph.settings import read_settings
 from swaygraph.simulation import simulate_town
 from swaygraph.times import DAY
+from swaygraph.utils import threads
 from tests import second_device
 from tests.helpers import town_snapshot
 
@@ -49,7 +50,7 @@ def answers(model, snapshot):
     pairs = exposures.of_users(snapshot.history(), slice(0, 10))
     with (
         mock.patch.object(threads, "available", return_value=2),
-        mock.patch.object(features, "_AT_ONCE", 100),
+        mock.patch.object(inputs, "_AT_ONCE", 100),
     ):
         chance = forecaster.probability(pairs, HORIZON)
     return np.concatenate([chance, forecaster.explain(pairs, HORIZON).own])

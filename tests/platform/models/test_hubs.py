@@ -8,18 +8,19 @@ import pandas as pd
 import pytest
 from scipy.stats import binom
 
-from swaygraph import crowds, exposures
-from swaygraph.explanations import causes
-from swaygraph.history import Actions, History, Ties, pair_codes
-from swaygraph.models.cascades.memory import Memory, Remembered
+from swaygraph.history import exposures
+from swaygraph.history.history import Actions, History, Ties, pair_codes
+from swaygraph.models.cascades.cooccurrence import Memory, Remembered
 from swaygraph.models.cascades.network import PathNetwork
 from swaygraph.models.cascades.timeline import Timeline
 from swaygraph.models.classifier import Classifier
-from swaygraph.models.omissions import falls
+from swaygraph.models.leave_one_out import falls
 from swaygraph.models.registry import Recipe
 from swaygraph.models.sidl import signals
-from swaygraph.models.sidl.census import Census
-from swaygraph.models.sway import bonds
+from swaygraph.models.sidl.community_counts import Census
+from swaygraph.models.sway.features import ties as tie_features
+from swaygraph.serving import poisson_binomial
+from swaygraph.serving.explanations import causes
 from swaygraph.times import DAY
 from swaygraph_loaders.frames import snapshot_of
 from tests.helpers import town_snapshot
@@ -154,19 +155,19 @@ def test_what_a_tie_has_in_common_costs_little_when_one_end_did_everything(monke
 
     item = np.append(np.arange(10, 20_000, 2), [0, 10, 5001, 7000, 19_998, 30_000])
     start, ties = np.array([0, len(item) - 6, len(item)]), Ties(*np.array([[*ends, 0, 0]]).T)
-    monkeypatch.setattr(bonds, "prefetch", lambda *_: None)
+    monkeypatch.setattr(tie_features, "prefetch", lambda *_: None)
     actions = Actions(0 * item, item.view(Counted), 0 * item)
-    shared = bonds._in_common.py_func(ties, actions, start, np.ones(len(item)))
+    shared = tie_features._in_common.py_func(ties, actions, start, np.ones(len(item)))
     assert shared.tolist() == [[3, 3, 0, 3]]
     assert Counted.reads < 50
 
 
 def test_a_large_turnout_follows_only_the_likely_totals(monkeypatch):
-    found = crowds.chance_of_at_least(np.full(20_000, 0.5), 10_100)
+    found = poisson_binomial.chance_of_at_least(np.full(20_000, 0.5), 10_100)
     assert found == pytest.approx(binom.sf(10_099, 20_000, 0.5))
     steps = []
     monkeypatch.setattr(
-        crowds, "range", lambda *a: steps.append(len(range(*a))) or range(*a), False
+        poisson_binomial, "range", lambda *a: steps.append(len(range(*a))) or range(*a), False
     )
-    crowds.chance_of_at_least.py_func(np.full(1500, 0.99), 1400)
+    poisson_binomial.chance_of_at_least.py_func(np.full(1500, 0.99), 1400)
     assert max(steps) < 100

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from swaygraph import exposures
-from swaygraph.arrays import mix
+from swaygraph.history import exposures
 from swaygraph.models import training
 from swaygraph.models.registry import Recipe
 from swaygraph.models.sidl.config import SidlConfig
@@ -13,6 +12,7 @@ from swaygraph.models.sidl.towers import Tower
 from swaygraph.simulation import simulate_town
 from swaygraph.snapshot import Community, Ego
 from swaygraph.times import DAY, NEVER
+from swaygraph.utils.arrays import mix
 from swaygraph_loaders.frames import snapshot_of
 from tests.helpers import table, town_snapshot
 from tests.platform.models.slow_sidl import dense_inputs, linear, trained_alone

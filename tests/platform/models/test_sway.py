@@ -3,17 +3,18 @@ import pandas as pd
 import pytest
 from scipy import integrate, sparse, stats
 
-from swaygraph import exposures
 from swaygraph.evaluation.backtest import Backtest, carried_forward
 from swaygraph.evaluation.shuffle import shuffle_test, shuffled
+from swaygraph.history import exposures
 from swaygraph.models.registry import BASELINES, Recipe
-from swaygraph.models.sway import delays, sequels
+from swaygraph.models.sway import delays
+from swaygraph.models.sway.attribution import Attribution
 from swaygraph.models.sway.background import BANDWIDTHS, _densities
-from swaygraph.models.sway.circles import Circles
-from swaygraph.models.sway.evidence import gather_evidence
-from swaygraph.models.sway.influence import Attribution
+from swaygraph.models.sway.features import transitions
+from swaygraph.models.sway.neighborhoods import Circles
 from swaygraph.models.sway.sparse import capped_rows, nearest, product_at, rows_of
-from swaygraph.models.sway.strengths import Moments, _tilt
+from swaygraph.models.sway.tie_counts import gather_evidence
+from swaygraph.models.sway.tie_posterior import Moments, _tilt
 from swaygraph.simulation import simulate_town
 from swaygraph.times import DAY
 from swaygraph_loaders.frames import snapshot_of
@@ -67,7 +68,7 @@ def test_items_are_linked_by_visits_within_three_steps(town):
             np.add.at(expected, (item[:-lag], item[lag:]), weight)
     expected = np.log1p(expected + expected.T)
     expected /= expected.sum(axis=1, keepdims=True) + 1
-    links = sequels._links(history)
+    links = transitions._links(history)
     found = sparse.csr_array((links.value[:, 0], links.column, links.start), expected.shape)
     assert np.diff(links.start).max() == 100
     np.testing.assert_allclose(found.data, expected[row_numbers(links), links.column], rtol=1e-4)
@@ -198,7 +199,7 @@ def test_an_explanation_adds_up_to_the_forecast(forecaster, days):
 
 
 def test_each_pair_may_have_its_own_horizon(forecaster, monkeypatch):
-    monkeypatch.setattr("swaygraph.models.sway.features._AT_ONCE", 100)
+    monkeypatch.setattr("swaygraph.models.sway.features.inputs._AT_ONCE", 100)
     pairs = exposures.of_users(forecaster.history, slice(0, 2))
     days = np.resize([3, 40], len(pairs))
     expected = np.where(days == 3, *(forecaster.probability(pairs, n * DAY) for n in (3, 40)))
@@ -207,10 +208,16 @@ def test_each_pair_may_have_its_own_horizon(forecaster, monkeypatch):
 
 
 def test_the_number_of_threads_changes_nothing(model, city, forecaster, monkeypatch):
-    for module in ("features", "strengths", "background", "bonds", "sequels"):
+    for module in (
+        "features.inputs",
+        "tie_posterior",
+        "background",
+        "features.ties",
+        "features.transitions",
+    ):
         monkeypatch.setattr(f"swaygraph.models.sway.{module}._AT_ONCE", 500)
     monkeypatch.setattr("swaygraph.models.sway.sparse._ASKED_AT_ONCE", 500)
-    monkeypatch.setattr("swaygraph.threads.available", lambda: 3)
+    monkeypatch.setattr("swaygraph.utils.threads.available", lambda: 3)
     threaded = model.forecaster(town_snapshot(city))
     pd.testing.assert_frame_equal(threaded.edges(HORIZON), forecaster.edges(HORIZON))
     pairs = exposures.of_users(forecaster.history, slice(0, 30))
@@ -222,7 +229,7 @@ def test_the_number_of_threads_changes_nothing(model, city, forecaster, monkeypa
 def test_with_ample_history_the_tested_model_is_the_one_used(model, city, monkeypatch):
     recipe, snapshot = Recipe.of("sway"), town_snapshot(city)
     assert model.needs_refit(snapshot)
-    monkeypatch.setattr("swaygraph.models.sway.lessons._ACTIONS_REPLAYED", 1000)
+    monkeypatch.setattr("swaygraph.models.sway.training_windows._ACTIONS_REPLAYED", 1000)
     assert carried_forward(model, recipe, snapshot, HORIZON) is model
 
 

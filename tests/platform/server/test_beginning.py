@@ -4,7 +4,7 @@ import pytest
 
 from swaygraph.errors import InputError
 from swaygraph_jobs import Swaygraph
-from swaygraph_jobs.subjects import subject
+from swaygraph_jobs.evaluation.snapshots import subject
 from tests.helpers import table
 
 FRIENDS = table("user,friend\nann,bob\nbob,cy")

@@ -4,8 +4,8 @@ import stat
 import psutil
 import pytest
 
-from swaygraph import processes
 from swaygraph.errors import InputError, ServerError
+from swaygraph.utils import processes
 from swaygraph_jobs import Swaygraph
 from tests.helpers import table
 

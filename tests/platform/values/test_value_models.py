@@ -7,16 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from swaygraph.arrays import take
 from swaygraph.errors import InputError
+from swaygraph.utils.arrays import take
 from swaygraph.values import panel as panels
-from swaygraph.values import regressors
-from swaygraph.values.confidence import THRESHOLDS, contact_pulls, pulls
 from swaygraph.values.evaluation import backtest, compare
 from swaygraph.values.forecast import MODELS, forecast
+from swaygraph.values.models import regressors
+from swaygraph.values.models.confidence import THRESHOLDS, contact_pulls, pulls
+from swaygraph.values.models.paper import best_thresholds
 from swaygraph.values.options import DEFAULT_MODEL as OURS
 from swaygraph.values.options import Options
-from swaygraph.values.paper import best_thresholds
 from swaygraph.values.simulation import simulate_egos
 
 QUICK = Options(particles=3, generations=2, cv_folds=2, sample=100)

@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from swaygraph.mapping import OUR_NAMES
+from swaygraph.schema.mapping import OUR_NAMES
 from tests.attaching import attached
 from tests.browsing import page  # noqa: F401
 from tests.helpers import execute

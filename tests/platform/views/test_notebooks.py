@@ -53,7 +53,7 @@ def test_an_empty_graph_gives_empty_networks(graph):
 
 def test_objects_name_the_missing_extra(graph, monkeypatch):
     monkeypatch.setitem(sys.modules, "py2neo", None)
-    monkeypatch.delitem(sys.modules, "swaygraph.store.objects", raising=False)
+    monkeypatch.delitem(sys.modules, "swaygraph.store.read.objects", raising=False)
     with pytest.raises(InputError, match=r"\.\[py2neo\]"):
         graph.objects()
 

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from swaygraph.store.published import published_forecasts
+from swaygraph.store.read.published import published_forecasts
 from swaygraph.views import scenes
 from swaygraph_jobs import Swaygraph
 from tests.helpers import execute, table

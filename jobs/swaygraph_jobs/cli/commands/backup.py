@@ -12,7 +12,7 @@ def dump(
     out: Annotated[Path, typer.Option(help="The zip file to write.")], home: Home = None
 ) -> None:
     """Save the database and its runs in one file. The server pauses meanwhile."""
-    from swaygraph_jobs import backup
+    from swaygraph_jobs.admin import backup
 
     with open_workspace(home) as workspace:
         typer.echo(backup.dump(workspace, out))
@@ -25,7 +25,7 @@ def restore(
     home: Home = None,
 ) -> None:
     """Bring back a dumped database and its runs. Opt-outs and erasures since then hold."""
-    from swaygraph_jobs import backup
+    from swaygraph_jobs.admin import backup
 
     with open_workspace(home) as workspace:
         backup.restore(workspace, file, force)

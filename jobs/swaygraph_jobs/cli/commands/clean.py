@@ -14,7 +14,7 @@ def clean(
     home: Home = None,
 ) -> None:
     """Remove all that the jobs wrote. Your data stays."""
-    from swaygraph_jobs.clean import clean
+    from swaygraph_jobs.admin.clean import clean
     from swaygraph_jobs.cli.printing import print_rows
 
     with open_workspace(home) as workspace:

@@ -9,7 +9,7 @@ app.add_typer(db, name="db")
 @db.command()
 def start(home: Home = None) -> None:
     """Start it now. Any command that needs it would."""
-    from swaygraph_jobs import database
+    from swaygraph_jobs.admin import database
     from swaygraph_jobs.cli.printing import print_record
 
     with open_workspace(home) as workspace:
@@ -19,7 +19,7 @@ def start(home: Home = None) -> None:
 @db.command()
 def stop(home: Home = None) -> None:
     """Stop it, if it runs. The data stays."""
-    from swaygraph_jobs import database
+    from swaygraph_jobs.admin import database
 
     with open_workspace(home) as workspace:
         typer.echo("Stopped." if database.stop(workspace) else "It was not running.")
@@ -28,7 +28,7 @@ def stop(home: Home = None) -> None:
 @db.command()
 def status(home: Home = None) -> None:
     """Say whether it runs, and how to connect your own client."""
-    from swaygraph_jobs import database
+    from swaygraph_jobs.admin import database
     from swaygraph_jobs.cli.printing import print_record
 
     with open_workspace(home) as workspace:
@@ -38,7 +38,7 @@ def status(home: Home = None) -> None:
 @db.command()
 def browser(home: Home = None) -> None:
     """Serve Neo4j Browser on this machine, until `db stop`."""
-    from swaygraph_jobs import database
+    from swaygraph_jobs.admin import database
     from swaygraph_jobs.cli.printing import print_record
 
     with open_workspace(home) as workspace:

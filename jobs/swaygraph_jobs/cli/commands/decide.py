@@ -35,8 +35,8 @@ def audience(
     home: Home = None,
 ) -> None:
     """Rank everyone who may be invited to an item, with the friends behind each score."""
-    from swaygraph_jobs.audience import audience
-    from swaygraph_jobs.exporting import require_output
+    from swaygraph_jobs.output.exporting import require_output
+    from swaygraph_jobs.targeting.audience import audience
 
     require_output(out, reading=[only, exclude])
     with open_workspace(home, device=device) as workspace:
@@ -81,10 +81,10 @@ def seeds(
     home: Home = None,
 ) -> None:
     """Choose whom to invite so that the most people come."""
-    from swaygraph.progress import log
     from swaygraph.spread.selection import CONFIDENCE
-    from swaygraph_jobs.exporting import require_output
-    from swaygraph_jobs.seeds import evaluate_seeds, seeds
+    from swaygraph.utils.progress import log
+    from swaygraph_jobs.output.exporting import require_output
+    from swaygraph_jobs.targeting.seeds import evaluate_seeds, seeds
 
     require_output(out, reading=[only, exclude, evaluate])
     if evaluate and (only or exclude):
@@ -128,9 +128,9 @@ def campaign(
     home: Home = None,
 ) -> None:
     """Say whether a campaign's invitations brought more people."""
-    from swaygraph_jobs.campaign import campaign, campaign_arms, campaigns
     from swaygraph_jobs.cli.printing import print_record, print_rows
-    from swaygraph_jobs.exporting import require_output
+    from swaygraph_jobs.output.exporting import require_output
+    from swaygraph_jobs.targeting.campaign import campaign, campaign_arms, campaigns
 
     require_output(held_out)
     with open_workspace(home) as workspace:
@@ -160,7 +160,7 @@ def _verdict(row: "pd.Series") -> str:
 
 def _deliver(rows: "pd.DataFrame", out: Path | None, form: Format) -> None:
     from swaygraph_jobs.cli.printing import print_rows
-    from swaygraph_jobs.exporting import write_table
+    from swaygraph_jobs.output.exporting import write_table
 
     if out:
         write_table(rows, out)

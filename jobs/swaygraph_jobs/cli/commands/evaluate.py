@@ -61,8 +61,8 @@ def evaluate(
         _print_shuffle_test(home, seed, as_json)
         return
     from swaygraph_jobs.cli.scores import print_scores
-    from swaygraph_jobs.evaluate import evaluate
-    from swaygraph_jobs.exporting import require_output
+    from swaygraph_jobs.evaluation.evaluate import evaluate
+    from swaygraph_jobs.output.exporting import require_output
 
     require_output(out)
     with open_workspace(home, device=device) as workspace:
@@ -99,7 +99,7 @@ def tune(
 ) -> None:
     """Search a grid of model settings on a validation fold, best first."""
     from swaygraph_jobs.cli.scores import print_scores
-    from swaygraph_jobs.evaluate import tune
+    from swaygraph_jobs.evaluation.evaluate import tune
 
     with open_workspace(home, device=device) as workspace:
         table = tune(
@@ -117,7 +117,7 @@ def tune(
 
 def _print_shuffle_test(home: Path | None, seed: int, as_json: bool) -> None:
     from swaygraph_jobs.cli.printing import print_json
-    from swaygraph_jobs.shuffle import shuffle_test
+    from swaygraph_jobs.evaluation.shuffle import shuffle_test
 
     with open_workspace(home) as workspace:
         (result,) = shuffle_test(workspace, seed=seed).to_dict("records")

@@ -2,13 +2,7 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import (
-    Form,
-    Format,
-    Home,
-    app,
-    open_workspace,
-)
+from swaygraph_jobs.cli.app import Form, Format, Home, app, open_workspace
 
 exclude = typer.Typer(no_args_is_help=True, help="Leave users out of training and outputs.")
 app.add_typer(exclude, name="exclude")
@@ -24,7 +18,7 @@ def add(
 ) -> None:
     """Exclude users. Their data stays."""
     from swaygraph_jobs.cli.printing import print_rows
-    from swaygraph_jobs.exclude import exclude
+    from swaygraph_jobs.privacy.exclude import exclude
 
     with open_workspace(home) as workspace:
         print_rows(exclude(workspace, users, reason))
@@ -34,7 +28,7 @@ def add(
 def remove(users: Users, home: Home = None) -> None:
     """Take users back at the next refresh, and never flag them as bots."""
     from swaygraph_jobs.cli.printing import print_rows
-    from swaygraph_jobs.exclude import include
+    from swaygraph_jobs.privacy.exclude import include
 
     with open_workspace(home) as workspace:
         print_rows(include(workspace, users))
@@ -44,7 +38,7 @@ def remove(users: Users, home: Home = None) -> None:
 def list_(form: Form = Format.table, home: Home = None) -> None:
     """Who is excluded, flagged as a bot, or allowed."""
     from swaygraph_jobs.cli.printing import print_rows
-    from swaygraph_jobs.exclude import list_exclusions
+    from swaygraph_jobs.privacy.exclude import list_exclusions
 
     with open_workspace(home) as workspace:
         print_rows(list_exclusions(workspace), form)

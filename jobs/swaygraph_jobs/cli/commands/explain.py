@@ -1,14 +1,6 @@
 import typer
 
-from swaygraph_jobs.cli.app import (
-    Device,
-    Form,
-    Format,
-    Home,
-    Horizon,
-    app,
-    open_workspace,
-)
+from swaygraph_jobs.cli.app import Device, Form, Format, Home, Horizon, app, open_workspace
 
 
 @app.command()
@@ -22,7 +14,7 @@ def explain(
 ) -> None:
     """Say how much of a forecast comes from each friend, and from the user's own habits."""
     from swaygraph_jobs.cli.printing import print_rows
-    from swaygraph_jobs.explain import explain
+    from swaygraph_jobs.scoring.explain import explain
 
     with open_workspace(home, device=device) as workspace:
         rows = explain(workspace, user, item, horizon)

@@ -9,8 +9,8 @@ app.add_typer(export, name="export")
 @export.command()
 def influence(out: Out, home: Home = None) -> None:
     """Every INFLUENCES edge: source, target, probability and the evidence."""
-    from swaygraph_jobs.answers import export_influence
-    from swaygraph_jobs.exporting import require_output, write_table
+    from swaygraph_jobs.output.answers import export_influence
+    from swaygraph_jobs.output.exporting import require_output, write_table
 
     require_output(out)
     with open_workspace(home) as workspace:

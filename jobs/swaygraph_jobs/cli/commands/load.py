@@ -107,7 +107,7 @@ def load(
     several, or a glob.
     """
     from swaygraph_jobs.cli.printing import print_rows
-    from swaygraph_jobs.load import load
+    from swaygraph_jobs.ingest.load import load
 
     with open_workspace(home) as workspace:
         summary = load(

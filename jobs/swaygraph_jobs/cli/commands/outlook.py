@@ -3,14 +3,7 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import (
-    Device,
-    Form,
-    Format,
-    Home,
-    app,
-    open_workspace,
-)
+from swaygraph_jobs.cli.app import Device, Form, Format, Home, app, open_workspace
 
 outlook = typer.Typer(no_args_is_help=True, help="Who will do an item, and by when.")
 app.add_typer(outlook, name="outlook")
@@ -29,7 +22,7 @@ def curve(
 ) -> None:
     """The chance that a user has done an item by each time."""
     from swaygraph_jobs.cli.printing import print_rows
-    from swaygraph_jobs.outlook import HORIZONS, curve
+    from swaygraph_jobs.scoring.outlook import HORIZONS, curve
 
     with open_workspace(home, device=device) as workspace:
         print_rows(
@@ -51,7 +44,7 @@ def turnout(
 ) -> None:
     """An item's expected further adopters, among everyone or in a group."""
     from swaygraph_jobs.cli.printing import print_rows
-    from swaygraph_jobs.outlook import HORIZONS, turnout
+    from swaygraph_jobs.scoring.outlook import HORIZONS, turnout
 
     with open_workspace(home, device=device) as workspace:
         lengths = horizons.split(",") if horizons else HORIZONS
@@ -68,7 +61,7 @@ def who_is_next(
 ) -> None:
     """Who is likely to do an item next."""
     from swaygraph_jobs.cli.printing import print_rows
-    from swaygraph_jobs.outlook import who_is_next
+    from swaygraph_jobs.scoring.outlook import who_is_next
 
     with open_workspace(home, device=device) as workspace:
         print_rows(who_is_next(workspace, item, limit), form)

@@ -15,8 +15,8 @@ def predict(
     home: Home = None,
 ) -> None:
     """Give the chance that each user does each item."""
-    from swaygraph_jobs.exporting import require_output, write_table
-    from swaygraph_jobs.predict import predict
+    from swaygraph_jobs.output.exporting import require_output, write_table
+    from swaygraph_jobs.scoring.predict import predict
 
     require_output(out, reading=[pairs])
     with open_workspace(home, device=device) as workspace:

@@ -6,7 +6,7 @@ import typer
 from swaygraph_jobs.cli.app import Device, Form, Format, Home, app, open_workspace
 
 if TYPE_CHECKING:
-    from swaygraph.workspace import Workspace
+    from swaygraph.workspace.workspace import Workspace
 
 privacy = typer.Typer(no_args_is_help=True, help="Export, opt out, erase and audit.")
 app.add_typer(privacy, name="privacy")
@@ -24,7 +24,7 @@ def export(
 ) -> None:
     """All that is held about a user, as JSON, without what their friends did."""
     from swaygraph_jobs.cli.printing import as_json, as_records
-    from swaygraph_jobs.exporting import output_file, require_output
+    from swaygraph_jobs.output.exporting import output_file, require_output
     from swaygraph_jobs.privacy.disclosure import export
 
     require_output(out, [".json"])
@@ -95,7 +95,7 @@ def audit(
 ) -> None:
     """How predictable each person is from their friends alone, the most predictable first."""
     from swaygraph_jobs.cli.printing import print_rows
-    from swaygraph_jobs.exporting import require_output, write_table
+    from swaygraph_jobs.output.exporting import require_output, write_table
     from swaygraph_jobs.privacy.disclosure import audit
 
     require_output(out)
@@ -107,7 +107,7 @@ def audit(
 
 
 def _named(workspace: "Workspace", users: list[str] | None, file: Path | None) -> list[str]:
-    from swaygraph_jobs.apostrophes import literal_ids
+    from swaygraph_jobs.ingest.escaped_ids import literal_ids
     from swaygraph_loaders.lists import read_users
 
     return [*(users or []), *(read_users(file, literal_ids(workspace))["user"] if file else [])]

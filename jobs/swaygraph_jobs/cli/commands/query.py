@@ -27,8 +27,8 @@ def query(
     # The Neo4j driver imports these if it can, to accept their values. Ours are only words, and
     # those imports would take longer than all else that this command does.
     with _hidden("numpy", "pandas", "pyarrow"):
-        from swaygraph import home as homes
-        from swaygraph.store.queries import ask, ask_cypher, listing
+        from swaygraph.store.read.queries import ask, ask_cypher, listing
+        from swaygraph.workspace import home as homes
     from swaygraph_jobs.cli.printing import print_cells
 
     graph = homes.Home(chosen_home(home))

@@ -39,7 +39,7 @@ def refresh(
     """Find communities, train a model and publish its answers. Exits 3 if the gate refuses."""
     choose_logs(log_format)
     from swaygraph_jobs.cli.printing import print_record
-    from swaygraph_jobs.refresh import refresh
+    from swaygraph_jobs.pipeline.refresh import refresh
 
     with open_workspace(home, device=device) as workspace:
         print_record(

@@ -12,7 +12,7 @@ def rollback(
 ) -> None:
     """Publish an earlier run again."""
     from swaygraph_jobs.cli.printing import print_record
-    from swaygraph_jobs.rollback import rollback
+    from swaygraph_jobs.pipeline.rollback import rollback
 
     with open_workspace(home) as workspace:
         print_record(rollback(workspace, run))

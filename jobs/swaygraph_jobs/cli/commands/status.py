@@ -2,12 +2,7 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import (
-    Home,
-    Json,
-    app,
-    open_workspace,
-)
+from swaygraph_jobs.cli.app import Home, Json, app, open_workspace
 
 _COLUMNS = ["run", "status", "model", "started_at", "as_of", "auc", "average_precision", "adopters"]
 
@@ -20,7 +15,7 @@ def status(
 ) -> None:
     """Show recent runs. Exits 1 if anything needs attention."""
     from swaygraph_jobs.cli.printing import print_json, print_rows
-    from swaygraph_jobs.status import status
+    from swaygraph_jobs.nightly.status import status
 
     with open_workspace(home) as workspace:
         found = status(workspace, max_age)
@@ -45,7 +40,7 @@ def status(
 def doctor(as_json: Json = False, home: Home = None) -> None:
     """Check the server, GDS, privileges, memory and data. Exits 1 if a check fails."""
     from swaygraph_jobs.cli.printing import print_rows
-    from swaygraph_jobs.doctor import doctor
+    from swaygraph_jobs.nightly.doctor import doctor
 
     with open_workspace(home) as workspace:
         checks = doctor(workspace)

@@ -33,7 +33,7 @@ def visibility(
 ) -> None:
     """Accuracy against the share of friends' activity that is visible."""
     from swaygraph_jobs.cli.printing import print_rows
-    from swaygraph_jobs.study import study_visibility
+    from swaygraph_jobs.evaluation.study import study_visibility
 
     given = parse_assignments(settings)
     with open_workspace(home, device=device) as workspace:
@@ -44,7 +44,7 @@ def visibility(
 def activity(out: Figure = None, home: Home = None) -> None:
     """Activity within communities and between them."""
     from swaygraph_jobs.cli.printing import print_rows
-    from swaygraph_jobs.study import study_activity
+    from swaygraph_jobs.evaluation.study import study_activity
 
     with open_workspace(home) as workspace:
         print_rows(study_activity(workspace, out=out))
@@ -62,7 +62,7 @@ def size(
 ) -> None:
     """Accuracy against community size."""
     from swaygraph_jobs.cli.printing import print_rows
-    from swaygraph_jobs.study import study_size
+    from swaygraph_jobs.evaluation.study import study_size
 
     given = parse_assignments(settings)
     with open_workspace(home, device=device) as workspace:

@@ -15,7 +15,7 @@ def update(
 ) -> None:
     """Take in new users, retraining only the SIDL networks around them."""
     from swaygraph_jobs.cli.printing import print_record
-    from swaygraph_jobs.update import update
+    from swaygraph_jobs.pipeline.update import update
 
     with open_workspace(home, device=device) as workspace:
         print_record(update(workspace, users or None))

@@ -3,15 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import (
-    Form,
-    Format,
-    Home,
-    Json,
-    app,
-    open_workspace,
-    parse_assignments,
-)
+from swaygraph_jobs.cli.app import Form, Format, Home, Json, app, open_workspace, parse_assignments
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,7 +28,7 @@ def scores(
     home: Home = None,
 ) -> None:
     """Each user's scores by period: the loaded ones, or else from posts."""
-    from swaygraph_jobs.exporting import require_output
+    from swaygraph_jobs.output.exporting import require_output
     from swaygraph_jobs.values import scores
 
     require_output(out)
@@ -53,7 +45,7 @@ def contacts(
     home: Home = None,
 ) -> None:
     """Each scored user's closest contacts by period."""
-    from swaygraph_jobs.exporting import require_output
+    from swaygraph_jobs.output.exporting import require_output
     from swaygraph_jobs.values import contacts
 
     require_output(out)
@@ -97,7 +89,7 @@ def forecast(
 ) -> None:
     """Write each user's next profile onto the graph, with the friends who pull it."""
     from swaygraph_jobs.cli.printing import print_rows
-    from swaygraph_jobs.exporting import require_output, write_table
+    from swaygraph_jobs.output.exporting import require_output, write_table
     from swaygraph_jobs.values import forecast
 
     require_output(out)
@@ -127,7 +119,7 @@ def plot(
 
 def _deliver(rows: "pd.DataFrame", out: Path | None, form: Format) -> None:
     from swaygraph_jobs.cli.printing import print_rows
-    from swaygraph_jobs.exporting import write_table
+    from swaygraph_jobs.output.exporting import write_table
 
     if out:
         write_table(rows, out)

@@ -14,7 +14,7 @@ def report(
     home: Home = None,
 ) -> None:
     """Write the published answers as one HTML file that works offline."""
-    from swaygraph_jobs import viewing
+    from swaygraph_jobs.output import viewing
 
     with open_workspace(home) as workspace:
         typer.echo(viewing.report(workspace, out, people))
@@ -26,7 +26,7 @@ def bloom(
     home: Home = None,
 ) -> None:
     """Write a perspective for Neo4j Bloom, and create its indexes."""
-    from swaygraph_jobs import viewing
+    from swaygraph_jobs.output import viewing
 
     with open_workspace(home) as workspace:
         typer.echo(viewing.bloom(workspace, out))

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from swaygraph import exposures
-from swaygraph.arrays import Floats, Ints, find, lookup, uniform
-from swaygraph.exposures import Pairs
-from swaygraph.history import pair_codes
+from swaygraph.history import exposures
+from swaygraph.history.exposures import Pairs
+from swaygraph.history.history import pair_codes
 from swaygraph.models.base import C, Forecaster, Horizon, Model, mean_by_tie
 from swaygraph.models.cascades.timeline import Queries, Timeline
 from swaygraph.snapshot import Snapshot
 from swaygraph.times import DAY, HOUR
+from swaygraph.utils.arrays import Floats, Ints, find, lookup, uniform
 
 _EXPOSURES_WEIGHED = 1_000_000
 

@@ -3,13 +3,13 @@
 import numpy as np
 from pydantic import PositiveInt
 
-from swaygraph.arrays import Bools, Floats, Ints, lookup
 from swaygraph.models.base import Config, Forecaster
 from swaygraph.models.cascades.base import CascadeForecaster, CascadeModel
 from swaygraph.models.cascades.samples import moments
 from swaygraph.models.cascades.timeline import Queries, Timeline, log_time
 from swaygraph.snapshot import Snapshot
 from swaygraph.times import DAY, NEVER
+from swaygraph.utils.arrays import Bools, Floats, Ints, lookup
 
 _COVARIATES = 5
 _TIMES = np.geomspace(1000, 4000 * DAY, 40)  # waits are rounded up to these

@@ -10,11 +10,11 @@ import numpy as np
 from pydantic import PositiveInt
 from scipy import sparse, special
 
-from swaygraph.arrays import Floats, Ints, lookup
 from swaygraph.models.base import Config, Forecaster
 from swaygraph.models.cascades.base import CascadeForecaster, CascadeModel
 from swaygraph.models.cascades.timeline import Queries, Timeline
 from swaygraph.snapshot import Snapshot
+from swaygraph.utils.arrays import Floats, Ints, lookup
 
 _PSEUDO_COUNT = 0.05
 

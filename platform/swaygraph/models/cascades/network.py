@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from swaygraph.arrays import Ints, cut, groups
 from swaygraph.models.cascades.ranker import HINTS
 from swaygraph.models.cascades.timeline import PIECE, Queries, Timeline, log_time
 from swaygraph.models.devices import tensor
+from swaygraph.utils.arrays import Ints, cut, groups
 
 TIME_FIELDS = 3  # the cascade's age, the gap since its last event, and the horizon's part in that
 _EVENTS_READ_AT_ONCE = 50_000

@@ -9,19 +9,19 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from torch import Tensor
 from torch.nn import functional
 
-from swaygraph.arrays import Floats, Ints, cut, find, groups, lookup, take
 from swaygraph.models.base import Config, Forecaster
 from swaygraph.models.cascades.base import CascadeForecaster, CascadeModel
-from swaygraph.models.cascades.memory import Memory, Remembered
+from swaygraph.models.cascades.cooccurrence import Memory, Remembered
 from swaygraph.models.cascades.network import PathNetwork, Reading, closeness_loss, query_times
-from swaygraph.models.cascades.present import Present
 from swaygraph.models.cascades.ranker import Ranker
 from swaygraph.models.cascades.samples import Samples, paired_samples, paper_samples, waits
+from swaygraph.models.cascades.state_cache import Present
 from swaygraph.models.cascades.timeline import PIECE, Queries, Timeline
 from swaygraph.models.devices import array, find_device, tensor
-from swaygraph.models.modules import restore, seeded, weights
+from swaygraph.models.torch_utils import restore, seeded, weights
 from swaygraph.models.training import Together, annealed_adam, train
 from swaygraph.snapshot import Snapshot
+from swaygraph.utils.arrays import Floats, Ints, cut, find, groups, lookup, take
 
 _KNOTS = [0.05, 0.25, 0.5, 0.75, 0.95, 1.0]  # quantiles of the waits seen in training
 _SCORED_AT_ONCE = 50_000

@@ -4,11 +4,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from swaygraph.arrays import Floats, Ints
-from swaygraph.models.cascades.memory import WIDTH, Memory
+from swaygraph.models.cascades.cooccurrence import WIDTH, Memory
 from swaygraph.models.cascades.timeline import Timeline
 from swaygraph.models.devices import array, tensor
 from swaygraph.models.training import annealed_adam, train
+from swaygraph.utils.arrays import Floats, Ints
 
 HINTS = WIDTH + 1
 _RIVALS = 40

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swaygraph.arrays import Bools, Floats, Ints, take
 from swaygraph.models.cascades.timeline import Queries, Timeline
 from swaygraph.times import NEVER
+from swaygraph.utils.arrays import Bools, Floats, Ints, take
 
 
 class Samples(NamedTuple):

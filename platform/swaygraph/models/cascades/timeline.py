@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from swaygraph import exposures
-from swaygraph.arrays import Floats, Ints, lookup, mix, rank_within
-from swaygraph.history import History, pair_codes
+from swaygraph.history import exposures
+from swaygraph.history.history import History, pair_codes
+from swaygraph.utils.arrays import Floats, Ints, lookup, mix, rank_within
 
 PIECE = 200  # a longer cascade is read in pieces of this many events, each from a fresh start
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from swaygraph import exposures
-from swaygraph.arrays import Ints
-from swaygraph.exposures import Pairs
-from swaygraph.history import History
-from swaygraph.models.classic.ties import elapsed
+from swaygraph.history import exposures
+from swaygraph.history.exposures import Pairs
+from swaygraph.history.history import History
+from swaygraph.models.classic.base import elapsed
 from swaygraph.times import NEVER
+from swaygraph.utils.arrays import Ints
 
 
 def propagations(history: History, equal_times: bool) -> tuple[Pairs, Ints, Ints]:

@@ -4,13 +4,13 @@ from typing import Literal
 
 import numpy as np
 
-from swaygraph import exposures
-from swaygraph.arrays import Floats, Ints, cut, spans
-from swaygraph.history import History
+from swaygraph.history import exposures
+from swaygraph.history.history import History
 from swaygraph.models.base import Config, with_usual
+from swaygraph.models.classic.base import TieModel
 from swaygraph.models.classic.propagations import propagations
-from swaygraph.models.classic.ties import TieModel
 from swaygraph.times import NEVER
+from swaygraph.utils.arrays import Floats, Ints, cut, spans
 
 
 class ThresholdConfig(Config):

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swaygraph import exposures
-from swaygraph.arrays import Bools, Ints, rank_within, uniform
-from swaygraph.exposures import Pairs
-from swaygraph.history import History
+from swaygraph.history import exposures
+from swaygraph.history.exposures import Pairs
+from swaygraph.history.history import History
 from swaygraph.times import NEVER
+from swaygraph.utils.arrays import Bools, Ints, rank_within, uniform
 
 
 class Tally(NamedTuple):

@@ -10,9 +10,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from swaygraph.arrays import Floats, Ints
-from swaygraph.jit import kernel
 from swaygraph.models.devices import tensor
+from swaygraph.utils.arrays import Floats, Ints
+from swaygraph.utils.jit import kernel
 
 
 class Inputs(NamedTuple):

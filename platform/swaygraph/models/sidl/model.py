@@ -7,13 +7,12 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from swaygraph.arrays import Bools, Floats, Ints, Keys, find, lookup, mix, offsets, take
-from swaygraph.exposures import Pairs
-from swaygraph.history import History
+from swaygraph.history.exposures import Pairs
+from swaygraph.history.history import History
 from swaygraph.models.base import Config, Forecaster, Horizon, Model
 from swaygraph.models.classifier import Classifier
 from swaygraph.models.devices import find_device
-from swaygraph.models.sidl import tables
+from swaygraph.models.sidl import state_tables
 from swaygraph.models.sidl.config import PAPER, SidlConfig
 from swaygraph.models.sidl.examples import Tally, balanced_examples, with_unexposed
 from swaygraph.models.sidl.inputs import Inputs
@@ -22,6 +21,7 @@ from swaygraph.models.sidl.rates import Population
 from swaygraph.models.sidl.shards import train_separately
 from swaygraph.models.sidl.signals import Signals, any_friend, friends
 from swaygraph.snapshot import Snapshot
+from swaygraph.utils.arrays import Bools, Floats, Ints, Keys, find, lookup, mix, offsets, take
 
 POOLED = -1  # the group of all who have none of their own, strangers included
 
@@ -83,9 +83,11 @@ class Sidl(Model[SidlConfig], Classifier):
         part = copy(self)
         part.state = (
             state
-            | tables.table(state, "user", known[known >= 0])
-            | tables.table(state, "network", tables.having(state["network_key"], groups))
-            | tables.table(state, "row", tables.having(state["row_group"], groups))
+            | state_tables.table(state, "user", known[known >= 0])
+            | state_tables.table(
+                state, "network", state_tables.having(state["network_key"], groups)
+            )
+            | state_tables.table(state, "row", state_tables.having(state["row_group"], groups))
         )
         return part
 
@@ -128,7 +130,7 @@ class Sidl(Model[SidlConfig], Classifier):
 
     def _train(self, history: History, group: Ints, pairs: Pairs, label: Bools) -> None:
         state = self.state
-        state |= tables.of_groups(history.user_keys, group)
+        state |= state_tables.of_groups(history.user_keys, group)
         state["network_key"], network = np.unique(group[pairs.user], return_inverse=True)
         signals = self.signals(history, pairs, group)
         state["row_key"], first = np.unique(self._row_keys(network, signals), return_index=True)

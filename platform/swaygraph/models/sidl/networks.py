@@ -10,7 +10,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from swaygraph.arrays import (
+from swaygraph.models.devices import CPU, array, tensor
+from swaygraph.models.sidl.config import SidlConfig
+from swaygraph.models.sidl.inputs import Batch, Inputs
+from swaygraph.models.sidl.towers import Tower
+from swaygraph.models.training import RowOptimizer, train
+from swaygraph.utils.arrays import (
     Bools,
     Floats,
     Ints,
@@ -22,12 +27,7 @@ from swaygraph.arrays import (
     spans,
     uniform,
 )
-from swaygraph.models.devices import CPU, array, tensor
-from swaygraph.models.sidl.config import SidlConfig
-from swaygraph.models.sidl.inputs import Batch, Inputs
-from swaygraph.models.sidl.towers import Tower
-from swaygraph.models.training import RowOptimizer, train
-from swaygraph.progress import track
+from swaygraph.utils.progress import track
 
 _FLOATS_PER_STEP = 2_000_000  # networks train in groups that fit the processor's cache
 _SCORED_AT_ONCE = 4096

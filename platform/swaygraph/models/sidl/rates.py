@@ -4,11 +4,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from swaygraph.arrays import Floats, Ints
-from swaygraph.history import History
+from swaygraph.history.history import History
+from swaygraph.history.trends import recent_activity
 from swaygraph.models.sidl.examples import Tally
 from swaygraph.times import DAY
-from swaygraph.trends import recent_activity
+from swaygraph.utils.arrays import Floats, Ints
 
 _PRIOR_ACTIONS = 2.0
 _PRIOR_RECENT_ACTIONS = 0.5

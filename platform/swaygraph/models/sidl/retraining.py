@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from swaygraph.arrays import Array, find, keys_of
-from swaygraph.history import History
-from swaygraph.models.sidl import tables
+from swaygraph.history.history import History
+from swaygraph.models.sidl import state_tables
 from swaygraph.models.sidl.model import POOLED, Sidl
 from swaygraph.models.sidl.rates import Population
 from swaygraph.models.sidl.variants import LocalSidl
+from swaygraph.utils.arrays import Array, find, keys_of
 
 
 def groups_to_retrain(
@@ -58,5 +58,8 @@ def retrain(
 def _replace(model: Sidl, fresh: Sidl, table: str, column: str, values: Array) -> None:
     """Swap the rows of one of the state's tables that have these values in a column."""
     kept, added = ~np.isin(model.state[column], values), np.isin(fresh.state[column], values)
-    parts = tables.table(model.state, table, kept), tables.table(fresh.state, table, added)
-    model.state |= tables.merged(parts)
+    parts = (
+        state_tables.table(model.state, table, kept),
+        state_tables.table(fresh.state, table, added),
+    )
+    model.state |= state_tables.merged(parts)

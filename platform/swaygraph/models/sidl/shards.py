@@ -4,14 +4,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from swaygraph import subgraphs
-from swaygraph.arrays import Array, Ints
-from swaygraph.history import History
-from swaygraph.models.sidl import tables
+from swaygraph.history.history import History
+from swaygraph.history.shards import Shard, circle_of, divide, exposure_bounds
+from swaygraph.history.workers import ReadAround, Workers
+from swaygraph.models.sidl import state_tables
 from swaygraph.models.sidl.examples import Tally
-from swaygraph.progress import track
-from swaygraph.subgraphs import Shard
-from swaygraph.workers import ReadAround, Workers
+from swaygraph.utils.arrays import Array, Ints
+from swaygraph.utils.progress import track
 
 if TYPE_CHECKING:
     from swaygraph.models.sidl.model import Sidl
@@ -26,13 +25,13 @@ class _Task(NamedTuple):
 
 def train_separately(model: "Sidl", history: History, group: Ints, workers: Workers) -> Tally:
     """Give the model its users' groups and its networks."""
-    cost = subgraphs.exposure_bounds(history) + 1
-    shards = subgraphs.divide(cost, group, model.exposures_per_task, whole_labels=True)
+    cost = exposure_bounds(history) + 1
+    shards = divide(cost, group, model.exposures_per_task, whole_labels=True)
 
     def task(users: Ints) -> _Task:
-        circle = subgraphs.circle_of(history, users)
+        circle = circle_of(history, users)
         blank = type(model)(model.config, model.seed, model.device)
-        blank.state = tables.of_groups(history.user_keys[circle], group[circle])
+        blank.state = state_tables.of_groups(history.user_keys[circle], group[circle])
         return _Task(Shard.of(history, users), blank)
 
     counts, parts = np.zeros((2, history.n_users), np.int64), []
@@ -40,7 +39,7 @@ def train_separately(model: "Sidl", history: History, group: Ints, workers: Work
     for users, (networks, tally) in zip(track(shards, "training"), results, strict=True):
         counts[:, users] = tally
         parts.append(networks)
-    model.state = tables.of_groups(history.user_keys, group) | tables.merged(parts)
+    model.state = state_tables.of_groups(history.user_keys, group) | state_tables.merged(parts)
     return Tally(*counts)
 
 
@@ -48,5 +47,5 @@ def train_subgraph(read: ReadAround, task: _Task) -> tuple[dict[str, Array], Tal
     history, own = task.shard.extract(read)
     model = type(task.model)(task.model.config, task.model.seed, task.model.device)
     tally = model.fit_networks(history, task.model.group_of(history.user_keys), own)
-    networks = tables.table(model.state, "network") | tables.table(model.state, "row")
+    networks = state_tables.table(model.state, "network") | state_tables.table(model.state, "row")
     return networks, Tally(tally.done[own], tally.not_done[own])

@@ -5,11 +5,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from swaygraph.arrays import Floats, Ints, Keys, lookup, mix, rank_within
-from swaygraph.exposures import Pairs
-from swaygraph.history import History, pair_codes
-from swaygraph.models.sidl.census import Census
+from swaygraph.history.exposures import Pairs
+from swaygraph.history.history import History, pair_codes
+from swaygraph.models.sidl.community_counts import Census
 from swaygraph.times import ALWAYS
+from swaygraph.utils.arrays import Floats, Ints, Keys, lookup, mix, rank_within
 
 _ANY_FRIEND, _COMMUNITY = 0, 1
 # A census goes through the whole history, and every block of pairs needs it.

@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from swaygraph.arrays import Floats
 from swaygraph.models.sidl.config import SidlConfig
+from swaygraph.utils.arrays import Floats
 
 Layer = tuple[Tensor, Tensor]  # weights [networks, in, out] and biases [networks, 1, out]
 _GATES = {"lstm": 4, "gru": 3}

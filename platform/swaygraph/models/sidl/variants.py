@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from swaygraph.arrays import Ints
-from swaygraph.exposures import Pairs
-from swaygraph.history import History
+from swaygraph.history.exposures import Pairs
+from swaygraph.history.history import History
 from swaygraph.models.sidl.config import (
     SMALLEST_COMMUNITY,
     CollapsedConfig,
@@ -14,6 +13,7 @@ from swaygraph.models.sidl.config import (
 from swaygraph.models.sidl.model import POOLED, Sidl
 from swaygraph.models.sidl.signals import Signals, community_nodes, targets
 from swaygraph.snapshot import Snapshot
+from swaygraph.utils.arrays import Ints
 
 
 class GlobalSidl(Sidl):

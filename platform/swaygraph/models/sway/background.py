@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swaygraph import threads
-from swaygraph.arrays import Floats, Ints, batches, cut, run_starts, sort_order
-from swaygraph.history import pair_codes
-from swaygraph.jit import kernel
-from swaygraph.models.sway.circles import Circles
+from swaygraph.history.history import pair_codes
+from swaygraph.models.sway.neighborhoods import Circles
 from swaygraph.models.sway.sparse import Rows, product_at, row_totals
 from swaygraph.times import DAY
+from swaygraph.utils import threads
+from swaygraph.utils.arrays import Floats, Ints, batches, cut, run_starts, sort_order
+from swaygraph.utils.jit import kernel
 
 BANDWIDTHS = np.array([0.1, 1.0, 4.0, 10.0, 25.0, 80.0])  # days
 _SOURCES = 5  # anything, everyone, community, friends of friends, friends

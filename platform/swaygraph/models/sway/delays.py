@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from swaygraph.arrays import Floats, Ints
+from swaygraph.utils.arrays import Floats, Ints
 
 # In days. What follows a friend's action later than this cannot be told from shared taste.
 EDGES = np.array([0, 1 / 96, 1 / 24, 1 / 6, 0.5, 1, 2, 4, 8, 16, 32, 64])

@@ -7,20 +7,20 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from swaygraph import threads
-from swaygraph.arrays import Floats, Ints
-from swaygraph.exposures import Pairs
+from swaygraph.history.exposures import Pairs
 from swaygraph.models.base import Config, Explanation, Forecaster, Horizon, Model
 from swaygraph.models.devices import find_device
-from swaygraph.models.modules import one_thread_each, restore, seeded, weights
+from swaygraph.models.sway.attribution import Attribution, Laws
 from swaygraph.models.sway.background import Mix
-from swaygraph.models.sway.circles import Circles
-from swaygraph.models.sway.features import Features, Inputs, user_batches
-from swaygraph.models.sway.influence import Attribution, Laws
-from swaygraph.models.sway.lessons import Lessons, is_ample, past_windows
+from swaygraph.models.sway.features.inputs import Features, Inputs, user_batches
+from swaygraph.models.sway.neighborhoods import Circles
 from swaygraph.models.sway.network import RateNetwork
 from swaygraph.models.sway.tie_prior import TiePrior
+from swaygraph.models.sway.training_windows import Lessons, is_ample, past_windows
+from swaygraph.models.torch_utils import one_thread_each, restore, seeded, weights
 from swaygraph.snapshot import Snapshot
+from swaygraph.utils import threads
+from swaygraph.utils.arrays import Floats, Ints
 
 
 class SwayConfig(Config):

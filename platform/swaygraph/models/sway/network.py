@@ -7,11 +7,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from swaygraph.arrays import Floats, Ints, batches, offsets, spans
 from swaygraph.models.devices import array, tensor
-from swaygraph.models.sway.features import CURVES, Inputs
-from swaygraph.models.sway.lessons import Lessons
+from swaygraph.models.sway.features.inputs import CURVES, Inputs
+from swaygraph.models.sway.training_windows import Lessons
 from swaygraph.models.training import annealed_adam, train
+from swaygraph.utils.arrays import Floats, Ints, batches, offsets, spans
 
 _BATCH = 1024
 _APPLIED_AT_ONCE = 4096

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swaygraph import threads
-from swaygraph.arrays import Array, Floats, Ints, batches, offsets, rank_within, sort_order
-from swaygraph.hashing import hash_table, slot
-from swaygraph.jit import kernel, prefetch
+from swaygraph.utils import threads
+from swaygraph.utils.arrays import Array, Floats, Ints, batches, offsets, rank_within, sort_order
+from swaygraph.utils.hashing import hash_table, slot
+from swaygraph.utils.jit import kernel, prefetch
 
 _ASKED_AT_ONCE = 200_000
 _ROWS_AT_ONCE = 10_000

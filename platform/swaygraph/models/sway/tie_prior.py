@@ -10,10 +10,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from swaygraph.arrays import Floats, Ints, batches, spans
-from swaygraph.models.sway.circles import Circles
+from swaygraph.models.sway.neighborhoods import Circles
 from swaygraph.models.sway.sparse import entries_at, product_at
 from swaygraph.models.training import train
+from swaygraph.utils.arrays import Floats, Ints, batches, spans
 
 with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about torch.jit
     from torch_geometric.nn import SAGEConv

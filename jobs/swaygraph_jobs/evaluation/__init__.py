@@ -1,0 +1,1 @@
+"""Comparing models, and studying the data."""

@@ -1,0 +1,13 @@
+"""Whether the data shows any sign of influence."""
+
+import pandas as pd
+
+from swaygraph.workspace.workspace import Workspace
+from swaygraph_jobs.evaluation.snapshots import Data, subject
+
+
+def shuffle_test(workspace: Workspace, *, seed: int = 0, data: Data = None) -> pd.DataFrame:
+    """One row: `sign_of_influence`, the figures behind it, and a `verdict` in plain words."""
+    from swaygraph.evaluation import shuffle
+
+    return pd.DataFrame([shuffle.shuffle_test(subject(workspace, data), seed)])

@@ -1,0 +1,1 @@
+"""Loading and correcting the input."""

@@ -1,0 +1,97 @@
+"""Whether the published answers are fresh, and what has happened lately."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+
+from swaygraph import times
+from swaygraph.store.lease import current_writer
+from swaygraph.store.runs import RunRecord, recorded_runs
+from swaygraph.workspace import inboxes
+from swaygraph.workspace.workspace import Workspace
+from swaygraph_jobs.nightly.inbox import Inbox
+from swaygraph_jobs.nightly.journal import last_night
+
+
+@dataclass(frozen=True, eq=False)
+class Status:
+    """The ages are of the published run's start, and of the moment that it is as of."""
+
+    problems: list[str]
+    published: int | None
+    age_hours: float | None
+    data_age_hours: float | None
+    writer: str | None
+    runs: pd.DataFrame
+
+    @property
+    def healthy(self) -> bool:
+        return not self.problems
+
+
+def status(workspace: Workspace, max_age: times.Duration = "36h") -> Status:
+    """The kept runs, newest first, and whatever needs attention. It never waits for the lease."""
+    limit, now = times.parse_duration(max_age), times.now()
+    runs, writer = recorded_runs(workspace.connection), current_writer(workspace.connection)
+    published = next((run for run in runs if run.status == "published"), None)
+    problems = [
+        *_run_problems(runs, published, now - limit),
+        *([] if writer else _interruptions(workspace, runs)),
+        *_input_problems(workspace),
+    ]
+    return Status(
+        problems,
+        published.id if published else None,
+        round((now - published.started_at) / times.HOUR, 2) if published else None,
+        round((now - published.as_of) / times.HOUR, 2) if published else None,
+        writer,
+        pd.DataFrame(map(_row, runs)),
+    )
+
+
+def _run_problems(runs: list[RunRecord], published: RunRecord | None, due: int) -> Iterator[str]:
+    if published is None:
+        yield "Nothing is published."
+    elif published.started_at < due:
+        yield f"The answers are stale: they are of {times.format_time(published.started_at)}."
+    if published and published.withheld:
+        yield f"Run {published.id} gives no forecasts. {published.withheld}"
+    # An update or a refit keeps its refresh's start, so it does not hide a later refusal.
+    latest = max(runs, key=lambda run: run.started_at, default=None)
+    if latest and latest.status == "refused":
+        yield " ".join([f"Run {latest.id} was refused.", *latest.objections])
+
+
+def _interruptions(workspace: Workspace, runs: list[RunRecord]) -> Iterator[str]:
+    if any(run.status == "publishing" for run in runs):
+        yield "A publish was interrupted, so old and new answers are mixed until the next refresh."
+    if workspace.staging.pending() or workspace.connection.row("graph/last_load")["loading"]:
+        yield "A load was interrupted."
+    if workspace.connection.row("privacy/unfinished")["erasing"]:
+        yield "An erasure was interrupted. Run it again."
+
+
+def _input_problems(workspace: Workspace) -> Iterator[str]:
+    for folder in workspace.staging.set_aside():
+        yield f"A load could not be finished. See {folder}, and then delete it."
+    for inbox in map(Inbox, inboxes.known(workspace.settings)):
+        if count := inbox.count_rejected():
+            advice = "Fix them, and then delete them there."
+            yield f"Files set aside in {inbox.rejected}: {count}. {advice}"
+    night = last_night(workspace.settings.home)
+    if night and night.error:
+        yield f"The scheduled run of {times.format_time(night.started_at)} failed: {night.error}"
+
+
+def _row(run: RunRecord) -> dict[str, object]:
+    return {
+        "run": run.id,
+        "status": run.status,
+        "model": run.model,
+        "started_at": times.to_datetime(run.started_at),
+        "as_of": times.to_datetime(run.as_of),
+        "horizon": times.format_duration(run.horizon),
+        **dict(sorted(run.figures.items())),
+        "objections": run.objections,
+    }

@@ -1,0 +1,68 @@
+"""The published answers as a report, a Bloom perspective, and objects for notebooks."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from swaygraph.errors import InputError
+from swaygraph.store.read.published import published_forecasts, published_network
+from swaygraph.utils.progress import log
+from swaygraph.views import REPORT_PEOPLE, networks
+from swaygraph.views.bloom import create_indexes, perspective
+from swaygraph.views.report import render
+from swaygraph.views.report_data import drift_data, report_data
+from swaygraph.workspace.workspace import Workspace
+from swaygraph_jobs.output.exporting import output_file
+
+if TYPE_CHECKING:
+    import networkx as nx
+    from torch_geometric.data import HeteroData
+
+    from swaygraph.store.read.objects import Objects
+
+
+def report(workspace: Workspace, out: str | Path, people: int = REPORT_PEOPLE) -> Path:
+    """Write one HTML file that works offline, with a page each for at most `people` users."""
+    if people < 1:
+        raise InputError(f"people must be at least 1, not {people}.")
+    with output_file(Path(out), (".html", ".htm")) as draft:
+        connection = workspace.connection
+        published = connection.rows("publish/runs_with_status", status="published")
+        # Values need no refresh, and then make a report by themselves.
+        if published or not (data := drift_data(connection))["drifting"]["id"]:
+            run = workspace.published_run()
+            log.info("Writing the report of run %d", run.id)
+            data = report_data(connection, run, people)
+        draft.write_text(render(data), encoding="utf-8")
+    return Path(out).resolve()
+
+
+def bloom(workspace: Workspace, out: str | Path) -> Path:
+    """Write a perspective for Neo4j Bloom, and create the indexes that its search needs."""
+    with output_file(Path(out), (".json",)) as draft:
+        with workspace.writing():
+            create_indexes(workspace.connection)
+        draft.write_text(json.dumps(perspective(workspace.connection), indent=2))
+    return Path(out).resolve()
+
+
+def to_networkx(workspace: Workspace) -> "nx.DiGraph":
+    """Every user who has scores, and every INFLUENCES edge with its properties."""
+    return networks.as_networkx(*published_network(workspace.connection))
+
+
+def to_torch_geometric(workspace: Workspace) -> "HeteroData":
+    """Users' scores, and the `influences` and `likely_to` edges, as tensors."""
+    users, influences = published_network(workspace.connection)
+    forecasts = published_forecasts(workspace.connection, users.index)
+    return networks.as_hetero_data(users, influences, forecasts)
+
+
+def objects(workspace: Workspace) -> "Objects":
+    """A py2neo repository, and its classes User, Item and Community."""
+    try:
+        from swaygraph.store.read.objects import objects
+    except ModuleNotFoundError as error:
+        advice = 'In a clone of swaygraph, run: pip install ".[py2neo]"'
+        raise InputError(f"Object classes need {error.name}. {advice}") from error
+    return objects(workspace.connection)

@@ -1,0 +1,238 @@
+"""The main job: find communities, extract, train, judge and publish."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from swaygraph import times
+from swaygraph.analysis.bots import implausible_accounts
+from swaygraph.analysis.communities import keep_ids
+from swaygraph.distributed.ray_session import workers_at
+from swaygraph.errors import InputError, RefusedError
+from swaygraph.evaluation.backtest import Backtest, carried_forward, require_dated_actions
+from swaygraph.evaluation.level import hold_to_recent_rate, why_no_forecasts
+from swaygraph.evaluation.metrics import reliability
+from swaygraph.history.history import History
+from swaygraph.history.workers import Workers
+from swaygraph.models.base import Model
+from swaygraph.models.registry import BASELINES, Recipe
+from swaygraph.models.saving import save_model
+from swaygraph.runs import gate
+from swaygraph.runs.artifact import Part, Run
+from swaygraph.runs.input_stats import input_figures
+from swaygraph.scoring.batch import Predictions, predict_all
+from swaygraph.settings import ray_place
+from swaygraph.snapshot import Snapshot
+from swaygraph.store import exclusions
+from swaygraph.store.connection import Connection
+from swaygraph.store.lease import Lease
+from swaygraph.store.publish.predictions import next_id, publish
+from swaygraph.store.read.extract import GraphSource, published_communities
+from swaygraph.store.read.subgraphs import GraphReader
+from swaygraph.store.runs import RunRecord, record, recorded_runs, reserve_id
+from swaygraph.utils.files import atomically
+from swaygraph.utils.progress import log
+from swaygraph.workspace.discounts import without_withdrawn
+from swaygraph.workspace.workspace import Workspace
+
+
+def refresh(
+    workspace: Workspace,
+    model: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    *,
+    preset: str | None = None,
+    as_of: times.Time | None = None,
+    horizon: times.Duration | None = None,
+    seed: int = 0,
+    force: bool = False,
+    ray: str | None = None,
+) -> pd.DataFrame:
+    """Learn from the graph and publish the answers onto it. Returns one row about the run.
+
+    `as_of` may be "now". Raises RefusedError if the quality gate objects, unless `force` is set.
+    `ray` says where tasks run: "off", "local", "auto" or a cluster's HOST:PORT.
+    """
+    started_at = times.now()
+    recipe = configured(workspace, model or workspace.settings.model, settings, preset, seed)
+    length = times.parse_duration(horizon or workspace.settings.horizon)
+    moment = started_at if as_of == "now" else None if as_of is None else times.parse_time(as_of)
+    return learn_and_publish(workspace, recipe, moment, length, started_at, force, ray)
+
+
+def configured(
+    workspace: Workspace,
+    name: str,
+    settings: Mapping[str, Any] | None = None,
+    preset: str | None = None,
+    seed: int = 0,
+) -> Recipe:
+    """The home's settings for a model, with these on top."""
+    chosen = {**workspace.settings.model_settings.get(name, {}), **(settings or {})}
+    return Recipe.of(name, chosen, preset, seed, workspace.settings.device)
+
+
+def learn_and_publish(
+    workspace: Workspace,
+    recipe: Recipe,
+    as_of: int | None,
+    horizon: int,
+    started_at: int,
+    force: bool,
+    ray: str | None = None,
+) -> pd.DataFrame:
+    place = ray_place(ray or workspace.settings.ray)
+    with workspace.writing() as lease:
+        with workers_at(place) as workers:
+            number, summary = _learn_and_save(
+                workspace, lease, workers, recipe, as_of, horizon, started_at, force
+            )
+        # All else is forgotten by now, which leaves the memory to the database.
+        publish(lease, Run.open(workspace.run_folder(number)))
+    return summary
+
+
+def _learn_and_save(
+    workspace: Workspace,
+    lease: Lease,
+    workers: Callable[[GraphReader], Workers],
+    recipe: Recipe,
+    as_of: int | None,
+    horizon: int,
+    started_at: int,
+    force: bool,
+) -> tuple[int, pd.DataFrame]:
+    log.info("Reading the graph")
+    barred = exclusions.listed(lease.connection, exclusions.BARRED)
+    snapshot, bots = _snapshot_without_bots(lease.connection, barred, as_of)
+    left_out = barred.union(bots.index)
+    snapshot.workers = workers(GraphReader.of(lease.connection, left_out, snapshot.as_of))
+    tested, figures = _test(recipe, snapshot, horizon)
+    number = reserve_id(lease)
+    inputs = input_figures(snapshot.history(), horizon) | {"bots": float(len(bots))}
+    folder = workspace.run_folder(number)
+    run = Run(
+        folder, number, recipe.name, snapshot.as_of, horizon, started_at, inputs=inputs, **figures
+    )
+    run = replace(
+        run,
+        withheld=why_no_forecasts(snapshot.history(), horizon),
+        excluded_categories=exclusions.categories(lease.connection),
+    )
+    run = _pass_gate(workspace, lease, run, snapshot.history(), force, of_all=as_of is None)
+
+    log.info("Bringing %s up to %s", recipe.name, times.format_time(snapshot.as_of))
+    model = carried_forward(tested, recipe, snapshot, horizon)
+    predictions = _predict(lease.connection, model, snapshot, run)
+    log.info("Saving run %d", number)
+    with atomically(folder) as draft:
+        run.write(predictions.parts(), draft)
+        save_model(recipe, model, draft)
+    exclusions.flag(lease, bots)
+    return number, _summary(run, predictions.numbered)
+
+
+def _test(recipe: Recipe, snapshot: Snapshot, horizon: int) -> tuple[Model[Any], dict[str, Any]]:
+    """The model as of one horizon ago, and how it and the baselines have done since."""
+    require_dated_actions(snapshot.history())
+    _note_odd_times(snapshot)
+    snapshot.communities()  # now, so that a fault in Louvain shows before the long work
+    log.info("Testing %s on the latest actions", recipe.name)
+    backtest = Backtest(snapshot, horizon)
+    trial = backtest.run(recipe)
+    return trial.model, {
+        "metrics": trial.metrics,
+        "baselines": {other: backtest.run(Recipe.of(other)).metrics for other in BASELINES},
+        "reliability": reliability(*trial.judged).to_dict("records"),
+    }
+
+
+def _note_odd_times(snapshot: Snapshot) -> None:
+    for hour in snapshot.history().bulk_hours:
+        when = times.format_time(hour * times.HOUR)
+        log.warning("The actions in the hour from %s look imported, and count as undated.", when)
+    if later := snapshot.count_later():
+        log.info("Leaving out %s actions that are dated after this run", f"{later:,}")
+
+
+def _snapshot_without_bots(
+    connection: Connection, barred: pd.Index, as_of: int | None
+) -> tuple[Snapshot, pd.Series]:
+    """Flagged accounts are looked at afresh, so that the result depends on the data alone."""
+    source = GraphSource(connection, left_out=barred)
+    snapshot = Snapshot(source, as_of)
+    bots = implausible_accounts(snapshot.history(), exclusions.listed(connection, ["allowed"]))
+    if bots.empty:
+        return snapshot, bots
+    log.warning(
+        "Leaving out %d implausibly active accounts; see `swaygraph exclude list`.", len(bots)
+    )
+    return Snapshot(source.without(bots.index), as_of), bots
+
+
+def _pass_gate(
+    workspace: Workspace, lease: Lease, run: Run, history: History, force: bool, of_all: bool
+) -> Run:
+    stale_after = times.parse_duration(workspace.settings.stale_after)
+    earlier = recorded_runs(lease.connection)
+    if found := gate.objections(run, history, earlier, stale_after, of_all):
+        # Only now, since it reads the graph again.
+        earlier = [_less_withdrawn(workspace, other) for other in earlier]
+        found = gate.objections(run, history, earlier, stale_after, of_all)
+    run = replace(run, objections=found)
+    if found and not force:
+        lease.write(partial(record, run, "refused"))
+        advice = "The published answers are unchanged. To publish anyway, pass --force."
+        raise RefusedError("\n".join([f"Run {run.id} was refused.", *found, advice]))
+    for objection in found:
+        log.warning("Publishing past the quality gate. %s", objection)
+    if not found and (doubt := next(gate.dried_up(history, stale_after), None)):
+        log.warning("%s There are no fresher answers to keep, so this run goes ahead.", doubt)
+    if run.withheld:
+        log.warning("This run gives no forecasts. %s", run.withheld)
+    elif not gate.can_be_judged(run):
+        log.warning("Too little happened lately to test or calibrate the model well.")
+    return run
+
+
+def _less_withdrawn(workspace: Workspace, run: RunRecord) -> RunRecord:
+    """So that the gate does not take a large opt-out or exclusion for collapsed input."""
+    try:
+        inputs = without_withdrawn(workspace.saved_run(run), workspace.connection)
+    except (InputError, OSError, ValueError):  # it was refused, or its files are elsewhere
+        return run
+    return run._replace(figures=run.figures | inputs)
+
+
+def _predict(
+    connection: Connection, model: Model[Any], snapshot: Snapshot, run: Run
+) -> Predictions:
+    if not snapshot.history().live.any():
+        log.warning("There are no ties, so this run writes forecasts only.")
+    communities = keep_ids(
+        snapshot.communities(), published_communities(connection), next_id(connection, "community")
+    )
+    log.info("Scoring ties and forecasts")
+    forecaster = model.forecaster(snapshot)
+    if not run.withheld and (factor := hold_to_recent_rate(forecaster, run.horizon)) != 1:
+        log.info("Scaling the forecasts by %.2g, to agree with the recent rate of actions", factor)
+    found = predict_all(forecaster, run.horizon, snapshot.everyone, communities, snapshot.workers)
+    return found.without_forecasts() if run.withheld else found
+
+
+def _summary(run: Run, predictions: Part) -> pd.DataFrame:
+    row = {
+        "run": run.id,
+        "model": run.model,
+        "as_of": times.to_datetime(run.as_of),
+        "horizon": times.format_duration(run.horizon),
+        "users": len(predictions.users),
+        "bots": int(run.inputs["bots"]),
+        "communities": predictions.users["community"].nunique(),
+        "influences": len(predictions.influences),
+        "forecasts": len(predictions.forecasts),
+    }
+    return pd.DataFrame([row | ({"withheld": run.withheld} if run.withheld else run.metrics)])

@@ -1,0 +1,35 @@
+"""Publishing an earlier run again."""
+
+import pandas as pd
+
+from swaygraph import times
+from swaygraph.errors import InputError
+from swaygraph.store.publish.predictions import publish
+from swaygraph.store.runs import RESTORABLE, RunRecord, recorded_runs
+from swaygraph.workspace.workspace import Workspace
+
+
+def rollback(workspace: Workspace, run: int | None = None) -> pd.DataFrame:
+    """Restore a run's answers and model; by default, the one before the published one."""
+    with workspace.writing() as lease:
+        chosen = _choose(recorded_runs(lease.connection), run)
+        saved = workspace.saved_run(chosen)
+        saved.require_readable()
+        publish(lease, saved)
+    row = {"run": saved.id, "model": saved.model, "as_of": times.to_datetime(saved.as_of)}
+    return pd.DataFrame([row])
+
+
+def _choose(runs: list[RunRecord], wanted: int | None) -> RunRecord:
+    kept = {run.id: run for run in runs if run.status in RESTORABLE}
+    if wanted is None:
+        # After a publish that cannot be finished, the way back is to the last that was.
+        latest = max((r.id for r in runs if r.status in ("published", "publishing")), default=0)
+        earlier = [r.id for r in kept.values() if r.id < latest and r.status != "rolled-back"]
+        if not earlier:
+            raise InputError("There is no earlier run to go back to.")
+        wanted = max(earlier)
+    if wanted not in kept:
+        choices = ", ".join(map(str, sorted(kept))) or "none"
+        raise InputError(f"Run {wanted} cannot be restored. The runs that can: {choices}.")
+    return kept[wanted]

@@ -1,0 +1,1 @@
+"""Asking the published model about particular users and items."""

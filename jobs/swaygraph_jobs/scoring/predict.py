@@ -1,0 +1,50 @@
+"""Forecasts for any pairs, from the published run."""
+
+import pandas as pd
+
+from swaygraph import times
+from swaygraph.history.history import History
+from swaygraph.models.base import Forecaster
+from swaygraph.models.saving import load_model
+from swaygraph.runs.artifact import Run
+from swaygraph.snapshot import Snapshot
+from swaygraph.store.read.extract import GraphSource
+from swaygraph.utils.progress import log
+from swaygraph.workspace.workspace import Workspace
+from swaygraph_jobs.ingest.escaped_ids import literal_ids
+from swaygraph_loaders.lists import read_pairs
+from swaygraph_loaders.readers.reading import Input
+
+
+def predict(
+    workspace: Workspace, pairs: Input, horizon: times.Duration | None = None
+) -> pd.DataFrame:
+    """The chance that each user first does each item within the horizon, row for row."""
+    asked = read_pairs(pairs, literal_ids(workspace))
+    run = workspace.published_run()
+    length = run.horizon if horizon is None else times.parse_duration(horizon)
+    forecaster = forecaster_of(workspace, run)
+    note_special_pairs(forecaster.history, asked, length)
+    return asked.assign(probability=forecaster.predict(asked, length))
+
+
+def forecaster_of(workspace: Workspace, run: Run) -> Forecaster:
+    """The run's model, looking at the graph as of the run, less the excluded users."""
+    run.require_forecasts()
+    _, model = load_model(run.folder, workspace.settings.device)
+    source = GraphSource(workspace.connection)
+    communities = run.communities().drop(source.left_out, errors="ignore")
+    return model.forecaster(Snapshot(source, run.as_of, communities))
+
+
+def note_special_pairs(history: History, asked: pd.DataFrame, horizon: int) -> None:
+    user, item = history.numbers(asked)
+    start, end = history.open_window(item, horizon)
+    for rows, note in (
+        (user < 0, "name a user who is unknown or excluded, and get a newcomer's forecast"),
+        (item < 0, "name an item of which nothing is known, and get a new item's forecast"),
+        (history.settled(user, item), "are already done or declined, and get 0"),
+        (start == end, "name an item that is closed throughout the horizon, and get 0"),
+    ):
+        if rows.any():
+            log.warning("%s of %s pairs %s.", f"{rows.sum():,}", f"{len(rows):,}", note)

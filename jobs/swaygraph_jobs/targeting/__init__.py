@@ -1,0 +1,1 @@
+"""Whom to invite, and whether inviting them did anything."""

@@ -1,0 +1,93 @@
+"""Whom to invite to an item: everyone who may be, likeliest first."""
+
+from contextlib import nullcontext
+from dataclasses import asdict
+
+import pandas as pd
+
+from swaygraph import times
+from swaygraph.campaigns.arms import Campaign, Campaigns, Design
+from swaygraph.errors import InputError
+from swaygraph.utils.progress import log
+from swaygraph.workspace.workspace import Workspace
+from swaygraph_jobs.scoring.live import live_prospects
+from swaygraph_jobs.targeting.campaign import spare_held_out
+from swaygraph_jobs.targeting.invitees import note_held_out, read_invitees, require_seed
+from swaygraph_loaders.readers.reading import Input
+
+HOLDOUT = 0.1
+
+
+def audience(
+    workspace: Workspace,
+    item: str,
+    top: int | None = None,
+    *,
+    only: Input | None = None,
+    exclude: Input | None = None,
+    horizon: times.Duration | None = None,
+    campaign: str | None = None,
+    holdout: float | None = None,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """A row per user who may be invited, scored on the graph as it is now, with the reasons.
+
+    With `campaign`, a random share of those rows is held out, and both arms are saved.
+    """
+    if top is not None and top < 1:
+        raise InputError("top must be 1 or more.")
+    design = _design(campaign, item, holdout, top, seed)
+    run = workspace.published_run()
+    # The lease keeps two draws of one name apart, and an erased user out of the arms.
+    with workspace.writing() if design else nullcontext():
+        campaigns = Campaigns(workspace.folder)
+        earlier = design and _drawn_before(campaigns, design)
+        invitees = read_invitees(workspace, only, exclude)
+        prospects = live_prospects(workspace, run, item, invitees.index, horizon)
+        allowed = spare_held_out(workspace, item, invitees["allowed"], only is not None)
+        eligible = prospects.users[allowed.reindex(prospects.users)]
+        log.info("%s of %s users may be invited", f"{len(eligible):,}", f"{len(invitees):,}")
+        rows = prospects.ranked(eligible)
+        if earlier:
+            rows = _treated(rows, earlier.arms())
+        elif design:
+            arms = design.draw(rows.index[:top])
+            campaigns.save(design, arms, run.id, prospects.as_of, times.now())
+            rows = _treated(rows, arms)
+        else:
+            rows = rows[:top]
+    note_held_out(workspace, item, rows.index)
+    table = invitees.loc[rows.index, ["name"]].join([rows, prospects.reasons(rows.index)])
+    table = table.rename_axis("user").reset_index()
+    table.insert(0, "rank", table.index + 1)
+    return table
+
+
+def _design(
+    name: str | None, item: str, holdout: float | None, top: int | None, seed: int
+) -> Design | None:
+    if name is None:
+        if holdout is not None:
+            raise InputError("--holdout needs --campaign, the name to save the arms under.")
+        return None
+    require_seed(seed)
+    share = HOLDOUT if holdout is None else float(holdout)
+    return Design(name, item, share, top and int(top), int(seed))
+
+
+def _drawn_before(campaigns: Campaigns, design: Design) -> Campaign | None:
+    if (earlier := campaigns.find(design.name)) is None:
+        return None
+    drawn = f"The campaign {design.name!r} was drawn at {times.format_time(earlier.drawn_at)}"
+    if earlier.design != design:
+        other = asdict(earlier.design).items() - asdict(design).items()
+        settings = ", ".join(f"{name} {value!r}" for name, value in sorted(other))
+        raise InputError(f"{drawn}, with {settings}. Repeat that, or choose another name.")
+    log.warning("%s, and its arms stand. This lists its treated users who are eligible.", drawn)
+    return earlier
+
+
+def _treated(rows: pd.DataFrame, arms: pd.DataFrame) -> pd.DataFrame:
+    held = arms["held_out"]
+    log.info("%s are treated and %s held out", f"{(~held).sum():,}", f"{held.sum():,}")
+    return rows[rows.index.isin(arms.loc[~held, "user"])]

@@ -1,0 +1,52 @@
+"""Who may be invited."""
+
+import numpy as np
+import pandas as pd
+
+from swaygraph.campaigns.arms import Campaigns
+from swaygraph.errors import InputError
+from swaygraph.store.read.contacts import read_contacts
+from swaygraph.utils.arrays import Bools
+from swaygraph.utils.progress import log
+from swaygraph.workspace.workspace import Workspace
+from swaygraph_jobs.ingest.escaped_ids import literal_among
+from swaygraph_loaders.lists import read_users
+from swaygraph_loaders.readers.reading import Input
+
+
+def read_invitees(workspace: Workspace, only: Input | None, exclude: Input | None) -> pd.DataFrame:
+    """Every user who is not excluded, by sorted id: their `name`, and whether `allowed`."""
+    users = read_contacts(workspace.connection)
+    allowed = users.pop("contactable").to_numpy()
+    if only is not None:
+        allowed = allowed & named_in(only, users.index, "--only")
+    if exclude is not None:
+        allowed = allowed & ~named_in(exclude, users.index, "--exclude")
+    return users.assign(allowed=allowed)
+
+
+def named_in(source: Input, users: pd.Index, option: str) -> Bools:
+    """Which users a list names."""
+    given = read_users(source, lambda cells, _: literal_among(cells, users))["user"]
+    if unknown := int((~given.isin(users)).sum()):
+        counts = f"{unknown:,} of {len(given):,}"
+        log.warning("%s ids in %s match no user, or an excluded one.", counts, option)
+    return np.asarray(users.isin(given))
+
+
+def note_held_out(workspace: Workspace, item: str, listed: pd.Index) -> None:
+    for campaign in Campaigns(workspace.folder).all():
+        if campaign.design.item == item:
+            arms = campaign.arms()
+            if held := int(arms.loc[arms["held_out"], "user"].isin(listed).sum()):
+                log.warning(
+                    "%s of these users are held out in the campaign %r, and inviting them would "
+                    "blur its lift. `swaygraph campaign --held-out` writes a list for --exclude.",
+                    f"{held:,}",
+                    campaign.design.name,
+                )
+
+
+def require_seed(seed: int) -> None:
+    if not 0 <= seed < 2**32:
+        raise InputError(f"The seed must be from 0 to {2**32 - 1}.")

@@ -1,0 +1,126 @@
+"""Whom to invite so that the most people come."""
+
+import numpy as np
+import pandas as pd
+
+from swaygraph import times
+from swaygraph.errors import InputError
+from swaygraph.spread.network import Network
+from swaygraph.spread.reach import reach
+from swaygraph.spread.selection import TARGET, choose_seeds
+from swaygraph.store.read.extract import published_influences
+from swaygraph.utils.progress import log
+from swaygraph.workspace.workspace import Workspace
+from swaygraph_jobs.scoring.live import live_prospects
+from swaygraph_jobs.targeting.campaign import spare_held_out
+from swaygraph_jobs.targeting.invitees import named_in, note_held_out, read_invitees, require_seed
+from swaygraph_loaders.readers.reading import Input
+
+ACCEPT_RATE = 0.1  # of an invitation to an item
+
+
+def seeds(
+    workspace: Workspace,
+    k: int = 50,
+    *,
+    item: str | None = None,
+    accept_rate: float | None = None,
+    only: Input | None = None,
+    exclude: Input | None = None,
+    horizon: times.Duration | None = None,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """The `k` users to invite, best first, each with the `gain` that they add to those above.
+
+    `spread`, `low` and `high` are for the rows so far. With `item`, they count only those who
+    would not have come anyway. All `k` have at least `guarantee` of the best possible spread.
+    """
+    if k < 1:
+        raise InputError("k must be 1 or more.")
+    require_seed(seed)
+    rate = _accept_rate(accept_rate, item)
+    invitees = read_invitees(workspace, only, exclude)
+    users, network = _network(workspace, invitees.index, item, horizon)
+    allowed = invitees["allowed"]
+    if item is not None:
+        allowed = spare_held_out(workspace, item, allowed, only is not None)
+    eligible = allowed.reindex(users).to_numpy()
+    if not eligible.any():
+        raise InputError("Nobody is left to invite. Check --only, --exclude and `contactable`.")
+    if eligible.sum() < k:
+        log.warning("Only %s users may be invited, so these are all of them.", eligible.sum())
+
+    chosen, guarantee = choose_seeds(network, k, eligible, rate, seed)
+    if guarantee < TARGET:
+        log.warning("Sampling reached its limit before the usual guarantee of %.2f.", TARGET)
+    if item is not None:
+        note_held_out(workspace, item, users[chosen])
+    spread = reach(network, chosen, rate, seed=seed)[["spread", "low", "high"]]
+    rows = {
+        "rank": spread.index + 1,
+        "user": users[chosen],
+        "name": invitees["name"].reindex(users[chosen]).array,
+        "gain": np.diff(spread["spread"], prepend=0),
+    }
+    return pd.DataFrame(rows).join(spread).assign(guarantee=guarantee)
+
+
+def evaluate_seeds(
+    workspace: Workspace,
+    users: Input,
+    *,
+    item: str | None = None,
+    accept_rate: float | None = None,
+    horizon: times.Duration | None = None,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """One row: the expected `spread` of inviting these users, from `low` to `high` at 95%."""
+    require_seed(seed)
+    rate = _accept_rate(accept_rate, item)
+    invitees = read_invitees(workspace, None, None)
+    named = named_in(users, invitees.index, "--evaluate")
+    undecided, network = _network(workspace, invitees.index, item, horizon)
+    invited = np.flatnonzero(undecided.isin(invitees.index[named]))
+    if not len(invited):
+        raise InputError("That list names no user who could still come.")
+    if settled := named.sum() - len(invited):
+        log.warning("%s of them have done or declined the item, and add nothing.", f"{settled:,}")
+    if barred := (named & ~invitees["allowed"]).sum():
+        log.warning("%s of them are not contactable, but are counted as invited.", f"{barred:,}")
+    row = reach(network, invited, rate, seed=seed).tail(1).reset_index(drop=True)
+    return pd.DataFrame({"seeds": [len(invited)], "accept_rate": rate}).join(row)
+
+
+def _accept_rate(given: float | None, item: str | None) -> float:
+    if given is None and item is not None:
+        log.warning("Assuming that %g of invitations are accepted; see --accept-rate.", ACCEPT_RATE)
+        return ACCEPT_RATE
+    if given is not None and not 0 < given <= 1:
+        raise InputError("The accept rate must be a share above 0 and at most 1, like 0.2.")
+    return given or 1.0
+
+
+def _network(
+    workspace: Workspace, everyone: pd.Index, item: str | None, horizon: times.Duration | None
+) -> tuple[pd.Index, Network]:
+    """The users who could come, and the published influence among them."""
+    if item is None and horizon is not None:
+        raise InputError("--horizon needs --item: it is how far ahead that item is forecast.")
+    run = workspace.published_run()
+    if item is None:
+        users, forecast = everyone, np.zeros(len(everyone))
+    else:
+        # Those who came pull their friends through the forecast, which knows how much of that
+        # pull is spent. Their ties are left out, or it would count twice.
+        prospects = live_prospects(workspace, run, item, everyone, horizon)
+        users = prospects.users
+        forecast = prospects.forecasts(users)["probability"].to_numpy()
+        log.info("About %.1f more are expected with no invitation", forecast.sum())
+    network = Network.among(users, published_influences(workspace.connection))
+    if not len(network.source):
+        raise InputError(
+            f"There is nothing to go on: run {run.id} ({run.model}) has no influence among those "
+            "who could come, so no choice of seeds beats another. Load ties and refresh, or ask "
+            "`swaygraph audience` who is likeliest to come."
+        )
+    return users, network.expecting(forecast)

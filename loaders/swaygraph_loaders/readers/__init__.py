@@ -1,0 +1,1 @@
+"""Files of every kind, as sheets of unchecked cells."""

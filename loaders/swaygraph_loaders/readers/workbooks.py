@@ -1,0 +1,66 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+import pickle
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from swaygraph.errors import InputError
+from swaygraph_loaders.readers import workbook_process
+from swaygraph_loaders.readers.headers import ROWS_SEARCHED, Wanted, letters
+from swaygraph_loaders.readers.sheets import Sheet
+from swaygraph_loaders.readers.unpacking import modest_size, require_modest_size
+
+_LEAST_MEMORY = 256 * 2**20
+
+
+def read_workbook(path: Path, content: io.BytesIO, wanted: Wanted) -> Sheet:
+    """The sheet that was asked for, or is named after the table, or alone has its columns."""
+    sheets = _sheets(path, content, wanted)
+    tops = {
+        name: [list(map(str, row)) for row in rows[:ROWS_SEARCHED]] for name, rows in sheets.items()
+    }
+    fitting = [name for name, top in tops.items() if any(map(wanted.is_header, top))]
+    if len(fitting) > 1:
+        raise InputError(f"{path} has such a table on the sheets {fitting}. Choose with --sheet.")
+    name = (fitting or list(sheets))[0]
+    title, header = f"{path}, sheet {name!r}", wanted.options.header
+    rows = pd.DataFrame(sheets[name], range(1, len(sheets[name]) + 1), dtype=object)
+    if header and not (tops[name] and wanted.is_header(tops[name][0])):
+        rows = rows.rename(columns=dict(enumerate(header.split(","))))
+    elif (at := wanted.find_header(title, tops[name])) is not None:
+        rows = rows.iloc[at + 1 :].set_axis(tops[name][at], axis=1)
+    else:
+        raise wanted.no_header(title, tops[name])
+    used = rows.iloc[:, list(wanted.positions(title, list(rows.columns)).values())]
+    failed = rows.index[[ValueError in map(type, row) for row in used.to_numpy().tolist()]]
+    # A CSV file of ours keeps its apostrophes when a spreadsheet saves it as a workbook.
+    return Sheet(title, rows, "row", {"an error such as #N/A": failed.tolist()}, escaped=True)
+
+
+def _sheets(path: Path, content: io.BytesIO, wanted: Wanted) -> dict[str, list[list[Any]]]:
+    if zipfile.is_zipfile(content):
+        size = sum(part.file_size for part in zipfile.ZipFile(content).infolist())
+        require_modest_size(path, size, path.stat().st_size)
+    asked = letters(wanted.options.sheet or wanted.name)
+    pattern = r"[\s_-]*".join(["", *map(re.escape, asked), ""])
+    limit = _LEAST_MEMORY + modest_size(path.stat().st_size)
+    script = [sys.executable, "-P", workbook_process.__file__, str(limit), pattern]
+    done = subprocess.run(script, input=content.getvalue(), capture_output=True, check=False)
+    if done.returncode:
+        raise InputError(
+            f"{path} cannot be read within the limit of {limit >> 20:,} MiB of memory. Delete any "
+            "stray cells far from the table, or save it as CSV."
+        )
+    sheets: dict[str, list[list[Any]]] | str = pickle.loads(done.stdout)
+    if isinstance(sheets, str):
+        raise InputError(f"{path} cannot be read as a workbook: {sheets}.")
+    if wanted.options.sheet and asked not in map(letters, sheets):
+        raise InputError(f"{path} has no such sheet. It has {list(sheets)}.")
+    return sheets

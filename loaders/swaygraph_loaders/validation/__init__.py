@@ -1,0 +1,1 @@
+"""Sheets as typed tables, and what is wrong with any of their rows."""

@@ -1,0 +1,143 @@
+"""One sheet as a typed table, and what is wrong with any of its rows."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from swaygraph import times
+from swaygraph.errors import InputError
+from swaygraph.utils.arrays import Bools
+from swaygraph_loaders.readers.cells import PARSERS, may_hold
+from swaygraph_loaders.readers.headers import Wanted, letters
+from swaygraph_loaders.readers.sheets import InvalidRows, Sheet
+from swaygraph_loaders.validation import timestamps
+from swaygraph_loaders.validation.columns import our_cells
+
+ROUNDED = r"\d(?:[.,]\d+)?E\+\d\d"
+_CLOCK_SKEW = 5 * 60_000
+_IN_ORDER = [("since", "until"), ("opens_at", "closes_at")]
+
+
+class Problem(NamedTuple):
+    """Which rows have a fault, what it is, and the column to quote from them."""
+
+    rows: Bools
+    cause: str
+    column: str | None = None
+
+
+class Parsed(NamedTuple):
+    """The good rows, typed; and the others as text, with their table, file, line and reason."""
+
+    rows: pd.DataFrame
+    rejected: pd.DataFrame
+
+
+def parse(sheet: Sheet, wanted: Wanted) -> Parsed:
+    """Blank rows are passed over. A faulty one is an error, unless such rows are to be skipped."""
+    cells = our_cells(sheet, wanted)
+    filled = np.logical_or.reduce([cells[name].notna() for name in cells])
+    broken = {cause: cells.index.isin(lines) for cause, lines in sheet.malformed.items() if lines}
+    if not (kept := np.logical_or.reduce([filled, *broken.values()])).all():
+        cells = cells[kept]
+    lines, cells = cells.index, cells.reset_index(drop=True)
+
+    rows, found = _typed(sheet, cells, wanted)
+    problems, bad = [], np.zeros(len(cells), dtype=bool)
+    malformed = [Problem(which[kept], cause) for cause, which in broken.items()]
+    for problem in [
+        *malformed,
+        *found,
+        *_problems(wanted, cells, rows),
+        *_doubts(sheet, wanted, cells),
+    ]:
+        # A row is blamed for its first fault only: the others often follow from that one.
+        if (fresh := problem.rows & ~bad).any():
+            problems.append(problem._replace(rows=fresh))
+            bad |= fresh
+    if problems and (not wanted.options.skip_invalid or bad.all()):
+        faults = [_describe(problem, sheet, cells, lines) for problem in problems]
+        raise (InputError if bad.all() else InvalidRows)("\n".join(faults))
+
+    reasons = pd.Series(None, cells.index[bad], "str")
+    for problem in problems:
+        reasons = reasons.mask(problem.rows[bad], problem.cause)
+    where = {"table": wanted.name, "file": sheet.name, "line": lines[bad], "reason": reasons}
+    rejected = cells[bad].astype("str").assign(**where)
+    if "status" in rows:
+        rows["status"] = rows["status"].fillna(True)
+    return Parsed(rows[~bad].reset_index(drop=True) if problems else rows, rejected)
+
+
+def _typed(sheet: Sheet, cells: pd.DataFrame, wanted: Wanted) -> tuple[pd.DataFrame, list[Problem]]:
+    kinds, options = wanted.table.columns, wanted.options
+    typed = {
+        name: PARSERS[kinds[name]].parse(cells[name], options)
+        for name in cells
+        if kinds[name] != "time"
+    }
+    timed = [name for name in cells if name not in typed]
+    spelled = [name for name in timed if cells[name].dtype == "str"]
+    problems = []
+    for group in filter(None, [spelled, *([name] for name in timed if name not in spelled)]):
+        try:
+            read = timestamps.parse_times(pd.concat([cells[name] for name in group]), options)
+        except InputError as error:
+            raise InputError(f"{sheet.name}: {error}") from error
+        for at, name in enumerate(group):
+            part = slice(at * len(cells), (at + 1) * len(cells))
+            typed[name] = pd.Series(read.millis[part], copy=False)
+            clocks = f"a value of {name} that the clocks in {options.timezone}"
+            advice = "pass --repeated-hour first or second"
+            problems += [
+                Problem(read.skipped[part], f"{clocks} skipped (check --timezone)", name),
+                Problem(read.repeated[part], f"{clocks} showed twice ({advice})", name),
+            ]
+    return pd.DataFrame({name: typed[name] for name in cells}, copy=False), problems
+
+
+def _problems(wanted: Wanted, cells: pd.DataFrame, rows: pd.DataFrame) -> Iterator[Problem]:
+    def problem(which: pd.Series, cause: str, column: str | None = None) -> Problem:
+        return Problem(which.to_numpy(bool, na_value=False), cause, column)
+
+    for name in rows:
+        kind = wanted.table.columns[name]
+        if name in wanted.table.needed or name == "time":
+            yield problem(cells[name].isna(), f"no {name}")
+        expected = timestamps.EXPECTED if kind == "time" else PARSERS[kind].expected
+        unreadable = cells[name].notna() & rows[name].isna()
+        yield problem(unreadable, f"a value of {name} that is not {expected}", name)
+    if "time" in rows:
+        yield problem(rows["time"] > times.now() + _CLOCK_SKEW, "a time in the future", "time")
+    if "latitude" in rows:
+        half = cells["latitude"].isna() != cells["longitude"].isna()
+        yield problem(half, "only one of latitude and longitude")
+    for first, last in _IN_ORDER:
+        if first in rows and last in rows:
+            yield problem(rows[last] < rows[first], f"{last} before {first}", last)
+
+
+def _doubts(sheet: Sheet, wanted: Wanted, cells: pd.DataFrame) -> Iterator[Problem]:
+    """Cells that have a reading, but probably not the one that was meant."""
+    for name in wanted.table.ids if sheet.escaped else ():
+        if may_hold(cells[name], "+"):
+            cause = f"a value of {name} that a spreadsheet has rounded (export it again as text)"
+            yield Problem(cells[name].str.fullmatch(ROUNDED).to_numpy(bool), cause, name)
+    if "status" in cells:
+        theirs = sheet.rows.columns[wanted.positions(sheet.name, list(sheet.rows))["status"]]
+        if letters(theirs) != "status":
+            cause = "no answer (a blank is a yes only in a column that is named status)"
+            yield Problem(cells["status"].isna().to_numpy(), cause)
+
+
+def _describe(problem: Problem, sheet: Sheet, cells: pd.DataFrame, lines: pd.Index) -> str:
+    count, quoted = problem.rows.sum(), ""
+    if problem.column:
+        values = cells.loc[problem.rows, problem.column].unique()[:5]
+        quoted = ": " + ", ".join(repr(str(value)[:60]) for value in values)
+    return (
+        f"{sheet.name}: {count:,} of {len(cells):,} rows {'has' if count == 1 else 'have'} "
+        f"{problem.cause} (first at {sheet.unit} {lines[problem.rows.argmax()]}){quoted}."
+    )

@@ -1,0 +1,1 @@
+"""What a history shows without a model."""

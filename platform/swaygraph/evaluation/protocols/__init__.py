@@ -1,0 +1,1 @@
+"""The ways of dividing data into folds of labelled pairs."""

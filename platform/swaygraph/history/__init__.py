@@ -1,0 +1,1 @@
+"""Ties and actions as arrays, and the exposures, samples and shards drawn from them."""

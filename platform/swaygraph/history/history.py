@@ -1,0 +1,232 @@
+"""Ties and actions as arrays: what was known just before one moment."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from swaygraph.history import anomalies
+from swaygraph.history.volume import Volume
+from swaygraph.schema.tables import positions
+from swaygraph.times import ALWAYS, DAY, NEVER
+from swaygraph.utils.arrays import Bools, Ints, Keys, find, lookup, offsets, sort_order, take, where
+
+if TYPE_CHECKING:
+    from torch_geometric.data import HeteroData
+
+
+class Ties(NamedTuple):
+    """One row per direction: the source can influence the target during [since, until)."""
+
+    source: Ints
+    target: Ints
+    since: Ints
+    until: Ints
+
+
+class Actions(NamedTuple):
+    """An action with no recorded time has the time ALWAYS."""
+
+    user: Ints
+    item: Ints
+    time: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """Users and items are numbered in the sorted order of their ids; -1 means one not known here.
+
+    `users` has the columns key, latitude and longitude. `items` has those and category, tags,
+    event, opens, starts and closes. Both are indexed by id. Ties are sorted by target and source,
+    and the rest by user, item and time. `actions` holds each user's first action on each item,
+    `visits` the repeats too, and `declines` the pairs whose latest answer is a no. Actions that
+    were stamped in one of the `bulk_hours`, counted from 1970, are undated here.
+    """
+
+    as_of: int
+    users: pd.DataFrame
+    items: pd.DataFrame
+    ties: Ties
+    actions: Actions
+    visits: Actions
+    declines: Actions
+    bulk_hours: Ints
+
+    @property
+    def n_users(self) -> int:
+        return len(self.users)
+
+    @property
+    def n_items(self) -> int:
+        return len(self.items)
+
+    @cached_property
+    def user_keys(self) -> Keys:
+        return np.array(self.users["key"])
+
+    @cached_property
+    def item_keys(self) -> Keys:
+        return np.array(self.items["key"])
+
+    @cached_property
+    def opens(self) -> Ints:
+        return np.array(self.items["opens"])
+
+    @cached_property
+    def closes(self) -> Ints:
+        return np.array(self.items["closes"])
+
+    @cached_property
+    def live(self) -> Bools:
+        """Which ties have not ended."""
+        return np.asarray(self.ties.until == NEVER)
+
+    @cached_property
+    def tie_start(self) -> Ints:
+        """The ties into user u are the rows from tie_start[u] to tie_start[u + 1]."""
+        return offsets(np.bincount(self.ties.target, minlength=self.n_users))
+
+    @cached_property
+    def action_start(self) -> Ints:
+        return offsets(np.bincount(self.actions.user, minlength=self.n_users))
+
+    @cached_property
+    def cascades(self) -> Actions:
+        """The first actions again, sorted by item and user."""
+        return take(self.actions, sort_order(self.actions.item))
+
+    @cached_property
+    def cascade_start(self) -> Ints:
+        return offsets(np.bincount(self.actions.item, minlength=self.n_items))
+
+    @cached_property
+    def appeared(self) -> Ints:
+        """When each item was first done, or NEVER."""
+        first = np.full(self.n_items, NEVER)
+        np.minimum.at(first, self.actions.item, self.actions.time)
+        return first
+
+    @cached_property
+    def began(self) -> int:
+        """The time of the first dated action that is no stray, or NEVER."""
+        return (anomalies.extent(self.actions.time) or [NEVER])[0]
+
+    @cached_property
+    def volume(self) -> Volume:
+        """Of the first actions, of which some must be dated."""
+        return Volume.of(self.actions.time[self.actions.time >= self.began])
+
+    @property
+    def recorded(self) -> int:
+        """For how long actions have been recorded, outages aside."""
+        return int(self.volume.length[1:].sum()) if self.began < NEVER else 0
+
+    @property
+    def span(self) -> int:
+        """The time since the first dated action, and at least a day."""
+        return max(self.as_of - self.began, DAY)
+
+    def last_unbroken(self, length: int, before: int) -> int:
+        """The latest time up to `before` that ends so long a run of recording, if any does."""
+        return before if self.began == NEVER else self.volume.last_unbroken(length, before)
+
+    def numbers(self, pairs: pd.DataFrame) -> tuple[Ints, Ints]:
+        """The numbers of the ids in the columns `user` and `item`."""
+        user = positions(self.users.index, pairs["user"])
+        return user.to_numpy(), positions(self.items.index, pairs["item"]).to_numpy()
+
+    def adoption_time(self, user: Ints, item: Ints) -> Ints:
+        """When each user first did the item, or NEVER."""
+        return lookup(self.actions.time, find(self._done, pair_codes(user, item)), NEVER)
+
+    def settled(self, user: Ints, item: Ints) -> Bools:
+        """Which users have already done the item, or declined it."""
+        return (find(self._done, pair_codes(user, item)) >= 0) | self.declined(user, item)
+
+    def declined(self, user: Ints, item: Ints) -> Bools:
+        return find(self._declined, pair_codes(user, item)) >= 0
+
+    def open_window(self, item: Ints, horizon: int | Ints) -> tuple[Ints, Ints]:
+        """The start and end of the part of the horizon in which each item is open."""
+        start = np.maximum(lookup(self.opens, item, ALWAYS), self.as_of)
+        end = np.minimum(lookup(self.closes, item, NEVER), self.as_of + horizon)
+        return start, np.maximum(start, end)
+
+    def open_items(self, horizon: int) -> Bools:
+        """Which items are open at some time within the horizon."""
+        start, end = self.open_window(np.arange(self.n_items), horizon)
+        return end > start
+
+    def around(self, users: Ints) -> Self:
+        """These users, those who can influence them, the ties among them all and their actions."""
+        inside = np.zeros(self.n_users, dtype=bool)
+        inside[users] = True
+        inside[self.ties.source[inside[self.ties.target]]] = True
+        touched = np.zeros(self.n_items, dtype=bool)
+        for rows in (self.visits, self.declines):
+            touched[rows.item[inside[rows.user]]] = True
+        return self.only(inside, touched)
+
+    def only(self, users: Bools, items: Bools) -> Self:
+        """The part of the history within two masks, numbered afresh."""
+
+        def renumbering(mask: Bools) -> Callable[[Ints], Ints]:
+            return (lambda same: same) if mask.all() else (np.cumsum(mask, dtype=np.int32) - 1).take
+
+        new_user, new_item = renumbering(users), renumbering(items)
+
+        def renumber(rows: Actions) -> Actions:
+            rows = where(rows, users[rows.user] & items[rows.item])
+            return Actions(new_user(rows.user), new_item(rows.item), rows.time)
+
+        ties = where(self.ties, users[self.ties.source] & users[self.ties.target])
+        actions = renumber(self.actions)
+        return replace(
+            self,
+            users=self.users[users],
+            items=self.items[items],
+            ties=ties._replace(source=new_user(ties.source), target=new_user(ties.target)),
+            actions=actions,
+            visits=actions if self.visits is self.actions else renumber(self.visits),
+            declines=renumber(self.declines),
+        )
+
+    def to_hetero_data(self) -> "HeteroData":
+        """Live ties and first actions as torch-geometric tensors, with times in epoch ms."""
+        import torch
+        from torch_geometric.data import HeteroData
+
+        graph = HeteroData()
+        for kind, nodes in (("user", self.users), ("item", self.items)):
+            graph[kind].num_nodes = len(nodes)
+            graph[kind].id = nodes.index.tolist()
+        ties = take(self.ties, self.live)
+        for edges, (tail, head, time) in {
+            ("user", "reaches", "user"): (ties.source, ties.target, ties.since),
+            ("user", "acted_on", "item"): self.actions,
+        }.items():
+            graph[edges].edge_index = torch.tensor(np.stack([tail, head]), dtype=torch.long)
+            graph[edges].time = torch.tensor(time)
+        return graph
+
+    @cached_property
+    def _done(self) -> Ints:
+        return pair_codes(self.actions.user, self.actions.item)
+
+    @cached_property
+    def _declined(self) -> Ints:
+        return pair_codes(self.declines.user, self.declines.item)
+
+
+def pair_codes(first: Ints, second: Ints) -> Ints:
+    """One sortable number per pair. A pair with a -1 in it equals no real pair."""
+    return (first.astype(np.int64) << 32) + second
+
+
+def described(items: pd.DataFrame) -> pd.Series:
+    """Which items are known by their details, before anyone has done them."""
+    dated = (items["opens"] > ALWAYS) | (items["closes"] < NEVER)
+    return dated | items["event"] | items[["latitude", "category", "tags"]].notna().any(axis=1)

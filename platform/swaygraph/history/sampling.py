@@ -1,0 +1,108 @@
+"""What happened next to a weighted sample of the pairs that were undecided at some time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from swaygraph.history import exposures
+from swaygraph.history.exposures import Pairs
+from swaygraph.history.history import History, pair_codes
+from swaygraph.history.trends import recent_activity
+from swaygraph.times import NEVER
+from swaygraph.utils import threads
+from swaygraph.utils.arrays import Bools, Floats, Ints, find, uniform
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """`acted_at` is NEVER unless the user acted within the horizon.
+
+    `weight` undoes the sampling. `boost` is how many times the sampling raised each pair's odds.
+    """
+
+    pairs: Pairs
+    acted_at: Ints
+    weight: Floats
+    boost: Floats
+
+    @property
+    def label(self) -> Bools:
+        return np.asarray(self.acted_at < NEVER)
+
+    @property
+    def exposed(self) -> Bools:
+        return self.pairs.count > 0
+
+
+def sample_outcomes(
+    past: History, later: History, horizon: int, size: int = 200_000, seed: int = 0
+) -> Outcomes:
+    """Up to about `size` each of adopters, exposed non-adopters and unexposed non-adopters.
+
+    The pairs are of users and open items that `past` knows; `later` only supplies the answers.
+    """
+    user, item, acted_at = _adoptions(past, later, horizon)
+    adopter_rate = min(1, size / max(len(user), 1))
+    kept = uniform(past.user_keys[user], past.item_keys[item], seed, 1) < adopter_rate
+    adopters = exposures.of_pairs(past, user[kept], item[kept])
+
+    is_open = past.open_items(horizon)
+    exposed, exposed_rate = _exposed(past, is_open, size, seed)
+    unexposed, user_rate, item_rate = _unexposed(past, is_open, horizon, size, seed)
+    others = Pairs.concat([exposed, unexposed])
+    adopted = find(np.sort(pair_codes(user, item)), pair_codes(others.user, others.item)) >= 0
+    others = others.take(~adopted & ~past.settled(others.user, others.item))
+
+    pairs = Pairs.concat([adopters, others])
+    acted_at = np.concatenate([acted_at[kept], np.full(len(others), NEVER)])
+    rate = np.where(pairs.count > 0, exposed_rate, user_rate[pairs.user] * item_rate[pairs.item])
+    weight = 1 / np.where(acted_at < NEVER, adopter_rate, rate)
+    return Outcomes(pairs, acted_at, weight, adopter_rate / rate)
+
+
+def _adoptions(past: History, later: History, horizon: int) -> tuple[Ints, Ints, Ints]:
+    new = later.actions.time >= past.as_of
+    user = past.users.index.get_indexer(later.users.index)[later.actions.user[new]]
+    item = past.items.index.get_indexer(later.items.index)[later.actions.item[new]]
+    known = (user >= 0) & (item >= 0)
+    user, item, time = user[known], item[known], later.actions.time[new][known]
+    start, end = past.open_window(item, horizon)
+    # A check-in at the door counts as an adoption in the item's last open moment.
+    time = np.maximum(np.minimum(time, past.closes[item] - 1), start)
+    counted = (time < end) & ~past.settled(user, item)
+    return user[counted], item[counted], time[counted]
+
+
+def _exposed(past: History, is_open: Bools, size: int, seed: int) -> tuple[Pairs, float]:
+    open_actions = np.bincount(past.actions.user, is_open[past.actions.item], past.n_users)
+    rate = min(1, size / max(open_actions[past.ties.source].sum(), 1))
+
+    def drawn(users: slice) -> Pairs:
+        block = exposures.of_users(past, users)
+        chosen = uniform(past.user_keys[block.user], past.item_keys[block.item], seed) < rate
+        return block.take(np.flatnonzero(chosen & is_open[block.item]))
+
+    return Pairs.concat(list(threads.mapped(drawn, exposures.user_blocks(past)))), rate
+
+
+def _unexposed(
+    past: History, is_open: Bools, horizon: int, size: int, seed: int
+) -> tuple[Pairs, Floats, Floats]:
+    """The pairs, and a factor per user and per item whose product is a pair's sampling rate.
+
+    Active users and trending items are drawn more often: that is where forecasts are high.
+    """
+    items = np.flatnonzero(is_open)
+    if past.n_users * len(items) <= size:
+        user, item = np.repeat(np.arange(past.n_users), len(items)), np.tile(items, past.n_users)
+        user_rate, item_rate = np.ones(past.n_users), np.ones(past.n_items)
+    else:
+        rng = np.random.default_rng(seed)
+        by_user, by_item = (
+            counts + counts.mean() + 1e-9 for counts in recent_activity(past, horizon)
+        )
+        user_rate, item_rate = size * by_user / by_user.sum(), by_item / by_item[items].sum()
+        user = np.repeat(np.arange(past.n_users), rng.multinomial(size, user_rate / size))
+        item = rng.choice(items, size, p=item_rate[items])
+    pairs = exposures.of_pairs(past, user, item)
+    return pairs.take(pairs.count == 0), user_rate, item_rate

@@ -1,0 +1,88 @@
+"""Features of one user or one item: how much has happened, and how lately.
+
+Each table ends with an extra row for a user or item of whom nothing is known, which row -1 finds.
+"""
+
+import numpy as np
+import pandas as pd
+
+from swaygraph.history.history import Actions, History
+from swaygraph.times import DAY
+from swaygraph.utils.arrays import Array, Floats, Ints
+
+_SCALES = np.array([1 / 16, 1 / 4, 1, 4])  # of the horizon
+_LONG_AGO = 2000.0  # days
+
+
+def fading(history: History, time: Ints, scale: float) -> Floats:
+    """1 for what has just happened, falling to 0 for what is much older than `scale`."""
+    return np.exp(np.maximum((time - history.as_of) / scale, -30).astype(np.float32))
+
+
+def log_days(length: Array) -> Floats:
+    return np.asarray(np.log(np.clip(length / DAY, 0, _LONG_AGO) + 0.25))
+
+
+def user_table(history: History, horizon: int) -> Floats:
+    count = history.n_users + 1
+    user, item, _ = history.actions
+    fame = np.log(np.diff(history.cascade_start)[item])
+    declined = fading(history, history.declines.time, 2 * horizon)
+    return np.stack(
+        [
+            *_activity(history, "user", count, horizon),
+            np.bincount(user, fame, count) / np.bincount(user, minlength=count).clip(1),
+            np.log1p(np.bincount(history.ties.target, history.live, count)),
+            np.log1p(np.bincount(history.declines.user, declined, count)),
+        ],
+        axis=1,
+        dtype=np.float32,
+    )
+
+
+def item_table(history: History, horizon: int) -> Floats:
+    count, items = history.n_items + 1, history.items
+    adopters = np.bincount(history.actions.item, minlength=count)
+    recent = np.bincount(
+        history.actions.item, fading(history, history.actions.time, horizon), count
+    )
+    category = np.append(pd.factorize(items["category"])[0], -1) + 1
+    begun = np.bincount(category, adopters > 0) + 1
+    # A user who does everything says less about an item than one who does little.
+    done = np.log(np.diff(history.action_start)[history.actions.user])
+    dates = [
+        items["event"],
+        log_days(history.closes - history.as_of) - np.log(_LONG_AGO + 0.25),
+        log_days(history.as_of - history.opens) - np.log(_LONG_AGO + 0.25),
+        items["latitude"].notna(),
+    ]
+    return np.stack(
+        [
+            *_activity(history, "item", count, horizon),
+            np.log((np.bincount(category, adopters) + 1) / begun)[category],
+            np.log((np.bincount(category, recent) + 0.1) / begun)[category],
+            np.bincount(history.actions.item, done, count) / np.maximum(adopters, 1),
+            np.log1p(np.bincount(history.declines.item, minlength=count)),
+            *(np.append(column, 0) for column in dates),
+        ],
+        axis=1,
+        dtype=np.float32,
+    )
+
+
+def _activity(history: History, owner: str, count: int, horizon: int) -> list[Floats]:
+    def counts(rows: Actions, scales: Floats) -> list[Floats]:
+        weights = [None, *(fading(history, rows.time, scale * horizon) for scale in scales)]
+        return [np.log(np.bincount(getattr(rows, owner), w, count) + 0.1) for w in weights]
+
+    who, age = getattr(history.visits, owner), history.as_of - history.visits.time
+    newest, oldest = np.full(count, np.inf), np.zeros(count)
+    np.minimum.at(newest, who, age.astype(float))
+    np.maximum.at(oldest, who, age.astype(float))
+    firsts, no_repeats = counts(history.actions, _SCALES), history.visits is history.actions
+    return [
+        *firsts,
+        *(firsts[:4] if no_repeats else counts(history.visits, _SCALES[:3])),
+        log_days(newest),
+        log_days(oldest),
+    ]

@@ -1,0 +1,77 @@
+"""Features of distance: how near an item is to where a user goes and lives."""
+
+import numpy as np
+import pandas as pd
+
+from swaygraph.history.history import History, pair_codes
+from swaygraph.models.sway.features.activity import fading
+from swaygraph.models.sway.sparse import Rows, capped_rows
+from swaygraph.utils.arrays import Floats, Ints
+from swaygraph.utils.jit import kernel
+
+_EARTH_KM = 6371.0
+_REACHES = np.array([0.15, 1.0, 6.0, 50.0])  # km
+_HAUNTS = 100
+_UNKNOWN_KM = 300.0
+
+
+class Places:
+    def __init__(self, history: History, horizon: int) -> None:
+        self._items, self._homes = _points(history.items), _points(history.users)
+        user, item, time = history.visits
+        located = ~np.isnan(self._items[item, 0])
+        weight = 0.03 + fading(history, time[located], horizon)
+        codes, row = np.unique(pair_codes(user[located], item[located]), return_inverse=True)
+        habit = np.sqrt(np.bincount(row, weight))
+        self._haunts = capped_rows(
+            codes >> 32, codes & 0xFFFFFFFF, history.n_users + 1, habit, _HAUNTS
+        )
+        # Where no item has a place, every pair is like that of two strangers.
+        self._nowhere: Floats | None = None
+        if np.isnan(self._items).all():
+            unknown = np.full(1, -1, np.int32)
+            self._nowhere = np.column_stack(self.features(unknown, unknown))[0]
+
+    def features(self, user: Ints, item: Ints) -> list[Floats]:
+        if self._nowhere is not None:
+            return [np.broadcast_to(self._nowhere, (len(user), len(self._nowhere)))]
+        near = _nearness(self._haunts, self._items, user % len(self._homes), item, _REACHES)
+        from_home = np.linalg.norm(self._homes[user] - self._items[item], axis=1)
+        return [np.log(near + 1e-3), np.log(np.nan_to_num(from_home, nan=_UNKNOWN_KM) + 0.1)]
+
+
+def _points(rows: pd.DataFrame) -> Floats:
+    """Kilometres from the centre of the earth, with NaN for no place and in an extra last row."""
+    latitude, longitude = (
+        np.radians(np.append(rows[c], np.nan)) for c in ("latitude", "longitude")
+    )
+    ring = np.cos(latitude)
+    axes = ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)
+    return np.asarray(_EARTH_KM * np.column_stack(axes))
+
+
+@kernel
+def _nearness(haunts: Rows, points: Floats, user: Ints, item: Ints, reaches: Floats) -> Floats:
+    """The share of the user's visits within about each reach; and the km to the nearest."""
+    result = np.zeros((len(user), len(reaches) + 1), np.float32)
+    inverse = 1 / reaches**2
+    for pair in range(len(user)):
+        here = points[item[pair]]
+        first, end = haunts.start[user[pair]], haunts.start[user[pair] + 1]
+        if np.isnan(here[0]) or first == end:
+            result[pair, -1] = _UNKNOWN_KM
+            continue
+        nearest, total = np.inf, 0.0
+        for haunt in range(first, end):
+            there, weight = points[haunts.column[haunt]], haunts.value[haunt, 0]
+            square = (
+                (here[0] - there[0]) ** 2 + (here[1] - there[1]) ** 2 + (here[2] - there[2]) ** 2
+            )
+            nearest = min(nearest, square)
+            total += weight
+            for k in range(len(reaches)):
+                result[pair, k] += weight / (1 + square * inverse[k]) ** 2
+        for k in range(len(reaches)):
+            result[pair, k] /= total
+        result[pair, -1] = np.sqrt(nearest) + 0.01
+    return result

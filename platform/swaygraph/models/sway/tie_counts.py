@@ -1,0 +1,58 @@
+"""What the history says about each tie, gathered in one pass over the exposures."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from swaygraph.history import exposures
+from swaygraph.history.history import History
+from swaygraph.models.sway import delays
+from swaygraph.models.sway.sparse import entries_at
+from swaygraph.times import DAY, NEVER
+from swaygraph.utils import threads
+from swaygraph.utils.arrays import Floats, Ints, sort_order
+from swaygraph.utils.jit import kernel
+
+
+class Evidence(NamedTuple):
+    """`tries` [ties, bins] counts the exposures that stayed undecided through each delay bin.
+
+    The rest has a row per exposure that an action soon followed, sorted by `tie`. `action` is a
+    row of History.actions.
+    """
+
+    tries: Floats
+    tie: Ints
+    action: Ints
+    bin: Ints
+    days: Floats
+
+
+def gather_evidence(history: History) -> Evidence:
+    tries = np.zeros((len(history.ties.source), delays.BINS), dtype=np.float32)
+    began = history.began
+
+    def of_users(users: slice) -> tuple[Ints, Ints, Floats]:
+        pairs = exposures.of_users(history, users)
+        end = np.minimum(np.minimum(pairs.adopted, history.as_of), history.closes[pairs.item])
+        days = (end[pairs.pair] - pairs.time) / DAY
+        days[pairs.time < began] = np.nan  # undated ones say nothing
+        _add_tries(tries, pairs.tie, days)
+        rows = np.flatnonzero((pairs.adopted < NEVER)[pairs.pair] & (days < delays.EDGES[-1]))
+        rows = rows[sort_order(pairs.tie[rows])]
+        user, item = pairs.user[pairs.pair[rows]], pairs.item[pairs.pair[rows]]
+        action = entries_at(history.action_start, history.actions.item, user, item)
+        return pairs.tie[rows], action, days[rows]
+
+    followed = threads.mapped(of_users, exposures.user_blocks(history) or [slice(0, 0)])
+    tie, action, days = map(np.concatenate, zip(*followed, strict=True))
+    return Evidence(tries, tie, action, delays.bin_of(days), days)
+
+
+@kernel
+def _add_tries(tries: Floats, tie: Ints, days: Floats) -> None:
+    for row in range(len(tie)):
+        if days[row] > 0:
+            for k in range(delays.BINS):
+                passed = np.float32((days[row] - delays.EDGES[k]) * (1 / delays.WIDTHS[k]))
+                tries[tie[row], k] += min(max(passed, np.float32(0)), np.float32(1))

@@ -1,0 +1,77 @@
+"""Past windows as training data: features from each window's start, and what happened in it."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from swaygraph.history.history import History
+from swaygraph.history.sampling import Outcomes, sample_outcomes
+from swaygraph.models.sway.attribution import Attribution, Laws
+from swaygraph.models.sway.features.inputs import Features, Inputs, user_batches
+from swaygraph.models.sway.neighborhoods import Circles
+from swaygraph.snapshot import Snapshot
+from swaygraph.times import NEVER
+from swaygraph.utils import threads
+from swaygraph.utils.arrays import Floats, Ints
+from swaygraph.utils.progress import track
+
+_ACTIONS_REPLAYED = 2_000_000  # a large history has enough to teach in fewer windows
+_NON_ADOPTERS_PER_ACTION = 8
+
+
+class Lessons(NamedTuple):
+    """What happened to each pair of some Inputs. The curves are [pairs, CURVES]."""
+
+    label: Floats
+    log_boost: Floats
+    window: Ints
+    areas: Floats  # over the whole window
+    influence: Floats
+    heights: Floats  # at the time of the action, if any
+    influence_then: Floats
+
+
+def past_windows(
+    snapshot: Snapshot, laws: Laws, horizon: int, most: int, sample: int, seed: int
+) -> Iterator[tuple[Inputs, Lessons]]:
+    """Up to `most` windows, latest first, with about `sample` pairs of each kind in all."""
+    history = snapshot.history()
+    times = history.actions.time
+    length = min(horizon, max(history.recorded // 4, 1))
+    count = int(np.clip(_ACTIONS_REPLAYED // max(len(times), 1), 1, most))
+    start = snapshot.as_of
+    for window in track(range(count), "replaying the past"):
+        start = history.last_unbroken(length, start) - length
+        if window and np.count_nonzero(times < start) < len(times) / 10:
+            return
+        happened = int(((times >= start) & (times < start + length)).sum())
+        size = min(sample // count, _NON_ADOPTERS_PER_ACTION * happened + 1000)
+        past = snapshot.earlier(start)
+        outcomes = sample_outcomes(past.history(), history, length, size, seed + window)
+        features = Features(Attribution.under(laws, Circles.of(past)), horizon)
+        batches = user_batches(outcomes.pairs) or [np.zeros(0, np.int64)]
+        yield from threads.mapped(partial(_taught, features, outcomes, length, window), batches)
+
+
+def is_ample(history: History) -> bool:
+    """Whether one window has enough to teach."""
+    return 2 * len(history.actions.time) > _ACTIONS_REPLAYED
+
+
+def _taught(
+    features: Features, outcomes: Outcomes, length: int, window: int, rows: Ints
+) -> tuple[Inputs, Lessons]:
+    pairs = outcomes.pairs.take(rows)
+    end = features.history.open_window(pairs.item, length)[1]
+    then = np.minimum(outcomes.acted_at[rows], end)
+    return features.inputs(pairs), Lessons(
+        label=(outcomes.acted_at[rows] < NEVER).astype(np.float32),
+        log_boost=np.log(outcomes.boost[rows]).astype(np.float32),
+        window=np.full(len(pairs), window),
+        areas=features.areas(pairs.item, end).astype(np.float32),
+        influence=pairs.total(features.influence(pairs, end)).astype(np.float32),
+        heights=features.heights(pairs.item, then).astype(np.float32),
+        influence_then=pairs.total(features.influence_rate(pairs, then)).astype(np.float32),
+    )

@@ -1,0 +1,1 @@
+"""What a refresh leaves behind, and the quality gate that judges it."""

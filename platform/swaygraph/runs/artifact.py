@@ -1,0 +1,108 @@
+"""A run on disk: run.json, the model, and the predictions as numbered Parquet parts."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import pandas as pd
+
+from swaygraph.errors import InputError
+from swaygraph.utils.arrays import cut, offsets
+from swaygraph.utils.manifests import read_manifest, write_manifest
+
+FORMAT = 2
+_ROWS_PER_PART = 20_000
+
+
+class Part(NamedTuple):
+    """Some users, the influences on them and their forecasts, all in the order of those users."""
+
+    users: pd.DataFrame  # user, community, influence, susceptibility
+    influences: pd.DataFrame  # source, target, probability, low, high, delay, exposures, adoptions
+    forecasts: pd.DataFrame  # user, item, probability, until
+
+    def split(self) -> list["Part"]:
+        """Parts small enough for one transaction each. No user is divided between two."""
+        owners = (self.users["user"], self.influences["target"], self.forecasts["user"])
+        sizes = [ids.value_counts().reindex(owners[0], fill_value=0).to_numpy() for ids in owners]
+        bounds = [offsets(size) for size in sizes]
+        return [
+            Part(*(t[at[users.start] : at[users.stop]] for t, at in zip(self, bounds, strict=True)))
+            for users in cut(sizes[0] + sizes[1] + sizes[2], _ROWS_PER_PART)
+        ]
+
+
+@dataclass(frozen=True)
+class Run:
+    """Times and the horizon are in milliseconds.
+
+    `metrics`, the same for the cheap `baselines`, and `reliability` come from the run's backtest.
+    `inputs` are figures about its data, and `objections` those of the quality gate. A run
+    whose data could not support forecasts has none, and `withheld` says why.
+    """
+
+    folder: Path
+    id: int
+    model: str
+    as_of: int
+    horizon: int
+    started_at: int
+    metrics: dict[str, float]
+    baselines: dict[str, dict[str, float]]
+    reliability: list[dict[str, float]]
+    parts: int = 0
+    inputs: dict[str, float] = field(default_factory=dict)
+    objections: list[str] = field(default_factory=list)
+    withheld: str | None = None
+    excluded_categories: list[str] = field(default_factory=list)
+
+    @classmethod
+    def open(cls, folder: Path, started_at: int | None = None) -> Self:
+        """`started_at` tells the wanted run from one that another home gave the same id."""
+        if folder.is_dir():
+            run = cls(folder, **read_manifest(folder / "run.json", FORMAT))
+            if started_at in (None, run.started_at):
+                return run
+        raise InputError(
+            f"The files of run {folder.name} are not in {folder.parent}. "
+            "Use the --home that made it, or run `swaygraph refresh`."
+        )
+
+    def write(self, parts: Iterable[Part], draft: Path) -> None:
+        """Write the manifest and predictions into a folder that is about to become this run's."""
+        for table in Part._fields:
+            (draft / table).mkdir(parents=True)
+        count = 0
+        for count, part in enumerate(parts, 1):
+            for table, rows in part._asdict().items():
+                rows.to_parquet(_part_file(draft, table, count - 1), index=False)
+        fields = asdict(replace(self, parts=count))
+        del fields["folder"]
+        write_manifest(draft / "run.json", FORMAT, fields)
+
+    def require_forecasts(self) -> None:
+        if self.withheld:
+            raise InputError(f"Run {self.id} gives no forecasts. {self.withheld}")
+
+    def require_readable(self) -> None:
+        """So that a damaged run is found out before half of it is published."""
+        try:
+            for number in range(self.parts):
+                self.part(number)
+        except (OSError, ValueError) as error:
+            raise InputError(f"The files of run {self.id} are damaged: {error}") from error
+
+    def part(self, number: int) -> Part:
+        return Part(*(pd.read_parquet(_part_file(self.folder, t, number)) for t in Part._fields))
+
+    def table(self, name: str) -> pd.DataFrame:
+        """All parts of "users", "influences" or "forecasts"."""
+        return pd.read_parquet(self.folder / name)
+
+    def communities(self) -> pd.Series:
+        return self.table("users").set_index("user")["community"].dropna().astype("int64")
+
+
+def _part_file(folder: Path, table: str, number: int) -> Path:
+    return folder / table / f"{number:06}.parquet"

@@ -1,0 +1,1 @@
+"""The input tables, and what they are called in a user's own graph."""

@@ -1,0 +1,75 @@
+"""Scoring shards that all look at one forecaster, prepared on the whole graph."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from swaygraph.history import exposures
+from swaygraph.history.exposures import Pairs
+from swaygraph.history.workers import Workers
+from swaygraph.models.base import Forecaster
+from swaygraph.scoring.candidates import Candidates
+from swaygraph.scoring.top_k import audiences_among, favourites_among
+from swaygraph.times import NEVER
+from swaygraph.utils import threads
+from swaygraph.utils.arrays import Floats, Ints, batches
+from swaygraph.utils.progress import track
+
+_MOST_BLOCKS = 32  # in one task. Only its first block is not fetched ahead
+
+
+class Scorer(NamedTuple):
+    forecaster: Forecaster
+    candidates: Candidates
+    horizon: int
+
+    def scored(self, pairs: Pairs) -> pd.DataFrame:
+        chance = self.forecaster.probability(pairs, self.horizon) if len(pairs) else np.zeros(0)
+        return pd.DataFrame({"user": pairs.user, "item": pairs.item, "probability": chance})
+
+    def blocks(self) -> list[slice]:
+        return exposures.user_blocks(self.forecaster.history, per_user=self.candidates.per_user)
+
+
+class Scores(NamedTuple):
+    """A shard's best rows for each user and each event, and figures for the `ties` into it."""
+
+    favourites: pd.DataFrame
+    audiences: pd.DataFrame
+    ties: Ints | slice
+    exposures: Ints
+    adoptions: Ints
+    effects: Floats | None = None  # summed, where the edges are worked out by shard
+
+
+def score_shared(scorer: Scorer, workers: Workers) -> Iterator[Scores]:
+    history, blocks, nobody = scorer.forecaster.history, scorer.blocks(), slice(0, 0)
+    # This builds the history's indexes, which each worker would otherwise build for itself.
+    scorer.candidates.of(history, nobody, exposures.of_users(history, nobody))
+    size = min(len(blocks) // workers.count + 1, _MOST_BLOCKS)
+    shards = [blocks[run] for run in batches(len(blocks), size)]
+    return track(workers.map(score_blocks, scorer, shards), "forecasting", len(shards))
+
+
+def score_blocks(scorer: Scorer, blocks: list[slice]) -> Scores:
+    """Going through every exposure of these consecutive blocks also gives each tie's tallies."""
+    history, candidates = scorer.forecaster.history, scorer.candidates
+    first, end = history.tie_start[[blocks[0].start, blocks[-1].stop]]
+    seen, followed = np.zeros((2, end - first), np.int64)
+
+    def asked(users: slice) -> tuple[Pairs, Pairs]:
+        exposed = exposures.of_users(history, users)
+        tie = exposed.tie - first
+        np.add.at(seen, tie, 1)
+        np.add.at(followed, tie[(exposed.adopted < NEVER)[exposed.pair]], 1)
+        return candidates.of(history, users, exposed)
+
+    favourites, audiences = [], scorer.scored(Pairs.concat([]))
+    for block in threads.mapped(asked, blocks, threads=1):
+        personal, invited = map(scorer.scored, block)
+        favourites.append(favourites_among(personal, candidates.trend))
+        for_events = personal[candidates.upcoming[personal["item"]]]
+        audiences = audiences_among(audiences, for_events, invited)
+    return Scores(pd.concat(favourites), audiences, slice(first, end), seen, followed)

@@ -1,0 +1,1 @@
+"""Answers about particular pairs, items and groups, worked out when asked."""

@@ -1,0 +1,1 @@
+"""Adding, comparing and removing input rows."""

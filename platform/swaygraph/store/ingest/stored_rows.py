@@ -1,0 +1,80 @@
+"""The rows that the graph holds, in a form that a checked table can be compared with.
+
+In that form, ids are node numbers, and a stand-in takes the place of each missing value.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from swaygraph.schema.tables import TABLES, Kind, positions
+from swaygraph.store.connection import Connection, Transaction
+from swaygraph.store.read.extract import node_numbers
+from swaygraph.times import ALWAYS
+
+UNKNOWN = -1
+
+_STAND_INS = {"no_time": ALWAYS, "no_place": 999.0, "no_flag": -1}
+_FORMS: dict[Kind, tuple[Any, Any]] = {
+    "id": (np.int64, UNKNOWN),
+    "text": ("str", ""),
+    "tags": ("str", ""),
+    "time": (np.int64, _STAND_INS["no_time"]),
+    "number": (float, np.nan),
+    "latitude": (float, _STAND_INS["no_place"]),
+    "longitude": (float, _STAND_INS["no_place"]),
+    "flag": (np.int64, _STAND_INS["no_flag"]),
+    "status": (np.int64, 1),
+}
+
+
+def read_stored(name: str, nodes: list[int], transaction: Transaction) -> pd.DataFrame:
+    """A table's rows whose first id is one of these nodes, with any `edge` number."""
+    kinds = TABLES[name].columns
+    found = transaction.row(f"stored/{name}", nodes=nodes, **_STAND_INS)
+    return pd.DataFrame(
+        {
+            column: pd.Series(values, dtype=_FORMS[kinds.get(column, "id")][0])
+            for column, values in found.items()
+        }
+    )
+
+
+def comparable(name: str, rows: pd.DataFrame) -> pd.DataFrame:
+    """Checked rows, whose ids are already node numbers, with stand-ins for missing values."""
+
+    def filled(cells: pd.Series, dtype: Any, stand_in: Any) -> pd.Series:
+        return (
+            (cells.astype("Int64") if dtype is np.int64 else cells).fillna(stand_in).astype(dtype)
+        )
+
+    kinds = TABLES[name].columns
+    return pd.DataFrame({c: filled(cells, *_FORMS[kinds[c]]) for c, cells in rows.items()})
+
+
+class Nodes:
+    """The node number of every user and item, by id."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.users, self.items = (node_numbers(connection, r) for r in ("users", "items"))
+
+    def of(self, name: str, column: str) -> pd.Series:
+        return self.users if column in TABLES[name].users else self.items
+
+    def located(self, name: str, rows: pd.DataFrame) -> pd.DataFrame:
+        """The rows that name only known users and items, comparable, and sorted by their first."""
+        ids = list(TABLES[name].ids)
+        for column in ids:
+            known = self.of(name, column)
+            numbers = np.append(known, UNKNOWN)[positions(known.index, rows[column])]
+            rows = rows.assign(**{column: numbers})
+        rows = rows[(rows[ids] != UNKNOWN).all(axis=1)]
+        return comparable(name, rows).sort_values(ids[0], kind="stable")
+
+    def named(self, name: str, rows: pd.DataFrame) -> pd.DataFrame:
+        """With ids in place of node numbers."""
+        for column in TABLES[name].ids:
+            known = self.of(name, column)
+            rows = rows.assign(**{column: known.index[pd.Index(known).get_indexer(rows[column])]})
+        return rows

@@ -1,0 +1,1 @@
+"""Writing results onto the graph, and taking them off again."""

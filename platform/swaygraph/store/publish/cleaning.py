@@ -1,0 +1,52 @@
+"""Removing what swaygraph wrote from a graph, in batches that can be repeated."""
+
+from collections import Counter
+from operator import methodcaller
+
+from swaygraph.schema.mapping import RESULT_LABELS, RESULT_TYPES
+from swaygraph.store.columns import pages
+from swaygraph.store.connection import Connection
+from swaygraph.store.footprint import SCHEMA_SECONDS
+from swaygraph.store.lease import Lease
+from swaygraph.store.read.extract import USERS_PER_PAGE, all_nodes
+from swaygraph.store.schema import Template
+from swaygraph.utils.progress import track
+
+# What loaded data, the lease and the lists still need while the graph keeps its mark.
+_LASTING = {
+    f"swaygraph_unique_{label}"
+    for label in ("user", "item", "swaygraph", "lease", "exclusion", "erased")
+}
+
+
+def remove_results(lease: Lease) -> Counter[str]:
+    """Counts what is gone, by our names."""
+    removed: Counter[str] = Counter()
+    # First, so that no later writer takes up a publish, or believes that one is shown.
+    removed["Run"] = remove_nodes(lease, "Run")
+    everyone = list(pages(all_nodes(lease.connection, "users"), USERS_PER_PAGE))
+    for nodes in track(everyone, "cleaning"):
+        for kind in RESULT_TYPES:
+            query = Template("footprint/delete_edges", kind)
+            removed[kind] += lease.delete_all(query, nodes=nodes)
+        counts = lease.write(methodcaller("run", "footprint/remove_scores", nodes=nodes))
+        removed["user properties"] += counts.properties_set
+    for label in RESULT_LABELS:
+        removed[label] += remove_nodes(lease, label)
+    return removed
+
+
+def remove_nodes(lease: Lease, label: str) -> int:
+    return lease.delete_all(Template("footprint/delete_nodes", label))
+
+
+def drop_indexes(connection: Connection) -> int:
+    """Ours are those that are named so. Any that was there before us has its own name."""
+    kept = _LASTING if connection.graph_id() else set()
+    dropped = 0
+    for kind in ("constraints", "indexes"):
+        for name in {row["name"] for row in connection.rows(f"footprint/{kind}")} - kept:
+            drop = methodcaller("run", f"footprint/drop_{kind}", name=name)
+            connection.write(drop, SCHEMA_SECONDS)
+            dropped += 1
+    return dropped

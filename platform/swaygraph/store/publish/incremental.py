@@ -1,0 +1,48 @@
+"""Reading and publishing for some users only."""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import pandas as pd
+
+from swaygraph.history.records import Records
+from swaygraph.runs.artifact import Part, Run
+from swaygraph.store.columns import as_parameters, batches
+from swaygraph.store.lease import Lease
+from swaygraph.store.publish.predictions import publish
+from swaygraph.store.read.extract import GraphSource
+from swaygraph.store.runs import record
+from swaygraph.utils.arrays import Ints
+
+
+class Neighbourhoods(GraphSource):
+    """Its subgraphs come with every item, since an event needs no actions to be forecast."""
+
+    def reached_by(self, users: pd.Index) -> pd.Index:
+        """Those whom these users have ever been able to influence."""
+        found = self._connection.row("extract/reached", ids=users.tolist())["user"]
+        return pd.Index(found, dtype="str").difference(self.left_out)
+
+    def _read(self, user_nodes: Ints, every_item: bool) -> Records:
+        return super()._read(user_nodes, every_item=True)
+
+
+@dataclass(frozen=True)
+class _Changes(Run):
+    changed: list[Part] = field(default_factory=list)
+
+    def part(self, number: int) -> Part:
+        return self.changed[number]
+
+
+def publish_changes(lease: Lease, run: Run, changes: Part, influence: pd.DataFrame) -> None:
+    """Publish a saved run that differs from the published one only by `changes`.
+
+    `influence` has the new sums of other users, whose edges into the changed users have moved.
+    If this is interrupted, the next writer publishes the run in full.
+    """
+    lease.write(partial(record, run, "publishing"))
+    for batch in batches(len(influence)):
+        lease.run("publish/influence_sums", **as_parameters(influence.iloc[batch]))
+    parts = changes.split()
+    publish(lease, _Changes(**vars(replace(run, parts=len(parts))), changed=parts))

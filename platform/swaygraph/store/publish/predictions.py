@@ -1,0 +1,162 @@
+"""Writing a run's predictions onto the graph. Publishing the same run again does no harm."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from swaygraph.runs.artifact import Part, Run
+from swaygraph.schema.tables import positions
+from swaygraph.store import exclusions
+from swaygraph.store.columns import BATCH, as_arrays, as_parameters, batches, pages
+from swaygraph.store.connection import Connection, Reader, Transaction
+from swaygraph.store.lease import Lease
+from swaygraph.store.publish.values import withdraw_values
+from swaygraph.store.read.extract import node_numbers, read_nodes
+from swaygraph.store.runs import record
+from swaygraph.utils import threads
+from swaygraph.utils.progress import log, track
+
+_USERS_PER_WITHDRAWAL = 200
+
+Statement = tuple[str, dict[str, Any]]
+Plan = Callable[[Reader], list[Statement]]
+
+
+def next_id(connection: Connection, kind: Literal["run", "community"]) -> int:
+    """An id that this graph has never used."""
+    return int(connection.row("publish/counters")[kind])
+
+
+def publish(lease: Lease, run: Run) -> None:
+    """Afterwards the graph shows this run and nothing else, and nothing about excluded users."""
+    log.info("Publishing run %d", run.id)
+    users, items = node_numbers(lease.connection, "users"), _allowed_items(lease.connection)
+    members = run.table("users").set_index("user")["community"]
+    shown = users.index.isin(members.index.difference(exclusions.listed(lease.connection)))
+    users, hidden = users[shown], users.index[~shown]
+    sizes = members.reindex(users.index).value_counts().rename_axis("id").reset_index(name="size")
+
+    def begin(transaction: Transaction) -> None:
+        record(run, "publishing", transaction)
+        last = max(sizes["id"].tolist(), default=-1)
+        transaction.run("publish/begin", id=run.id, lastCommunity=last)
+
+    lease.write(begin)
+    for batch in batches(len(sizes)):
+        lease.run("publish/communities", **as_parameters(sizes.iloc[batch]))
+    plan = _plan_if_still_there if lease.connection.schema.attached else _plan
+    plans = [partial(plan, run, number, users, items) for number in range(run.parts)]
+    write_in_turn(lease, plans, ahead=not lease.connection.schema.attached)
+    withdraw(lease, hidden)
+    lease.run("publish/finish", id=run.id)
+
+
+def withdraw(lease: Lease, users: pd.Index) -> None:
+    """Remove all that is published about these users, and any community left empty."""
+    for batch in batches(len(users), _USERS_PER_WITHDRAWAL):
+        lease.run("publish/withdraw_scores", ids=users[batch].tolist())
+        lease.delete_all("publish/withdraw_edges", ids=users[batch].tolist())
+    withdraw_values(lease, users.intersection(exclusions.listed(lease.connection)))
+    lease.run("publish/drop_empty_communities")
+
+
+def withdraw_categories(lease: Lease, categories: Collection[str]) -> list[str]:
+    """Remove the forecasts for these categories' items. Returns those that no item has."""
+    if not categories:
+        return []
+    items = read_nodes(lease.connection, "items")
+    within = {name: exclusions.in_categories(items["category"], [name]) for name in categories}
+    for page in pages(items["node"].to_numpy()[np.any([*within.values()], axis=0)], BATCH):
+        lease.delete_all("privacy/withdraw_items", nodes=page)
+    return sorted(name for name, found in within.items() if not found.any())
+
+
+def write_in_turn(lease: Lease, plans: Sequence[Plan], ahead: bool = True) -> None:
+    """A transaction each. With `ahead`, the next is planned while the server writes this one."""
+
+    def planned(plan: Plan) -> list[list[Statement]]:
+        return [plan(lease.connection)] if ahead else []
+
+    made = track(threads.mapped(planned, plans, threads=1), "publishing", len(plans))
+    for plan, ready in zip(plans, made, strict=True):
+        lease.write(partial(write_part, plan, ready))
+
+
+def write_part(plan: Plan, ready: list[list[Statement]], transaction: Transaction) -> None:
+    # A second try plans afresh: the first may have committed without our hearing of it.
+    for statement in ready.pop() if ready else plan(transaction):
+        _execute(statement, transaction)
+
+
+def _execute(statement: Statement, transaction: Transaction) -> None:
+    transaction.run(statement[0], **statement[1])
+
+
+def edge_changes(
+    kind: str, run: int, users: list[int], wanted: pd.DataFrame, reader: Reader
+) -> list[Statement]:
+    """What makes these users' edges of one kind equal `wanted`, keeping those that stay."""
+    ends = ["user", "other"]
+    stored = pd.DataFrame(as_arrays(reader.row(f"publish/{kind}_stored", users=users)))
+    kept = wanted.merge(stored.drop_duplicates(ends), how="left", on=ends)
+    new = kept["edge"].isna()
+    updated = kept[~new].astype({"edge": int}).drop(columns=ends)
+    stale = stored.loc[~stored["edge"].isin(updated["edge"]), "edge"]
+    changes = [("graph/delete_edges", {"edges": stale.tolist()})] if len(stale) else []
+    return changes + [
+        (f"publish/{kind}_{change}", {"run": run, **as_parameters(rows)})
+        for change, rows in (("update", updated), ("create", kept[new].drop(columns="edge")))
+        if len(rows)
+    ]
+
+
+def _plan(
+    run: Run, number: int, users: pd.Series, items: pd.Series, reader: Reader
+) -> list[Statement]:
+    """All that changes for the users of one part."""
+    part = _located(run.part(number), users, items)
+    owners = part.users["user"].tolist()
+    influences = part.influences.rename(columns={"target": "user", "source": "other"})
+    forecasts = part.forecasts.rename(columns={"item": "other"})
+    return [
+        ("publish/users", as_parameters(part.users)),
+        *edge_changes("influences", run.id, owners, influences, reader),
+        *edge_changes("forecasts", run.id, owners, forecasts, reader),
+    ]
+
+
+def _plan_if_still_there(
+    run: Run, number: int, users: pd.Series, items: pd.Series, reader: Reader
+) -> list[Statement]:
+    """Their application deletes nodes while we publish, and Neo4j gives the numbers to others."""
+    known = _located(run.part(number), users, items)
+    people = np.union1d(known.users["user"], known.influences["source"])
+    users = node_numbers(reader, "users", people)
+    items = node_numbers(reader, "items", known.forecasts["item"].unique())
+    return _plan(run, number, users, items, reader)
+
+
+def _allowed_items(connection: Connection) -> pd.Series:
+    if not (excluded := exclusions.categories(connection)):
+        return node_numbers(connection, "items")
+    items = read_nodes(connection, "items")
+    return items.loc[~exclusions.in_categories(items["category"], excluded), "node"]
+
+
+def _located(part: Part, users: pd.Series, items: pd.Series) -> Part:
+    return Part(
+        _with_nodes(part.users, user=users),
+        _with_nodes(part.influences, source=users, target=users),
+        _with_nodes(part.forecasts, user=users, item=items),
+    )
+
+
+def _with_nodes(rows: pd.DataFrame, **nodes: pd.Series) -> pd.DataFrame:
+    """Swap ids for node numbers, leaving out rows whose nodes are not among those given."""
+    for column, node_by_id in nodes.items():
+        found = positions(node_by_id.index, rows[column])
+        rows = rows[found >= 0].assign(**{column: node_by_id.to_numpy()[found[found >= 0]]})
+    return rows

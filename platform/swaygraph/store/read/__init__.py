@@ -1,0 +1,1 @@
+"""Reading the graph, which needs no lease."""

@@ -1,0 +1,181 @@
+"""Reading the graph into arrays, a page of users at a time."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Literal, NamedTuple, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from swaygraph.errors import InputError
+from swaygraph.history.history import Ties
+from swaygraph.history.records import Log, Records
+from swaygraph.schema.tables import TAG_SEPARATOR
+from swaygraph.snapshot import Source
+from swaygraph.store import attached, exclusions
+from swaygraph.store.columns import BATCH, MISSING_TIMES, as_arrays, pages
+from swaygraph.store.connection import Connection, Reader, Transaction
+from swaygraph.store.read.consistency import between_loads
+from swaygraph.store.read.louvain import louvain
+from swaygraph.store.schema import Query, Template
+from swaygraph.utils import threads
+from swaygraph.utils.arrays import Array, Ints, sort_order, where
+from swaygraph.utils.progress import track
+
+USERS_PER_PAGE = 2_000
+Role = Literal["users", "items"]
+T = TypeVar("T")
+
+_LABELS = {"users": "User", "items": "Item"}
+_PLACE = {"latitude": "float64", "longitude": "float64"}
+_DETAILS = {
+    "users": _PLACE,
+    "items": _PLACE
+    | dict.fromkeys(["kind", "category", "tags"], "str")
+    | dict.fromkeys(["opens_at", "starts_at", "closes_at"], "Int64"),
+}
+
+
+class GraphSource(Source):
+    """The graph less the users `left_out` and some `categories`: by default, those it lists."""
+
+    def __init__(
+        self,
+        connection: Connection,
+        left_out: pd.Index | None = None,
+        categories: list[str] | None = None,
+    ) -> None:
+        super().__init__(partial(louvain, connection))
+        self._connection = connection
+        self.left_out = exclusions.listed(connection) if left_out is None else left_out
+        self._categories = exclusions.categories(connection) if categories is None else categories
+
+    def read_all(self) -> Records:
+        attached.require_readable(self._connection)
+        return between_loads(
+            self._connection, lambda: self._read(all_nodes(self._connection, "users"), True)
+        )
+
+    def read_around(self, users: list[str]) -> Records:
+        def read() -> Records:
+            nodes = as_arrays(self._connection.row("extract/circle", ids=users))["node"]
+            return self._read(nodes, every_item=False)
+
+        return between_loads(self._connection, read)
+
+    def _read(self, user_nodes: Ints, every_item: bool) -> Records:
+        connection = self._connection
+        users = read_nodes(connection, "users", user_nodes)
+        items = read_nodes(connection, "items") if every_item else None
+        ties = read_by_user(connection, "extract/ties", user_nodes, mutual=bool)
+        log = read_by_user(connection, "extract/actions", user_nodes, yes=bool)
+        if connection.schema.attached:
+            log = attached.without_repeats(log)
+        if items is None:
+            items = read_nodes(connection, "items", np.unique(log["item"]))
+        items = items[~exclusions.in_categories(items["category"], self._categories)]
+        user_row, item_row = (pd.Index(nodes["node"]).get_indexer for nodes in (users, items))
+
+        user, other, mutual = user_row(ties["user"]), user_row(ties["other"]), ties["mutual"]
+        directed = Ties(
+            np.concatenate([other, user[mutual]]),
+            np.concatenate([user, other[mutual]]),
+            *(np.concatenate([ties[end], ties[end][mutual]]) for end in ("since", "until")),
+        )
+        answers = Log(user_row(log["user"]), item_row(log["item"]), log["time"], log["yes"])
+        return Records.of(
+            users,
+            items,
+            where(directed, (directed.source >= 0) & (directed.target >= 0)),
+            where(answers, (answers.user >= 0) & (answers.item >= 0)),
+        ).without(self.left_out)
+
+
+def all_nodes(reader: Reader, role: Role) -> Ints:
+    """Neo4j's own numbers for the nodes. A deleted node's number is reused, so never keep them."""
+    return as_arrays(reader.row(f"extract/all_{role}"))["node"]
+
+
+def node_numbers(reader: Reader, role: Role, nodes: Ints | None = None) -> pd.Series:
+    """The number of some users or items, or all, by sorted id."""
+    return _numbered(role, _read_pages(reader, Template("extract/ids", _LABELS[role]), role, nodes))
+
+
+def read_nodes(reader: Reader, role: Role, nodes: Ints | None = None) -> pd.DataFrame:
+    """The `node` number and the details of some users or items, or all, by sorted id."""
+    parts = _read_pages(reader, f"extract/{role}", role, nodes)
+    numbers, kinds = _numbered(role, parts), {"node": "int64"} | _DETAILS[role]
+    details = pd.concat(part.details for part in parts).astype(kinds).set_index("node")
+    return details.reindex(numbers.to_numpy()).reset_index().set_axis(numbers.index)
+
+
+class _Page(NamedTuple):
+    numbers: pd.Series
+    details: pd.DataFrame
+
+
+def _read_pages(reader: Reader, query: Query, role: Role, nodes: Ints | None) -> list[_Page]:
+    def read(page: list[int]) -> _Page:
+        found = reader.row(query, nodes=page)
+        details = pd.DataFrame(
+            found.get("details"), columns=["node", *_DETAILS[role]], dtype=object
+        )
+        if "tags" in details:
+            details["tags"] = details["tags"].map(TAG_SEPARATOR.join, na_action="ignore")
+        numbers = pd.Series(found["node"], pd.Index(found["id"], dtype="str"), np.int64)
+        return _Page(numbers, details.astype(_DETAILS[role]))
+
+    asked = pages(all_nodes(reader, role) if nodes is None else nodes, BATCH)
+    # A transaction serves one thread only.
+    return list(map(read, asked) if isinstance(reader, Transaction) else _together(read, asked))
+
+
+def _numbered(role: Role, parts: list[_Page]) -> pd.Series:
+    numbers = pd.concat(part.numbers for part in parts).sort_index()
+    # Not has_duplicates, which would build a hash table of millions of Python strings.
+    repeated = numbers.index[1:][numbers.index[1:] == numbers.index[:-1]].unique()
+    if len(repeated):
+        raise InputError(
+            f"{len(repeated):,} ids belong to several {role} each (the first is {repeated[0]!r}). "
+            f"Set attach.{role}.id to a property that is unique."
+        )
+    return numbers
+
+
+def read_by_user(
+    connection: Connection, query: str, nodes: Ints, **types: type
+) -> dict[str, Array]:
+    """Run a query that gives a list per column over pages of users, and join the pages."""
+
+    def read(page: list[int]) -> dict[str, Array]:
+        return as_arrays(connection.row(query, nodes=page, **MISSING_TIMES), **types)
+
+    asked = list(pages(nodes, USERS_PER_PAGE))
+    parts = list(track(_together(read, asked), "reading", len(asked)))
+    return {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
+
+
+def _together(read: Callable[[list[int]], T], asked: Iterable[list[int]]) -> Iterator[T]:
+    """The server collects one page while we decode another."""
+    return threads.mapped(read, asked, threads=2)
+
+
+def published_communities(connection: Connection) -> pd.Series:
+    found = connection.row("extract/communities")
+    return pd.Series(found["community"], pd.Index(found["user"], dtype="str"), dtype=np.int64)
+
+
+def published_influences(connection: Connection) -> pd.DataFrame:
+    return between_loads(connection, partial(_read_influences, connection))
+
+
+def _read_influences(connection: Connection) -> pd.DataFrame:
+    users = node_numbers(connection, "users")
+    estimates = dict.fromkeys(["probability", "low", "high", "delay"], float)
+    nodes = users.to_numpy()
+    edges = pd.DataFrame(read_by_user(connection, "extract/influences", nodes, **estimates))
+    edges[list(estimates)] = edges[list(estimates)].where(lambda values: values >= 0)
+    ends = {end: pd.Index(nodes).get_indexer(edges[end]) for end in ("source", "target")}
+    order = sort_order(*ends.values())
+    edges = edges.assign(**ends).iloc[order[ends["source"][order] >= 0]].reset_index(drop=True)
+    return edges.assign(**{end: users.index[edges[end]] for end in ends})

@@ -1,0 +1,105 @@
+"""Reading scores or posts, and each scored user's closest contacts, as a Panel."""
+
+import pandas as pd
+
+from swaygraph import times
+from swaygraph.errors import InputError
+from swaygraph.store import attached, exclusions
+from swaygraph.store.columns import as_arrays, pages
+from swaygraph.store.connection import Connection
+from swaygraph.store.read.consistency import between_loads
+from swaygraph.store.read.extract import node_numbers
+from swaygraph.utils.arrays import Ints
+from swaygraph.utils.progress import log, track
+from swaygraph.values import text
+from swaygraph.values.options import Options
+from swaygraph.values.panel import Panel
+from swaygraph.values.periods import Periods, for_posts, for_scores
+
+_USERS_PER_PAGE = 500
+
+
+def read_panel(connection: Connection, options: Options, as_of: int | None = None) -> Panel:
+    """All that happened before `as_of`, as if excluded users had never been there."""
+    return between_loads(connection, lambda: _read_panel(connection, options, as_of))
+
+
+def _read_panel(connection: Connection, options: Options, as_of: int | None) -> Panel:
+    attached.require_readable(connection)
+    nodes = node_numbers(connection, "users")
+    left_out = nodes.index.isin(exclusions.listed(connection))
+    kept = nodes[~left_out]
+    before, now = (times.NEVER, times.now()) if as_of is None else (as_of, as_of)
+
+    found = None
+    if options.source != "posts":
+        found = _from_scores(connection, kept.to_numpy(), options, before, now)
+    if found is None and options.source != "scores":
+        found = _from_posts(connection, kept.to_numpy(), options, before, now)
+    if found is None:
+        wanted = "scores or posts" if options.source == "auto" else options.source
+        raise InputError(f"There are no {wanted} to go by. See `swaygraph load --help`.")
+    scores, periods = found
+    scores = scores[scores.index.get_level_values("period") < periods.count]
+    if scores.empty:
+        raise InputError(
+            "Nobody has a score in a period that has ended. From posts, a score takes "
+            f"{options.min_words} words (min_words), and one in the dictionary of the language "
+            f"{options.language!r}."
+        )
+    periods = periods.first(scores.index.get_level_values("period").max() + 1)
+
+    def ids(numbers: pd.Index) -> pd.Index:
+        return kept.index[pd.Index(kept).get_indexer(numbers)]
+
+    scored = scores.index.unique("user").to_numpy()
+    bounds = periods.bounds.clip(max=before).tolist()
+    given = {"bounds": bounds, "leftOut": nodes[left_out].tolist(), "limit": options.contacts}
+    contacts = pd.concat(
+        pd.DataFrame(as_arrays(connection.row("values/contacts", nodes=page, **given)))
+        for page in track(list(pages(scored, _USERS_PER_PAGE)), "finding contacts")
+    )
+    contacts.insert(2, "rank", contacts.groupby(["user", "period"]).cumcount())
+    contacts = contacts[contacts["friend"].isin(kept)]
+    contacts = contacts.assign(user=ids(contacts["user"]), friend=ids(contacts["friend"]))
+    named = [ids(scores.index.get_level_values("user")), scores.index.get_level_values("period")]
+    scores.index = pd.MultiIndex.from_arrays(named, names=["user", "period"])
+    log.info(
+        "%s people have scores, in %d periods from %s",
+        *(f"{len(scored):,}", periods.count, times.format_time(periods.starts[0])[:10]),
+    )
+    return Panel(scores.sort_index().dropna(axis="columns", how="all"), contacts, periods)
+
+
+def _from_scores(
+    connection: Connection, nodes: Ints, options: Options, before: int, now: int
+) -> tuple[pd.DataFrame, Periods] | None:
+    parts = [
+        pd.DataFrame(as_arrays(found, dimension=object, score=float)).astype({"dimension": "str"})
+        for page in track(list(pages(nodes, _USERS_PER_PAGE)), "reading scores")
+        for found in [connection.row("values/scores", nodes=page, before=before)]
+    ]
+    rows = pd.concat(parts, ignore_index=True)
+    if rows.empty:
+        return None
+    time = rows["time"].to_numpy()
+    periods = for_scores(rows["user"].to_numpy(), time, options.period, now)
+    means = rows.assign(period=periods.number(time)).groupby(["user", "period", "dimension"])
+    return means["score"].mean().unstack().rename_axis(columns=None), periods
+
+
+def _from_posts(
+    connection: Connection, nodes: Ints, options: Options, before: int, now: int
+) -> tuple[pd.DataFrame, Periods] | None:
+    parts = []
+    for page in track(list(pages(nodes, _USERS_PER_PAGE)), "scoring posts"):
+        found = connection.row("values/posts", nodes=page, before=before)
+        counts = text.count_words(found.pop("text"), options.language)
+        parts.append(counts.assign(**as_arrays(found)))
+    rows = pd.concat(parts, ignore_index=True)
+    if rows.empty:
+        return None
+    time = rows.pop("time").to_numpy()
+    periods = for_posts(time, options.period, now)
+    counts = rows.assign(period=periods.number(time)).groupby(["user", "period"]).sum()
+    return text.score(counts[text.enough(counts, options.min_words)]), periods

@@ -1,0 +1,51 @@
+"""What a refresh wrote onto the graph, read back as tables."""
+
+from functools import partial
+
+import pandas as pd
+
+from swaygraph.store.columns import BATCH, batches, pages
+from swaygraph.store.connection import Connection
+from swaygraph.store.read.consistency import between_loads
+from swaygraph.store.read.extract import USERS_PER_PAGE, all_nodes, published_influences
+from swaygraph.store.read.queries import present
+
+_USERS = {
+    "user": "str",
+    "name": "str",
+    "community": "Int64",
+    "influence": "float64",
+    "susceptibility": "float64",
+}
+_FORECASTS = dict.fromkeys(["user", "item", "name", "category"], "str") | {"probability": "float64"}
+
+
+def published_network(connection: Connection) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The users who have scores, by sorted id, and the influences among them."""
+    return between_loads(connection, lambda: _read_network(connection))
+
+
+def _read_network(connection: Connection) -> tuple[pd.DataFrame, pd.DataFrame]:
+    rows = [
+        row
+        for page in pages(all_nodes(connection, "users"), BATCH)
+        for row in connection.row("views/users", nodes=page)["rows"]
+    ]
+    users = pd.DataFrame(rows, columns=list(_USERS), dtype=object).astype(_USERS).set_index("user")
+    ties = published_influences(connection)
+    among = ties["source"].isin(users.index) & ties["target"].isin(users.index)
+    return users.sort_index(), ties[among].reset_index(drop=True)
+
+
+def published_forecasts(connection: Connection, users: pd.Index) -> pd.DataFrame:
+    """Those that still stand of these users' forecasts, likeliest first.
+
+    An item with no name goes by its id.
+    """
+    read = partial(connection.row, "views/forecasts", present=present(connection))
+    parts = [
+        pd.DataFrame(read(ids=users[page].tolist())).astype(_FORECASTS)
+        for page in batches(max(len(users), 1), USERS_PER_PAGE)
+    ]
+    order = ["user", "probability", "item"]
+    return pd.concat(parts).sort_values(order, ascending=[True, False, True], ignore_index=True)

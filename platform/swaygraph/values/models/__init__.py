@@ -1,0 +1,1 @@
+"""Models of how a person's values change."""

@@ -1,0 +1,153 @@
+"""Carrying out the erasures that the tombstones record. Every step can be repeated."""
+
+import shutil
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+import pandas as pd
+
+from swaygraph.errors import InputError
+from swaygraph.runs.artifact import Part, Run
+from swaygraph.settings import Settings
+from swaygraph.snapshot import Source
+from swaygraph.store import exclusions
+from swaygraph.store.ingest.remove import delete_users
+from swaygraph.store.lease import Lease
+from swaygraph.store.publish.predictions import withdraw
+from swaygraph.store.read.extract import GraphSource, node_numbers
+from swaygraph.store.runs import record, recorded_runs
+from swaygraph.store.tombstones import Tombstones
+from swaygraph.utils import files
+from swaygraph.workspace import inboxes, rejects
+from swaygraph.workspace.discounts import discounted
+
+WEIGHTS, RECIPE = "model.npz", "model.json"
+_USER_COLUMNS = ["user", "source", "target"]
+
+
+def carry_out(
+    lease: Lease, tombstones: Tombstones, graph_folder: Path, doomed: Iterable[Path] = ()
+) -> Counter[str]:
+    """Take the erased out of a graph and its folder, and delete the `doomed`. Counts what went."""
+    present = node_numbers(lease.connection, "users").index
+    erased = present[tombstones.cover(present)]
+    gone = Counter({"users": len(erased), "models": 0, "files": 0, "saved rows": 0})
+    withdraw(lease, erased)
+    unfinished = [graph_folder / name for name in ("staged", "set-aside", "values")]
+    for path in [*graph_folder.rglob(f"{files.PARTIAL}*"), *unfinished, *doomed]:
+        gone["files"] += _delete(path)
+    # While their data is still there to tell what share of each run's input was theirs.
+    _clear_runs(lease, tombstones, graph_folder / "runs", erased, gone)
+    for path in graph_folder.glob("campaigns/*/*.parquet"):
+        _clear_table(path, tombstones, gone)
+    if lease.connection.schema.attached:
+        exclusions.put(lease, "erased", pd.Series("privacy erase", erased))
+    else:
+        delete_users(lease, erased)
+        listed = pd.Index(exclusions.entries(lease.connection)["user"])
+        exclusions.drop(lease, listed[tombstones.cover(listed)])
+    lease.run("privacy/finished")
+    return gone
+
+
+def unsearchable(settings: Settings) -> list[Path]:
+    """What the home has kept of its input, which could hold anyone in any form."""
+    home, watched = settings.home, inboxes.known(settings)
+    return [
+        *(path for path, untouched in rejects.remaining(home).items() if untouched),
+        *(inbox / "rejected" for inbox in watched),
+        *(inbox / "loaded" for inbox in watched if inbox.is_relative_to(home)),
+        home / "last-night.json",  # its error may quote an id
+    ]
+
+
+def _clear_runs(
+    lease: Lease, tombstones: Tombstones, runs: Path, erased: pd.Index, gone: Counter[str]
+) -> None:
+    """Each run stays, for rollback and as the gate's reference, but knows nothing of them."""
+    connection = lease.connection
+    source = GraphSource(connection, exclusions.listed(connection).difference(erased))
+    records = {(found.id, found.started_at): found for found in recorded_runs(connection)}
+    for folder in sorted(runs.glob("*")):
+        try:
+            run = Run.open(folder)
+            parts = [run.part(number) for number in range(run.parts)]
+            if (folder / WEIGHTS).exists() and not _is_impersonal(folder / WEIGHTS):
+                gone["models"] += _delete(folder / WEIGHTS)
+        except (InputError, OSError, ValueError):
+            gone["files"] += _delete(folder)
+            continue
+        named = _named([rows for part in parts for rows in part], tombstones)
+        if len(named):
+            run = replace(run, inputs=_discounted(run, source, erased, named))
+            gone["saved rows"] += _rewrite(run, parts, named)
+        if found := records.get((run.id, run.started_at)):
+            lease.write(partial(record, run, found.status))
+
+
+def _is_impersonal(weights: Path) -> bool:
+    """Single numbers describe nobody. Any array may have a row for a user, or for a tie."""
+    try:
+        with np.load(weights) as state:
+            return not any(array.ndim for array in state.values())
+    except (BadZipFile, EOFError, ValueError):
+        return False
+
+
+def _discounted(run: Run, source: Source, erased: pd.Index, named: pd.Index) -> dict[str, float]:
+    """The run's input figures without those it `named`, or the gate would see a collapse."""
+    try:
+        sources = source.without(erased.difference(named)), source.without(erased)
+    except InputError:
+        return run.inputs
+    return discounted(run, *sources)
+
+
+def _rewrite(run: Run, parts: list[Part], users: pd.Index) -> int:
+    """Rows and figures change in one step, so that nobody is discounted twice."""
+    with files.atomically(run.folder) as draft:
+        run.write((Part(*(_without(rows, users) for rows in part)) for part in parts), draft)
+        for path in filter(Path.exists, (run.folder / RECIPE, run.folder / WEIGHTS)):
+            shutil.copy(path, draft)
+    return sum(int(_naming(rows, users).sum()) for part in parts for rows in part)
+
+
+def _clear_table(path: Path, tombstones: Tombstones, gone: Counter[str]) -> None:
+    try:
+        rows = pd.read_parquet(path)
+    except (OSError, ValueError):
+        gone["files"] += _delete(path)
+        return
+    kept = _without(rows, _named([rows], tombstones))
+    if len(kept) < len(rows):
+        with files.atomically(path) as draft:
+            kept.to_parquet(draft, index=False)
+    gone["saved rows"] += len(rows) - len(kept)
+
+
+def _named(tables: list[pd.DataFrame], tombstones: Tombstones) -> pd.Index:
+    """The erased users in these tables. Each id is hashed once."""
+    columns = (rows[name] for rows in tables for name in _USER_COLUMNS if name in rows)
+    ids = pd.Index(list({user for ids in columns for user in ids.unique().tolist()}), dtype="str")
+    return ids[tombstones.cover(ids)]
+
+
+def _naming(rows: pd.DataFrame, users: pd.Index) -> pd.Series:
+    return rows.filter(_USER_COLUMNS).isin(users).any(axis="columns")
+
+
+def _without(rows: pd.DataFrame, users: pd.Index) -> pd.DataFrame:
+    return rows[~_naming(rows, users)]
+
+
+def _delete(path: Path) -> int:
+    count = sum(inner.is_file() for inner in [path, *path.rglob("*")])
+    if path.is_dir():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)
+    return count

@@ -1,0 +1,121 @@
+"""The home's copy of who and what is left out of its private database, for a restore to put back.
+
+It has a file for each graph, so that a database which is lost and made anew overwrites nothing.
+"""
+
+import shutil
+from itertools import compress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from swaygraph.errors import InputError
+from swaygraph.settings import Settings
+from swaygraph.store import exclusions
+from swaygraph.store.connection import Connection, Row
+from swaygraph.store.lease import Lease
+from swaygraph.store.publish.predictions import withdraw, withdraw_categories
+from swaygraph.store.tombstones import Tombstones, by_print, read_keys
+from swaygraph.utils.files import atomically
+from swaygraph.utils.manifests import read_manifest, write_manifest
+from swaygraph.workspace import erasure
+
+FORMAT = 1
+FOLDER = "suppressions"
+
+
+class Suppressions(NamedTuple):
+    """`entries` are the exclusion list's. The erased are `hashes`, by keys with these `prints`."""
+
+    entries: list[Row]
+    categories: list[str]
+    hashes: list[str]
+    prints: list[str]
+    keys: list[str]
+
+
+def file_of(connection: Connection, settings: Settings) -> Path:
+    return settings.home / FOLDER / f"{connection.graph_id()}.json"
+
+
+def save(connection: Connection, settings: Settings) -> None:
+    # In the middle of a restore, the database knows less than the copy.
+    if not (settings.neo4j_uri or settings.restore_mark.exists()) and connection.graph_id():
+        _save(connection, settings)
+
+
+def saved(settings: Settings) -> dict[Path, Suppressions]:
+    """Oldest first."""
+    paths = sorted((settings.home / FOLDER).glob("*.json"), key=lambda path: path.stat().st_mtime)
+    return {path: Suppressions(**read_manifest(path, FORMAT)) for path in paths}
+
+
+def forget(settings: Settings) -> None:
+    if not settings.neo4j_uri and (settings.home / FOLDER).exists():
+        shutil.rmtree(settings.home / FOLDER)
+
+
+def require_keys(settings: Settings, key_files: list[Path]) -> None:
+    """So that a restore which could not erase people again never begins."""
+    keys = [key for path in key_files for key in read_keys(path)]
+    for path, copy in saved(settings).items():
+        if set(copy.prints) - by_print(settings, [*copy.keys, *keys]).keys():
+            raise InputError(
+                "People have been erased, and erasing them from the dump needs their key: put it "
+                "in SWAYGRAPH_ERASURE_KEY. If it is lost, `swaygraph clean --forget-opt-outs` or, "
+                f"with a broken database, deleting {path} forgets them. Nothing was changed."
+            )
+
+
+def reinstate(connection: Connection, settings: Settings) -> bool:
+    """End a restore: add the copies to what the database knows. Says whether anyone was erased."""
+    copies, erasing = saved(settings), False
+    if any(map(any, copies.values())):
+        with Lease(connection, folder=settings.home) as lease:
+            for copy in copies.values():
+                _add(lease, settings, copy)
+            if erasing := connection.row("privacy/unfinished")["erasing"]:
+                folder = settings.graph_folder(str(connection.graph_id()))
+                erasure.carry_out(lease, Tombstones(connection, settings), folder)
+            withdraw(lease, exclusions.listed(connection))
+            withdraw_categories(lease, exclusions.categories(connection))
+            _save(connection, settings)
+        for path in copies.keys() - {file_of(connection, settings)}:
+            path.unlink()
+    settings.restore_mark.unlink()
+    return erasing
+
+
+def _save(connection: Connection, settings: Settings) -> None:
+    tombstones, path = Tombstones(connection, settings), file_of(connection, settings)
+    entries = [row for row in connection.rows("exclusions/list") if row["state"] != "flagged"]
+    fields: dict[str, Any] = Suppressions(
+        entries if connection.schema.attached else _unless_erased(entries, tombstones),
+        exclusions.categories(connection),
+        sorted(tombstones.hashes),
+        tombstones.prints,
+        read_keys(tombstones.key_file),
+    )._asdict()
+    if not path.exists() or read_manifest(path, FORMAT) != fields:
+        with atomically(path) as draft:
+            draft.touch(mode=0o600)
+            write_manifest(draft, FORMAT, fields)
+
+
+def _add(lease: Lease, settings: Settings, copy: Suppressions) -> None:
+    connection = lease.connection
+    tombstones = Tombstones(connection, settings)
+    tombstones.keep_keys(copy.keys)
+    if new := sorted(set(copy.hashes) - tombstones.hashes):
+        tombstones.add_hashes(lease, copy.prints, new)
+    entries = _unless_erased(copy.entries, tombstones)
+    if listed := [row["user"] for row in entries if row["state"] == "erased"]:
+        tombstones.add(lease, pd.Index(listed, dtype="str"))
+    exclusions.merge(lease, entries)
+    exclusions.set_categories(lease, {*exclusions.categories(connection), *copy.categories})
+
+
+def _unless_erased(entries: list[Row], tombstones: Tombstones) -> list[Row]:
+    erased = tombstones.cover(pd.Index([row["user"] for row in entries], dtype="str"))
+    return list(compress(entries, ~erased))
