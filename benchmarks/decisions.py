@@ -16,7 +16,7 @@ from benchmarks.harness import scratch_graph
 from swaygraph.campaigns.arms import Design
 from swaygraph.campaigns.lift import Arm, interval
 from swaygraph.models.registry import Recipe
-from swaygraph.serving.audience import Prospects
+from swaygraph.serving.audience import AudienceScorer
 from swaygraph.simulation import simulate_town
 from swaygraph.spread.network import Network
 from swaygraph.spread.reach import reach
@@ -94,10 +94,10 @@ def audience(size: int = 100_000) -> Iterator[Row]:
     for name in ("ic-em", "sway"):
         model = Recipe.of(name).fit(small, 30 * DAY)
         started = time.process_time()
-        prospects = Prospects(model.forecaster(snapshot), "gig", users, 30 * DAY)
-        ranked = prospects.ranked(prospects.users)
+        scorer = AudienceScorer(model.forecaster(snapshot), "gig", users, 30 * DAY)
+        ranked = scorer.ranked(scorer.users)
         scored = time.process_time()
-        prospects.reasons(ranked.index)
+        scorer.reasons(ranked.index)
         yield {"model": name, "scores": scored - started, "friends": time.process_time() - scored}
 
 

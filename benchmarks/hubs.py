@@ -30,7 +30,7 @@ from swaygraph.evaluation.backtest import Backtest, carried_forward
 from swaygraph.history import exposures
 from swaygraph.models.registry import MODELS, Recipe
 from swaygraph.scoring.batch import predict_all
-from swaygraph.serving.audience import Prospects
+from swaygraph.serving.audience import AudienceScorer
 from swaygraph.serving.explanations import causes
 from swaygraph.serving.poisson_binomial import chance_of_at_least
 from swaygraph.times import DAY
@@ -96,8 +96,8 @@ def model_stages(name: str, scale: float, hubs: bool) -> Iterator[str]:
     asked = pd.DataFrame({"user": ["mixer"], "item": ["hit"]})
     causes(forecaster, exposures.of_pairs(history, *history.numbers(asked)), HORIZON)
     yield "explain"
-    prospects = Prospects(forecaster, "hit", everyone, HORIZON)
-    prospects.reasons(prospects.ranked(prospects.users).index)
+    scorer = AudienceScorer(forecaster, "hit", everyone, HORIZON)
+    scorer.reasons(scorer.ranked(scorer.users).index)
     yield "audience"
     chances = forecaster.predict(pd.DataFrame({"user": everyone, "item": "hit"}), HORIZON)
     chance_of_at_least(chances, len(chances) // 10)

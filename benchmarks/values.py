@@ -15,9 +15,9 @@ from sklearn.metrics import f1_score, roc_auc_score
 from benchmarks.harness import scratch_graph, seconds
 from swaygraph.store.read.panels import read_panel
 from swaygraph.values import text
-from swaygraph.values.evaluation import backtest, compare
-from swaygraph.values.forecast import MODELS, forecast
-from swaygraph.values.options import DEFAULT_MODEL, Options
+from swaygraph.values.evaluation import backtest, compare_errors
+from swaygraph.values.forecast import MODELS, next_period
+from swaygraph.values.options import DEFAULT_MODEL, ValuesOptions
 from swaygraph.values.simulation import simulate_egos
 
 
@@ -65,31 +65,31 @@ def simulated() -> None:
             "contacts in turn": simulate_egos(1000, 6, in_turn=True, seed=seed),
         }.items():
             panel = egos.panel()
-            errors = compare(backtest(panel, [DEFAULT_MODEL], 1, Options())[0])["mse"]
-            made = forecast(panel, DEFAULT_MODEL, Options())
+            errors = compare_errors(backtest(panel, [DEFAULT_MODEL], 1, ValuesOptions())[0])["mse"]
+            made = next_period(panel, DEFAULT_MODEL, ValuesOptions())
             found = made.threshold * made.scale.mean()
             recovery = {"threshold r": found.corr(egos.thresholds)}
             recovery["threshold MAE"] = (found - egos.thresholds).abs().mean()
             rows.append({"case": name, **errors / errors["no-change"], **recovery})
     print(pd.DataFrame(rows).groupby("case", sort=False).mean().round(3).to_string())
-    forecasts, figures = backtest(usual.panel(), MODELS, 1, Options())
-    print(compare(forecasts).join(figures).to_string())
+    forecasts, figures = backtest(usual.panel(), MODELS, 1, ValuesOptions())
+    print(compare_errors(forecasts).join(figures).to_string())
 
 
 def glasgow() -> None:
     """Wave 3 from waves 1 and 2: for everyone, and where a nominated friend has a score."""
     with scratch_graph() as graph:
         graph.load(**{name: public(f"glasgow/{name}") for name in ("scores", "interactions")})
-        panel = read_panel(graph.connection, Options())
+        panel = read_panel(graph.connection, ValuesOptions())
         print(f"{len(graph.values_forecast()):,} forecasts\n{graph.query('values-drift', limit=2)}")
-    forecasts, figures = backtest(panel, MODELS, 1, Options())
-    print(f"{len(forecasts)} scores\n{compare(forecasts).join(figures).to_string()}")
+    forecasts, figures = backtest(panel, MODELS, 1, ValuesOptions())
+    print(f"{len(forecasts)} scores\n{compare_errors(forecasts).join(figures).to_string()}")
     scores, nominations = (pd.read_csv(public(f"glasgow/{n}")) for n in ("scores", "interactions"))
     friends = nominations.merge(scores.rename(columns={"user": "other"}))
     friends = friends[friends["time"] == sorted(scores["time"].unique())[1]]
     scored = pd.MultiIndex.from_frame(friends[["user", "dimension"]].astype("str"))
     some = forecasts[forecasts.index.droplevel("period").isin(scored)]
-    print(f"{len(some)} with scored friends\n{compare(some).to_string()}")
+    print(f"{len(some)} with scored friends\n{compare_errors(some).to_string()}")
 
 
 def travel() -> None:

@@ -10,8 +10,8 @@ from functools import partial
 
 from benchmarks.harness import scratch_graph, seconds
 from swaygraph.store.read.panels import read_panel
-from swaygraph.values.forecast import forecast
-from swaygraph.values.options import DEFAULT_MODEL, Options
+from swaygraph.values.forecast import next_period
+from swaygraph.values.options import DEFAULT_MODEL, ValuesOptions
 from swaygraph.values.simulation import simulate_egos
 
 if __name__ == "__main__":
@@ -22,7 +22,7 @@ if __name__ == "__main__":
     given = parser.parse_args()
     egos = simulate_egos(given.users, given.periods)
     for model in (DEFAULT_MODEL, "svr", "gaussian-process"):
-        took = seconds(partial(forecast, egos.panel(), model, Options()))
+        took = seconds(partial(next_period, egos.panel(), model, ValuesOptions()))
         print(f"Fit and forecast, {model}: {took:.1f} s")
     if not given.models_only:
         with scratch_graph() as graph:
@@ -30,7 +30,7 @@ if __name__ == "__main__":
             for step, work in {
                 "values forecast, first": graph.values_forecast,
                 "values forecast, replacing": graph.values_forecast,
-                "of which reading": partial(read_panel, graph.connection, Options()),
+                "of which reading": partial(read_panel, graph.connection, ValuesOptions()),
                 "values-shifting": partial(graph.query, "values-shifting"),
                 "values-drift": partial(graph.query, "values-drift"),
             }.items():

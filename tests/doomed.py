@@ -21,7 +21,7 @@ from swaygraph_jobs.cli import main
 if __name__ == "__main__":
     _, name, point, calls, *sys.argv[1:] = sys.argv
     artifact._ROWS_PER_PART = 1000
-    load.batches = partial(columns.batches, size=1000)
+    load.write_batches = partial(columns.write_batches, size=1000)
     place, _, function = point.partition(":")
     module, counter = import_module(place), count(1)
     original = getattr(module, function)

@@ -57,8 +57,8 @@ class Swaygraph(Workspace):
 
     values_scores = values.scores
     values_contacts = values.contacts
-    values_evaluate = values.evaluate
-    values_forecast = values.forecast
+    values_evaluate = values.evaluate_values
+    values_forecast = values.forecast_values
     values_plot = values.plot
 
     run_night = schedule.run_night
@@ -81,5 +81,5 @@ class Swaygraph(Workspace):
     db_restore = backup.restore
     db_start = database.start
     db_stop = database.stop
-    db_status = database.status
+    db_status = database.server_status
     db_browser = database.browser

@@ -22,13 +22,13 @@ from swaygraph.store.read.louvain import louvain
 from swaygraph.store.read.panels import read_panel
 from swaygraph.utils.progress import log
 from swaygraph.values import drift
-from swaygraph.values.options import DEFAULT_MODEL, Options
+from swaygraph.values.options import DEFAULT_MODEL, ValuesOptions
 from swaygraph.values.panel import Panel
 from swaygraph.workspace.workspace import Workspace
 from swaygraph_jobs.output.answers import query
 
 if TYPE_CHECKING:
-    from swaygraph.values.forecast import Forecast
+    from swaygraph.values.forecast import ValuesForecast
 
 Given = Mapping[str, Any] | None
 
@@ -51,7 +51,7 @@ def contacts(
     return _dated(rows.assign(rank=rows["rank"] + 1), panel)
 
 
-def evaluate(
+def evaluate_values(
     workspace: Workspace,
     models: Sequence[str] | None = None,
     settings: Given = None,
@@ -63,7 +63,7 @@ def evaluate(
 
     The two baselines are always there, and by default so is every other model.
     """
-    from swaygraph.values.evaluation import backtest, compare
+    from swaygraph.values.evaluation import backtest, compare_errors
     from swaygraph.values.forecast import MODELS, require_known
 
     options = _options(workspace, settings)
@@ -73,11 +73,11 @@ def evaluate(
         raise InputError(f"folds must be at least 1, not {folds}.")
     panel = read_panel(workspace.connection, options, _moment(as_of))
     forecasts, figures = backtest(panel, models or MODELS, folds, options)
-    table = compare(forecasts).assign(scores=len(forecasts)).join(figures)
+    table = compare_errors(forecasts).assign(scores=len(forecasts)).join(figures)
     return table.reset_index(names="model")
 
 
-def forecast(
+def forecast_values(
     workspace: Workspace,
     model: str = DEFAULT_MODEL,
     settings: Given = None,
@@ -88,13 +88,13 @@ def forecast(
 
     Returns each user's `latest` score and `forecast` by dimension, with the friends' `pull`.
     """
-    from swaygraph.values.forecast import forecast, require_known
+    from swaygraph.values.forecast import next_period, require_known
 
     options, moment = _options(workspace, settings), _moment(as_of)
     require_known(model)
     with workspace.writing() as lease:
         panel = read_panel(lease.connection, options, moment)
-        made = forecast(panel, model, options)
+        made = next_period(panel, model, options)
         if made.pulls.empty:
             log.warning("No pull of friends was found, so the forecasts name none.")
         communities = _communities(lease.connection, panel, moment)
@@ -121,14 +121,14 @@ def plot(workspace: Workspace, out: str | Path, users: str | Iterable[str] = ())
         return draw(
             pd.concat(lines, names=["user", None]).reset_index("user").reset_index(drop=True)
         )
-    means = drift.largest(community_means(workspace.connection))
+    means = drift.largest_communities(community_means(workspace.connection))
     if means.empty:
         raise InputError(f"No community has {drift.FEWEST_MEMBERS} value profiles. {advice}")
     return draw(means.assign(period=pd.to_datetime(means["period"], unit="ms", utc=True)))
 
 
-def _options(workspace: Workspace, given: Given) -> Options:
-    return Options.of({**workspace.settings.values, **(given or {})})
+def _options(workspace: Workspace, given: Given) -> ValuesOptions:
+    return ValuesOptions.of({**workspace.settings.values, **(given or {})})
 
 
 def _moment(as_of: times.Time | None) -> int | None:
@@ -156,7 +156,7 @@ def _communities(connection: Connection, panel: Panel, as_of: int | None) -> pd.
     return keep_ids(found, published, 0)
 
 
-def _profiles(panel: Panel, made: "Forecast", communities: pd.Series) -> Profiles:
+def _profiles(panel: Panel, made: "ValuesForecast", communities: pd.Series) -> Profiles:
     past = panel.scores.add_prefix("value_").assign(forecast=False)
     parts = {"value_": made.values, "change_": made.values - made.latest, "pull_": made.pull}
     ahead = pd.concat([part.add_prefix(prefix) for prefix, part in parts.items()], axis="columns")

@@ -13,7 +13,7 @@ from swaygraph.errors import InputError, ServerError
 from swaygraph.settings import Settings
 from swaygraph.utils.files import atomically
 from swaygraph.utils.progress import log
-from swaygraph_loaders.readers.unpacking import require_modest_size
+from swaygraph_loaders.readers.unpacking import require_within_limit
 
 SNAP = "https://snap.stanford.edu/data"
 DATASETS = ("gowalla", "brightkite")
@@ -61,7 +61,7 @@ def _require_whole(draft: Path, path: Path) -> None:
     try:
         with gzip.open(draft) as content:
             while content.read(_PIECE):
-                require_modest_size(path, content.tell(), packed)
+                require_within_limit(path, content.tell(), packed)
             if not content.tell():
                 raise _failure(path, "it came empty")
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from swaygraph.errors import InputError
 from swaygraph.schema.tables import TABLES
-from swaygraph_loaders.options import Options
+from swaygraph_loaders.options import ReadOptions
 
 
 def _fields(lines: pd.Series, separator: str) -> tuple[pd.Series, pd.Series]:
@@ -69,38 +69,41 @@ def _cascades(lines: pd.Series, file: str) -> pd.DataFrame:
     return rows.assign(time=rows["time"].mask(uneven)).join(items.rename("item"))
 
 
-def _tabs(header: str, **more: Any) -> Options:
-    return Options(header=header, separator="\t", quotes=False, **more)
+def _tabs(header: str, **more: Any) -> ReadOptions:
+    return ReadOptions(header=header, separator="\t", quotes=False, **more)
 
 
-_PAIRS = {"friends": Options(header="user,friend"), "follows": Options(header="follower,followee")}
+_PAIRS = {
+    "friends": ReadOptions(header="user,friend"),
+    "follows": ReadOptions(header="follower,followee"),
+}
 _SNAP = _PAIRS | {
     # The published files have rows that lack fields, and places off the globe.
     "actions": _tabs("user,time,,,item", skip_invalid=True),
-    "items": Options(unfold=_snap_places, skip_invalid=True),
+    "items": ReadOptions(unfold=_snap_places, skip_invalid=True),
 }
-FORMATS: dict[str, dict[str, Options]] = {
+FORMATS: dict[str, dict[str, ReadOptions]] = {
     "snap": _SNAP,
     "gowalla": _SNAP,
     "brightkite": _SNAP,
     "foursquare-bao": _PAIRS
     | {
-        "actions": Options(unfold=_bao_tips, columns={"status": ""}),
-        "posts": Options(unfold=_bao_tips),
-        "items": Options(unfold=_bao_venues),
+        "actions": ReadOptions(unfold=_bao_tips, columns={"status": ""}),
+        "posts": ReadOptions(unfold=_bao_tips),
+        "items": ReadOptions(unfold=_bao_venues),
     },
     "foursquare-yang": _PAIRS | {"actions": _tabs("user,item,time,")},
-    "plancast": _PAIRS | {"actions": Options(header="user,item")},
-    "flixster": _PAIRS | {"actions": Options(encoding="utf-16")},
+    "plancast": _PAIRS | {"actions": ReadOptions(header="user,item")},
+    "flixster": _PAIRS | {"actions": ReadOptions(encoding="utf-16")},
     "postgres": {
-        name: Options(header=",".join(table.columns), backslash_escapes=True)
+        name: ReadOptions(header=",".join(table.columns), backslash_escapes=True)
         for name, table in TABLES.items()
     },
-    "cascades": _PAIRS | {"actions": Options(unfold=_cascades, time_format="epoch-seconds")},
+    "cascades": _PAIRS | {"actions": ReadOptions(unfold=_cascades, time_format="epoch-seconds")},
 }
 
 
-def options_for(format: str | None, flags: Mapping[str, Any]) -> dict[str, Options]:
+def options_for(format: str | None, flags: Mapping[str, Any]) -> dict[str, ReadOptions]:
     """For each table, the format's declaration with the user's flags on top. None is no flag."""
     if format is not None and format not in FORMATS:
         raise InputError(f"There is no format {format!r}. There are: {', '.join(FORMATS)}.")
@@ -115,7 +118,7 @@ def options_for(format: str | None, flags: Mapping[str, Any]) -> dict[str, Optio
     if given.get("separator") in ("tab", r"\t"):
         given["separator"] = "\t"
     columns = dict(given.pop("columns", {}))
-    bases = {name: declared.get(name, Options()) for name in TABLES}
+    bases = {name: declared.get(name, ReadOptions()) for name in TABLES}
     return {
         name: replace(base, **given, columns={**base.columns, **columns})
         for name, base in bases.items()

@@ -7,7 +7,7 @@ import pandas as pd
 from swaygraph.errors import InputError
 from swaygraph.history.records import Records
 from swaygraph.schema.tables import TABLES
-from swaygraph.snapshot import InMemory, Louvain, Snapshot
+from swaygraph.snapshot import InMemorySource, Louvain, Snapshot
 from swaygraph.times import Time, parse_time
 from swaygraph_loaders.readers.reading import Input
 from swaygraph_loaders.validation.checking import check_tables
@@ -27,5 +27,5 @@ def snapshot_of(
     if communities is not None:
         labels = pd.Series(communities, dtype="int64")
         communities = labels.set_axis(labels.index.astype("str"))
-    source = InMemory(Records.from_tables(tables), louvain)
+    source = InMemorySource(Records.from_tables(tables), louvain)
     return Snapshot(source, None if as_of is None else parse_time(as_of), communities)

@@ -6,8 +6,8 @@ import pandas as pd
 
 from swaygraph.errors import InputError
 from swaygraph.schema.tables import Table
-from swaygraph_loaders.options import LiteralIds, Options
-from swaygraph_loaders.readers.headers import Wanted
+from swaygraph_loaders.options import LiteralIds, ReadOptions
+from swaygraph_loaders.readers.headers import WantedTable
 from swaygraph_loaders.readers.reading import Input
 from swaygraph_loaders.validation.checking import parse_all
 
@@ -24,7 +24,9 @@ def read_pairs(source: Input, literal_ids: LiteralIds | None = None) -> pd.DataF
 
 def _read(source: Input, name: str, table: Table, literal_ids: LiteralIds | None) -> pd.DataFrame:
     try:
-        return parse_all(source, Wanted(name, table, Options(literal_ids=literal_ids))).rows
+        return parse_all(
+            source, WantedTable(name, table, ReadOptions(literal_ids=literal_ids))
+        ).rows
     except InputError as error:
         if not re.search(r" --[a-z]", str(error)):
             raise

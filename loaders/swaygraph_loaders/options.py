@@ -18,7 +18,7 @@ LiteralIds = Callable[[pd.Series, Role], pd.Series]
 
 
 @dataclass(frozen=True)
-class Options:
+class ReadOptions:
     """The first group are the flags of `load`. A format's declaration or a job sets the rest."""
 
     columns: Mapping[str, str] = field(default_factory=dict)

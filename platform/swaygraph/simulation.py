@@ -56,8 +56,14 @@ def simulate_town(
     ties = _draw_ties(rng, home)
     source, target = np.unique(np.vstack([ties, ties[:, ::-1]]), axis=0).T
     reach = np.sqrt(np.maximum(np.bincount(source, minlength=users) / 12, 1))
-    sway, heed = rng.lognormal(0, 0.8, users) / reach, rng.lognormal(0, 0.4, users)
-    chance = 0.035 * influence * sway[source] * heed[target] * rng.lognormal(0, 0.5, len(source))
+    sway, susceptibility = rng.lognormal(0, 0.8, users) / reach, rng.lognormal(0, 0.4, users)
+    chance = (
+        0.035
+        * influence
+        * sway[source]
+        * susceptibility[target]
+        * rng.lognormal(0, 0.5, len(source))
+    )
     chance = np.minimum(chance, 0.7)
 
     items = _draw_items(rng, 2 * users, len(centres), days)
@@ -106,8 +112,8 @@ def _draw_ties(rng: np.random.Generator, home: Ints) -> Ints:
     users = len(home)
     first = rng.integers(0, users, 4 * users)
     neighbour = home[first] * _NEIGHBOURHOOD + rng.integers(0, _NEIGHBOURHOOD, len(first))
-    fame = 1 / (rng.permutation(users) + 1)
-    anyone = rng.choice(users, len(first), p=fame / fame.sum())
+    popularity = 1 / (rng.permutation(users) + 1)
+    anyone = rng.choice(users, len(first), p=popularity / popularity.sum())
     second = np.where((rng.random(len(first)) < 0.8) & (neighbour < users), neighbour, anyone)
     return np.unique(np.sort(np.column_stack([first, second])[first != second]), axis=0)
 

@@ -38,7 +38,7 @@ class Community:
 Scope = Ego | Community | None
 
 
-class Source(ABC):
+class RecordSource(ABC):
     """Where snapshots get their records. One source serves a snapshot and all earlier ones."""
 
     def __init__(self, louvain: Louvain | None) -> None:
@@ -56,8 +56,8 @@ class Source(ABC):
         """Records that cover at least these users and those who can influence them."""
         return self.whole
 
-    def without(self, users: pd.Index) -> "Source":
-        return InMemory(self.whole.without(users), self._louvain)
+    def without(self, users: pd.Index) -> "RecordSource":
+        return InMemorySource(self.whole.without(users), self._louvain)
 
     def communities(self, history: History) -> pd.Series:
         ties = where(history.ties, history.live)
@@ -76,7 +76,7 @@ class Source(ABC):
         return pd.Series(labels, index=history.users.index[tied], dtype=np.int64)
 
 
-class InMemory(Source):
+class InMemorySource(RecordSource):
     def __init__(self, records: Records, louvain: Louvain | None = None) -> None:
         super().__init__(louvain)
         self._records = records
@@ -95,7 +95,7 @@ class Snapshot:
     workers: Workers = HERE
 
     def __init__(
-        self, source: Source, as_of: int | None = None, communities: pd.Series | None = None
+        self, source: RecordSource, as_of: int | None = None, communities: pd.Series | None = None
     ) -> None:
         self._source = source
         self._given = communities

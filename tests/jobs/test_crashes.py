@@ -100,7 +100,7 @@ def test_the_server_killed_during_a_load_and_during_a_publish(own_server, town, 
         neo4j.GraphDatabase, "driver", lambda uri, **o: driver(uri, **o | impatient)
     )
     monkeypatch.setattr(artifact, "_ROWS_PER_PART", 1000)
-    monkeypatch.setattr(store_load, "batches", partial(columns.batches, size=1000))
+    monkeypatch.setattr(store_load, "write_batches", partial(columns.write_batches, size=1000))
 
     def kill_server_in_second(module, function):
         original, calls = getattr(module, function), count(1)

@@ -13,7 +13,7 @@ def start(workspace: Workspace) -> pd.DataFrame:
     _require_private(workspace)
     workspace.begin()
     workspace.server.start()
-    return status(workspace)
+    return server_status(workspace)
 
 
 def browser(workspace: Workspace) -> pd.DataFrame:
@@ -27,7 +27,7 @@ def browser(workspace: Workspace) -> pd.DataFrame:
             pass  # refused while a job writes, which a restart would interrupt
         stop(workspace)
     workspace.server.start(browser=True)
-    return status(workspace)
+    return server_status(workspace)
 
 
 def stop(workspace: Workspace) -> bool:
@@ -36,7 +36,7 @@ def stop(workspace: Workspace) -> bool:
     return workspace.server.stop()
 
 
-def status(workspace: Workspace) -> pd.DataFrame:
+def server_status(workspace: Workspace) -> pd.DataFrame:
     """One row: which server this home uses, and how to connect another client. Starts nothing."""
     settings, server = workspace.settings, workspace.server
     if settings.neo4j_uri:

@@ -26,12 +26,14 @@ class Format(StrEnum):
     json = "json"
 
 
-Home = Annotated[
+HomeOption = Annotated[
     Path | None,
     typer.Option(help="Where state lives [default: $SWAYGRAPH_HOME, or ./.swaygraph]."),
 ]
 Out = Annotated[Path, typer.Option(help="The file to write: .csv, .csv.gz or .parquet.")]
-Horizon = Annotated[str | None, typer.Option(help="How far ahead to forecast, like 30d or 12h.")]
+HorizonOption = Annotated[
+    str | None, typer.Option(help="How far ahead to forecast, like 30d or 12h.")
+]
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A model setting.")
 ]
@@ -42,7 +44,7 @@ Device = Annotated[
     typer.Option(help="Where networks run: cpu, cuda, cuda:1, mps [default: auto, a GPU if any]."),
 ]
 Folds = Annotated[int | None, typer.Option(min=1, help="Run only this many folds.")]
-Form = Annotated[Format, typer.Option("--format")]
+FormatOption = Annotated[Format, typer.Option("--format")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Logs = Annotated[LogFormat | None, typer.Option(help="The form of stderr.")]
 
@@ -59,7 +61,7 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def root(
-    home: Home = None,
+    home: HomeOption = None,
     log_format: Annotated[
         LogFormat | None, typer.Option(envvar="SWAYGRAPH_LOG_FORMAT", help="The form of stderr.")
     ] = None,

@@ -9,8 +9,8 @@ import pandas as pd
 from swaygraph import times
 from swaygraph.errors import InputError
 from swaygraph.evaluation import charts
-from swaygraph.evaluation.comparison import compare
-from swaygraph.evaluation.protocols.base import Protocol
+from swaygraph.evaluation.comparison import compare_models
+from swaygraph.evaluation.protocols.base import EvaluationProtocol
 from swaygraph.evaluation.protocols.forecast import ForecastProtocol
 from swaygraph.evaluation.protocols.horizon import HorizonProtocol
 from swaygraph.evaluation.protocols.next_user import NextProtocol
@@ -18,11 +18,11 @@ from swaygraph.evaluation.protocols.paper import PaperProtocol
 from swaygraph.evaluation.tuning import Grid, grid_recipes, search
 from swaygraph.models.registry import BASELINES, Recipe, model_class
 from swaygraph.workspace.workspace import Workspace
-from swaygraph_jobs.evaluation.snapshots import Data, subject
+from swaygraph_jobs.evaluation.snapshots import Data, open_snapshot
 from swaygraph_jobs.output.drawing import drawing
 from swaygraph_jobs.output.exporting import require_output, write_table
 
-PROTOCOLS: dict[str, type[Protocol]] = {
+PROTOCOLS: dict[str, type[EvaluationProtocol]] = {
     "paper": PaperProtocol,
     "forecast": ForecastProtocol,
     "horizon": HorizonProtocol,
@@ -54,12 +54,12 @@ def evaluate(
     if (plot or paper_sampling) and protocol != "horizon":
         raise InputError("--plot and --paper-sampling go with --protocol horizon.")
     require_output(out)
-    draw = drawing(charts.horizon_curves, plot)
+    draw = drawing(charts.plot_horizons, plot)
     named = models.split(",") if isinstance(models, str) else list(models or [])
     named = [name.strip() for name in named] or [_default_model(workspace, protocol)]
     recipes = recipes_of(workspace, [*named, *BASELINES], settings or {}, preset, seed, protocol)
     rules = _protocol(workspace, protocol, recipes, data, horizon, seed, paper_sampling)
-    comparison = compare(rules, recipes, rules.folds(folds))
+    comparison = compare_models(rules, recipes, rules.folds(folds))
     if out is not None:
         write_table(comparison.predictions, Path(out))
     draw(comparison.predictions)
@@ -135,14 +135,14 @@ def _protocol(
     horizon: times.Duration | None,
     seed: int,
     paper_sampling: bool = False,
-) -> Protocol:
+) -> EvaluationProtocol:
     """Every mistake in the arguments is refused before any data is read."""
     for recipe in recipes.values():
         PROTOCOLS[name].check(recipe)
     if horizon is not None and name in ("paper", "next"):
         raise InputError(f"The {name} protocol has no horizon. Use --protocol forecast.")
     length = times.parse_duration(horizon or workspace.settings.horizon)
-    snapshot = subject(workspace, data)
+    snapshot = open_snapshot(workspace, data)
     match name:
         case "paper":
             return PaperProtocol(snapshot, seed)

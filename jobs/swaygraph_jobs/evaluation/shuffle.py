@@ -3,11 +3,11 @@
 import pandas as pd
 
 from swaygraph.workspace.workspace import Workspace
-from swaygraph_jobs.evaluation.snapshots import Data, subject
+from swaygraph_jobs.evaluation.snapshots import Data, open_snapshot
 
 
 def shuffle_test(workspace: Workspace, *, seed: int = 0, data: Data = None) -> pd.DataFrame:
     """One row: `sign_of_influence`, the figures behind it, and a `verdict` in plain words."""
     from swaygraph.evaluation import shuffle
 
-    return pd.DataFrame([shuffle.shuffle_test(subject(workspace, data), seed)])
+    return pd.DataFrame([shuffle.run_shuffle_test(open_snapshot(workspace, data), seed)])

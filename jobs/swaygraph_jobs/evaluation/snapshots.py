@@ -18,7 +18,7 @@ from swaygraph_loaders.frames import snapshot_of
 Data: TypeAlias = Mapping[str, Any] | None
 
 
-def subject(workspace: Workspace, data: Data) -> Snapshot:
+def open_snapshot(workspace: Workspace, data: Data) -> Snapshot:
     """With `data`, the server is started only if communities must be found."""
     if data is None:
         log.info("Reading the graph")

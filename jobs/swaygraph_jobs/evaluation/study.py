@@ -12,7 +12,7 @@ from swaygraph.evaluation.protocols.paper import PaperProtocol
 from swaygraph.models.registry import Recipe
 from swaygraph.workspace.workspace import Workspace
 from swaygraph_jobs.evaluation.evaluate import recipes_of
-from swaygraph_jobs.evaluation.snapshots import Data, subject
+from swaygraph_jobs.evaluation.snapshots import Data, open_snapshot
 from swaygraph_jobs.output.drawing import drawing
 
 _SEE_ONLY_INPUTS = ("g-sidl", "l-sidl", "ic-sidl", "ifc-sidl", "friend-count")
@@ -29,18 +29,18 @@ def study_visibility(
     data: Data = None,
 ) -> pd.DataFrame:
     """Accuracy against the share of friends' activity that is visible."""
-    recipe, draw = _recipe(workspace, model, settings, seed), drawing(charts.visibility, out)
+    recipe, draw = _recipe(workspace, model, settings, seed), drawing(charts.plot_visibility, out)
     if recipe.name not in _SEE_ONLY_INPUTS:
         raise InputError(f"{model} also reads the actions that this study hides. Use g-sidl.")
-    return draw(studies.visibility(subject(workspace, data), recipe, folds))
+    return draw(studies.visibility(open_snapshot(workspace, data), recipe, folds))
 
 
 def study_activity(
     workspace: Workspace, *, out: str | Path | None = None, data: Data = None
 ) -> pd.DataFrame:
     """Activity within communities and between them."""
-    draw = drawing(charts.community_activity, out)
-    return draw(studies.community_activity(subject(workspace, data)))
+    draw = drawing(charts.plot_activity, out)
+    return draw(studies.community_activity(open_snapshot(workspace, data)))
 
 
 def study_size(
@@ -54,8 +54,8 @@ def study_size(
     data: Data = None,
 ) -> pd.DataFrame:
     """Accuracy against community size."""
-    recipe, draw = _recipe(workspace, model, settings, seed), drawing(charts.community_size, out)
-    return draw(studies.community_size(subject(workspace, data), recipe, folds))
+    recipe, draw = _recipe(workspace, model, settings, seed), drawing(charts.plot_size, out)
+    return draw(studies.community_size(open_snapshot(workspace, data), recipe, folds))
 
 
 def _recipe(

@@ -41,7 +41,7 @@ def keeping_refusals(connection: Connection, tables: Tables) -> Tables:
     return {**tables, "users": rows.assign(contactable=contactable)}
 
 
-def require_modest_removal(
+def refuse_mass_removal(
     connection: Connection, differences: Mapping[str, Difference], checked: Mapping[str, Checked]
 ) -> None:
     if doubts := list(doubts_about(connection, differences, checked)):

@@ -12,7 +12,7 @@ from swaygraph.errors import InputError
 from swaygraph.schema.tables import NODE_TABLES, TABLES, Tables, ids_in
 from swaygraph.server.private import make_home
 from swaygraph.store.connection import Row
-from swaygraph.store.ingest.diff import Difference, Mode, all_new, compare
+from swaygraph.store.ingest.diff import Difference, Mode, all_new, diff_tables
 from swaygraph.store.tombstones import Tombstones
 from swaygraph.utils.progress import log
 from swaygraph.workspace import bulk_import, rejects
@@ -21,7 +21,7 @@ from swaygraph_jobs.ingest.corrections import (
     as_full_state,
     doubts_about,
     keeping_refusals,
-    require_modest_removal,
+    refuse_mass_removal,
 )
 from swaygraph_jobs.ingest.escaped_ids import literal_ids
 from swaygraph_jobs.output.exporting import require_output, write_table
@@ -81,7 +81,7 @@ def load(
     checked = check_tables(given, options_for(format, options), keys_only=remove)
     if mode == "add" and not dry_run:
         tables = {name: table.rows for name, table in checked.items()}
-        with bulk_import.vacated(workspace, tables) as vacant:
+        with bulk_import.stopped_if_empty(workspace, tables) as vacant:
             if vacant:
                 _report_rejected(workspace, checked, rejects_to)
                 return _summary(checked, new=_import(workspace, tables))
@@ -99,7 +99,7 @@ def load(
             tables = as_full_state(tables)
         tables = keeping_refusals(workspace.connection, tables)
         if lease is None:
-            differences = compare(workspace.connection, tables, mode)
+            differences = diff_tables(workspace.connection, tables, mode)
             doubts = doubts_about(workspace.connection, differences, checked) if replace else ()
             for doubt in doubts:
                 log.warning("%s That needs --force.", doubt)
@@ -108,9 +108,9 @@ def load(
         elif mode == "add":
             summary = _summary(checked, new=workspace.staging.load(lease, tables))
         else:
-            differences = compare(lease.connection, tables, mode)
+            differences = diff_tables(lease.connection, tables, mode)
             if replace and not force:
-                require_modest_removal(lease.connection, differences, checked)
+                refuse_mass_removal(lease.connection, differences, checked)
             removed = {name: d.removed for name, d in differences.items() if len(d.removed)}
             workspace.staging.load(lease, tables if replace else {}, removed)
             summary = _summary(checked, differences)
@@ -192,7 +192,7 @@ def _report_rejected(
         if path:
             write_table(rows, path)
             make_home(workspace.settings.home)
-            rejects.remember(workspace.settings.home, path)
+            rejects.record_file(workspace.settings.home, path)
             log.warning("The skipped rows are in %s.", path)
 
 

@@ -22,6 +22,6 @@ def last_night(home: Path) -> Night | None:
     return Night(**read_manifest(home / _FILE, FORMAT)) if (home / _FILE).exists() else None
 
 
-def remember(home: Path, night: Night) -> None:
+def record_night(home: Path, night: Night) -> None:
     with atomically(home / _FILE) as draft:
         write_manifest(draft, FORMAT, night._asdict())

@@ -12,14 +12,14 @@ from swaygraph import times
 from swaygraph.errors import BusyError, DiskError, InputError, RefusedError, ServerError
 from swaygraph.server.private import make_home
 from swaygraph.utils.progress import log
-from swaygraph.values.options import Options
+from swaygraph.values.options import ValuesOptions
 from swaygraph.workspace import inboxes
 from swaygraph.workspace.workspace import Workspace
 from swaygraph_jobs import values
 from swaygraph_jobs.ingest.load import load
 from swaygraph_jobs.nightly.doctor import check_settings, doctor
 from swaygraph_jobs.nightly.inbox import Inbox
-from swaygraph_jobs.nightly.journal import Night, last_night, remember
+from swaygraph_jobs.nightly.journal import Night, last_night, record_night
 from swaygraph_jobs.nightly.timetable import Timetable
 from swaygraph_jobs.pipeline.refresh import refresh
 
@@ -30,10 +30,10 @@ def schedule(workspace: Workspace) -> None:
     """Run a night whenever the `cron` setting says, and now if one was missed. Never returns."""
     settings = workspace.settings
     check_settings(workspace)
-    Options.of(settings.values)
+    ValuesOptions.of(settings.values)
     timetable = Timetable(settings.cron, settings.timezone)
     with _only_scheduler(workspace), alarm_clock(timetable) as alarm:
-        inboxes.remember(settings)
+        inboxes.record_inbox(settings)
         log.info("Watching %s", Inbox.of(settings).folder)
         night = last_night(settings.home)
         while True:
@@ -51,7 +51,7 @@ def run_night(workspace: Workspace) -> None:
     """Check, load the watched folder, refresh as of now, and forecast values if switched on."""
     make_home(workspace.settings.home)
     inbox = Inbox.of(workspace.settings)
-    inboxes.remember(workspace.settings)
+    inboxes.record_inbox(workspace.settings)
     inbox.folder.mkdir(parents=True, exist_ok=True)
     workspace.begin()
     # A graph that we cannot write to must not be blamed on the files.
@@ -93,7 +93,7 @@ def alarm_clock(timetable: Timetable) -> Iterator[threading.Event]:
 def _forecast_values(workspace: Workspace) -> None:
     """Values are sensitive, so nobody's are inferred unless that was asked for."""
     if workspace.settings.nightly_values:
-        values.forecast(workspace, as_of="now")
+        values.forecast_values(workspace, as_of="now")
 
 
 def _attempt(workspace: Workspace) -> Night:
@@ -115,7 +115,7 @@ def _attempt(workspace: Workspace) -> Night:
     finally:
         workspace.close()
     try:
-        remember(workspace.settings.home, night)
+        record_night(workspace.settings.home, night)
     except DiskError as error:
         log.error("%s", error)
     return night

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from swaygraph.store.read.extract import published_influences
-from swaygraph.store.read.queries import Answer, ask, ask_cypher, listing
+from swaygraph.store.read.queries import QueryResult, ask, ask_cypher, listing
 from swaygraph.utils.progress import log
 from swaygraph.workspace.workspace import Workspace
 
@@ -33,7 +33,7 @@ def export_influence(workspace: Workspace) -> pd.DataFrame:
     return edges
 
 
-def as_frame(answer: Answer) -> pd.DataFrame:
+def as_frame(answer: QueryResult) -> pd.DataFrame:
     # Column by column, so that integers beside a null do not turn into floats.
     cells = pd.DataFrame(answer.rows, columns=answer.columns, dtype=object)
     whole = [n for n, column in cells.items() if pd.api.types.infer_dtype(column) == "integer"]

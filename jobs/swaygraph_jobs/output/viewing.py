@@ -8,7 +8,7 @@ from swaygraph.errors import InputError
 from swaygraph.store.read.published import published_forecasts, published_network
 from swaygraph.utils.progress import log
 from swaygraph.views import REPORT_PEOPLE, networks
-from swaygraph.views.bloom import create_indexes, perspective
+from swaygraph.views.bloom import create_search_indexes, perspective
 from swaygraph.views.report import render
 from swaygraph.views.report_data import drift_data, report_data
 from swaygraph.workspace.workspace import Workspace
@@ -41,7 +41,7 @@ def bloom(workspace: Workspace, out: str | Path) -> Path:
     """Write a perspective for Neo4j Bloom, and create the indexes that its search needs."""
     with output_file(Path(out), (".json",)) as draft:
         with workspace.writing():
-            create_indexes(workspace.connection)
+            create_search_indexes(workspace.connection)
         draft.write_text(json.dumps(perspective(workspace.connection), indent=2))
     return Path(out).resolve()
 
@@ -61,8 +61,8 @@ def to_torch_geometric(workspace: Workspace) -> "HeteroData":
 def objects(workspace: Workspace) -> "Objects":
     """A py2neo repository, and its classes User, Item and Community."""
     try:
-        from swaygraph.store.read.objects import objects
+        from swaygraph.store.read.objects import object_classes
     except ModuleNotFoundError as error:
         advice = 'In a clone of swaygraph, run: pip install ".[py2neo]"'
         raise InputError(f"Object classes need {error.name}. {advice}") from error
-    return objects(workspace.connection)
+    return object_classes(workspace.connection)

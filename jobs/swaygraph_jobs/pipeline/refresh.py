@@ -189,7 +189,7 @@ def _pass_gate(
         raise RefusedError("\n".join([f"Run {run.id} was refused.", *found, advice]))
     for objection in found:
         log.warning("Publishing past the quality gate. %s", objection)
-    if not found and (doubt := next(gate.dried_up(history, stale_after), None)):
+    if not found and (doubt := next(gate.stale_input(history, stale_after), None)):
         log.warning("%s There are no fresher answers to keep, so this run goes ahead.", doubt)
     if run.withheld:
         log.warning("This run gives no forecasts. %s", run.withheld)

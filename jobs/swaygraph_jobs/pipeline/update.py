@@ -14,7 +14,7 @@ from swaygraph.models.saving import load_model, save_model
 from swaygraph.runs.artifact import Part, Run
 from swaygraph.scoring import incremental
 from swaygraph.scoring.batch import predict_all
-from swaygraph.store.publish.incremental import Neighbourhoods, publish_changes
+from swaygraph.store.publish.incremental import EgoSource, publish_changes
 from swaygraph.store.read.extract import node_numbers
 from swaygraph.store.runs import recorded_runs, reserve_id
 from swaygraph.utils.files import atomically
@@ -43,14 +43,14 @@ def update(workspace: Workspace, users: str | Sequence[str] | None = None) -> pd
             )
         if any(other.status == "publishing" for other in recorded_runs(lease.connection)):
             raise InputError("The graph holds a half-published run. Run `swaygraph refresh`.")
-        source = Neighbourhoods(lease.connection)
+        source = EgoSource(lease.connection)
         before = Part(*map(run.table, Part._fields))
         present = node_numbers(lease.connection, "users").index.difference(source.left_out)
         asked = _asked(users, present, before)
         changes = _retrain_around(source, model, run, before, asked)
         if changes is None:
             log.info("Nobody new has a tie or an action. Nothing was changed.")
-            return _summary(run, incremental.of_users(before, asked[:0]))
+            return _summary(run, incremental.only_users(before, asked[:0]))
 
         number = reserve_id(lease)
         as_of = int(model.state["retrained_as_of"])
@@ -61,7 +61,7 @@ def update(workspace: Workspace, users: str | Sequence[str] | None = None) -> pd
             replace(run, id=number, as_of=as_of).write(after.split(), draft)
             save_model(recipe, model, draft)
 
-        changes = incremental.of_users(after, pd.Index(changes.users["user"]))
+        changes = incremental.only_users(after, pd.Index(changes.users["user"]))
         sums = [part.users[["user", "influence"]] for part in (after, before)]
         moved = sums[0].merge(sums[1], how="left_anti")
         run = Run.open(folder)
@@ -82,7 +82,7 @@ def _asked(users: str | Sequence[str] | None, present: pd.Index, before: Part) -
 
 
 def _retrain_around(
-    source: Neighbourhoods, model: "Sidl", run: Run, before: Part, asked: pd.Index
+    source: EgoSource, model: "Sidl", run: Run, before: Part, asked: pd.Index
 ) -> Part | None:
     """Retrain the model in place, and give the new answers of all whom that concerns."""
     from swaygraph.models.sidl.retraining import groups_to_retrain, retrain
@@ -107,10 +107,10 @@ def _retrain_around(
     retrain(model, history, groups, concerned, run.horizon)
     forecaster = model.forecaster(Excerpt(history, communities.dropna))
     answers = predict_all(forecaster, run.horizon, history.users.index, communities).whole()
-    return incremental.of_users(answers, concerned)
+    return incremental.only_users(answers, concerned)
 
 
-def _latest(source: Neighbourhoods, users: pd.Index, earliest: int) -> History:
+def _latest(source: EgoSource, users: pd.Index, earliest: int) -> History:
     """The users' subgraph, just after its last action or new tie."""
     records = source.read_around(users.tolist())
     since = records.ties.since

@@ -9,11 +9,11 @@ from swaygraph.store import exclusions
 from swaygraph.store.publish.predictions import withdraw_categories
 from swaygraph.utils.progress import log
 from swaygraph.workspace.workspace import Workspace
-from swaygraph_jobs.privacy.exclude import Users, ids_of, leave_out
+from swaygraph_jobs.privacy.exclude import UserIds, ids_of, leave_out
 
 
 def opt_out(
-    workspace: Workspace, users: Users = (), categories: str | Iterable[str] = ()
+    workspace: Workspace, users: UserIds = (), categories: str | Iterable[str] = ()
 ) -> pd.DataFrame:
     """Withdraw all answers about these now, and use them in none from the next refresh on.
 
@@ -31,7 +31,7 @@ def opt_out(
 
 
 def opt_in(
-    workspace: Workspace, users: Users = (), categories: str | Iterable[str] = ()
+    workspace: Workspace, users: UserIds = (), categories: str | Iterable[str] = ()
 ) -> pd.DataFrame:
     """Undo opt-outs, from the next refresh on. Returns those still in force."""
     ids, named = _asked(users, categories)
@@ -43,12 +43,12 @@ def opt_in(
         listed = exclusions.listed(lease.connection, ["opted-out"])
         for name in [*ids.difference(listed), *sorted(named - excluded)]:
             raise InputError(f"{name!r} is not opted out. Nothing was changed.")
-        exclusions.opt_in(lease, ids)
+        exclusions.undo_opt_out(lease, ids)
         exclusions.set_categories(lease, excluded - named)
     return _in_force(workspace)
 
 
-def _asked(users: Users, categories: str | Iterable[str]) -> tuple[pd.Index, set[str]]:
+def _asked(users: UserIds, categories: str | Iterable[str]) -> tuple[pd.Index, set[str]]:
     named = [categories] if isinstance(categories, str) else categories
     return ids_of(users), {name.strip().casefold() for name in named}
 

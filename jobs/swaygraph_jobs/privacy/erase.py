@@ -17,7 +17,7 @@ from swaygraph.workspace import erasure, inboxes, rejects, suppressions
 from swaygraph.workspace.discounts import figures_of
 from swaygraph.workspace.workspace import Workspace
 from swaygraph_jobs.pipeline.refresh import configured, learn_and_publish
-from swaygraph_jobs.privacy.exclude import Users, ids_of
+from swaygraph_jobs.privacy.exclude import UserIds, ids_of
 
 _BEYOND_REACH = [
     "Your input files",
@@ -30,7 +30,7 @@ _BEYOND_REACH = [
 _HOLDS_NO_ONE = {"neo4j", ".gitignore", "schedule.lock", rejects.FILE, inboxes.FILE}
 
 
-def erase(workspace: Workspace, users: Users) -> pd.DataFrame:
+def erase(workspace: Workspace, users: UserIds) -> pd.DataFrame:
     """Remove the users and all that could hold them, and then refit the published model once.
 
     Returns what was `removed`, with a count, what was `not refitted`, and what was `not reached`.

@@ -13,7 +13,7 @@ from swaygraph.utils.progress import log
 from swaygraph.workspace.workspace import Workspace
 from swaygraph_loaders.lists import read_users
 
-Users = str | int | Iterable[str | int]
+UserIds = str | int | Iterable[str | int]
 
 
 def list_exclusions(workspace: Workspace) -> pd.DataFrame:
@@ -21,7 +21,7 @@ def list_exclusions(workspace: Workspace) -> pd.DataFrame:
     return exclusions.entries(workspace.connection)
 
 
-def exclude(workspace: Workspace, users: Users, reason: str = "by hand") -> pd.DataFrame:
+def exclude(workspace: Workspace, users: UserIds, reason: str = "by hand") -> pd.DataFrame:
     """Withdraw these users' answers now. Everyone else's change at the next refresh."""
     ids = ids_of(users)
     with workspace.withdrawing() as lease:
@@ -30,7 +30,7 @@ def exclude(workspace: Workspace, users: Users, reason: str = "by hand") -> pd.D
 
 
 def leave_out(
-    workspace: Workspace, lease: Lease, ids: pd.Index, state: exclusions.State, reason: str
+    workspace: Workspace, lease: Lease, ids: pd.Index, state: exclusions.ExclusionState, reason: str
 ) -> pd.Index:
     """List these users, and give their ids. The erased are out already, and stay unnamed."""
     ids = exclusions.respelled(lease.connection, ids).unique()
@@ -44,7 +44,7 @@ def leave_out(
     return ids
 
 
-def include(workspace: Workspace, users: Users) -> pd.DataFrame:
+def include(workspace: Workspace, users: UserIds) -> pd.DataFrame:
     """Take these users back from the next refresh on, and never flag them as bots."""
     ids = ids_of(users)
     with workspace.writing() as lease:
@@ -59,7 +59,7 @@ def include(workspace: Workspace, users: Users) -> pd.DataFrame:
     return _entries_of(workspace, ids)
 
 
-def ids_of(users: Users) -> pd.Index:
+def ids_of(users: UserIds) -> pd.Index:
     if not isinstance(users, pd.DataFrame):
         users = pd.DataFrame({"user": [users] if isinstance(users, str | int) else list(users)})
     return pd.Index(read_users(users)["user"].array, dtype="str").unique()

@@ -8,16 +8,16 @@ from swaygraph.errors import InputError
 from swaygraph.history.records import Records
 from swaygraph.models.saving import load_model
 from swaygraph.runs.artifact import Run
-from swaygraph.serving.audience import Prospects
+from swaygraph.serving.audience import AudienceScorer
 from swaygraph.snapshot import Snapshot
 from swaygraph.store.read.extract import GraphSource
 from swaygraph.utils.progress import log
 from swaygraph.workspace.workspace import Workspace
 
 
-def live_prospects(
+def live_scorer(
     workspace: Workspace, run: Run, item: str, everyone: pd.Index, horizon: times.Duration | None
-) -> Prospects:
+) -> AudienceScorer:
     length = run.horizon if horizon is None else times.parse_duration(horizon)
     run.require_forecasts()
     _, model = load_model(run.folder, workspace.settings.device)
@@ -30,7 +30,9 @@ def live_prospects(
     rows, number = source.whole.log, source.whole.items.index.get_loc(item)
     answered = source.whole.users.index[rows.user[(rows.item == number) & (rows.time >= as_of)]]
     everyone = everyone.difference(answered)
-    return Prospects(model.forecaster(Snapshot(source, as_of, communities)), item, everyone, length)
+    return AudienceScorer(
+        model.forecaster(Snapshot(source, as_of, communities)), item, everyone, length
+    )
 
 
 def _just_after(records: Records) -> int:

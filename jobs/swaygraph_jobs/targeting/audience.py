@@ -10,7 +10,7 @@ from swaygraph.campaigns.arms import Campaign, Campaigns, Design
 from swaygraph.errors import InputError
 from swaygraph.utils.progress import log
 from swaygraph.workspace.workspace import Workspace
-from swaygraph_jobs.scoring.live import live_prospects
+from swaygraph_jobs.scoring.live import live_scorer
 from swaygraph_jobs.targeting.campaign import spare_held_out
 from swaygraph_jobs.targeting.invitees import note_held_out, read_invitees, require_seed
 from swaygraph_loaders.readers.reading import Input
@@ -43,21 +43,21 @@ def audience(
         campaigns = Campaigns(workspace.folder)
         earlier = design and _drawn_before(campaigns, design)
         invitees = read_invitees(workspace, only, exclude)
-        prospects = live_prospects(workspace, run, item, invitees.index, horizon)
+        scorer = live_scorer(workspace, run, item, invitees.index, horizon)
         allowed = spare_held_out(workspace, item, invitees["allowed"], only is not None)
-        eligible = prospects.users[allowed.reindex(prospects.users)]
+        eligible = scorer.users[allowed.reindex(scorer.users)]
         log.info("%s of %s users may be invited", f"{len(eligible):,}", f"{len(invitees):,}")
-        rows = prospects.ranked(eligible)
+        rows = scorer.ranked(eligible)
         if earlier:
             rows = _treated(rows, earlier.arms())
         elif design:
             arms = design.draw(rows.index[:top])
-            campaigns.save(design, arms, run.id, prospects.as_of, times.now())
+            campaigns.save(design, arms, run.id, scorer.as_of, times.now())
             rows = _treated(rows, arms)
         else:
             rows = rows[:top]
     note_held_out(workspace, item, rows.index)
-    table = invitees.loc[rows.index, ["name"]].join([rows, prospects.reasons(rows.index)])
+    table = invitees.loc[rows.index, ["name"]].join([rows, scorer.reasons(rows.index)])
     table = table.rename_axis("user").reset_index()
     table.insert(0, "rank", table.index + 1)
     return table

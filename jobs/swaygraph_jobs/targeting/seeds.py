@@ -11,7 +11,7 @@ from swaygraph.spread.selection import TARGET, choose_seeds
 from swaygraph.store.read.extract import published_influences
 from swaygraph.utils.progress import log
 from swaygraph.workspace.workspace import Workspace
-from swaygraph_jobs.scoring.live import live_prospects
+from swaygraph_jobs.scoring.live import live_scorer
 from swaygraph_jobs.targeting.campaign import spare_held_out
 from swaygraph_jobs.targeting.invitees import named_in, note_held_out, read_invitees, require_seed
 from swaygraph_loaders.readers.reading import Input
@@ -112,9 +112,9 @@ def _network(
     else:
         # Those who came pull their friends through the forecast, which knows how much of that
         # pull is spent. Their ties are left out, or it would count twice.
-        prospects = live_prospects(workspace, run, item, everyone, horizon)
-        users = prospects.users
-        forecast = prospects.forecasts(users)["probability"].to_numpy()
+        scorer = live_scorer(workspace, run, item, everyone, horizon)
+        users = scorer.users
+        forecast = scorer.forecasts(users)["probability"].to_numpy()
         log.info("About %.1f more are expected with no invitation", forecast.sum())
     network = Network.among(users, published_influences(workspace.connection))
     if not len(network.source):

@@ -15,7 +15,7 @@ from pandas.api import types
 
 from swaygraph.schema.status_words import FLAGS, STATUSES
 from swaygraph.schema.tables import TAG_SEPARATOR, Kind
-from swaygraph_loaders.options import Options
+from swaygraph_loaders.options import ReadOptions
 from swaygraph_loaders.readers.unpacking import MAX_FIELD_LENGTH
 
 MAX_ID_LENGTH = 2_000  # at four bytes each, still within the 8,164 that Neo4j can index
@@ -28,7 +28,7 @@ _THOUSANDS = r"[+-]?[1-9]\d{0,2},\d{3}"
 
 
 class Parser(NamedTuple):
-    parse: Callable[[pd.Series, Options], pd.Series]
+    parse: Callable[[pd.Series, ReadOptions], pd.Series]
     expected: str
 
 
@@ -101,7 +101,7 @@ def _series(text: pa.Array, like: pd.Series) -> pd.Series:
     return pd.Series(pd.array(text, dtype="str"), like.index)
 
 
-def _text(longest: int, cells: pd.Series, options: Options) -> pd.Series:
+def _text(longest: int, cells: pd.Series, options: ReadOptions) -> pd.Series:
     text = cells.astype("str")
     if options.compose_accents:
         accented = text[~text.str.isascii() & text.notna()]
@@ -110,12 +110,12 @@ def _text(longest: int, cells: pd.Series, options: Options) -> pd.Series:
     return text.mask(too_long) if too_long.any() else text
 
 
-def _tags(cells: pd.Series, options: Options) -> pd.Series:
+def _tags(cells: pd.Series, options: ReadOptions) -> pd.Series:
     text = _text(MAX_FIELD_LENGTH, cells, options)
     return text.str.replace(r"\s*[|;,][\s|;,]*", TAG_SEPARATOR, regex=True).str.strip("|")
 
 
-def _number(limit: float, cells: pd.Series, options: Options) -> pd.Series:
+def _number(limit: float, cells: pd.Series, options: ReadOptions) -> pd.Series:
     text = cells.astype("str").str.replace("\N{MINUS SIGN}", "-")
     has_point, has_comma = (text.str.contains(mark, regex=False) for mark in ".,")
     # 1,234 may be a thousand and more, unless that is out of range or another cell shows otherwise.
@@ -130,7 +130,7 @@ def _number(limit: float, cells: pd.Series, options: Options) -> pd.Series:
     return numbers.where(numbers.abs() <= limit)
 
 
-def _one_of(meanings: dict[str, bool], cells: pd.Series, options: Options) -> pd.Series:
+def _one_of(meanings: dict[str, bool], cells: pd.Series, options: ReadOptions) -> pd.Series:
     codes, words = pd.factorize(cells.astype("str"))
     meant = pd.array(words.str.lower().map(meanings), dtype="boolean")
     return pd.Series(meant.take(codes, allow_fill=True), cells.index)

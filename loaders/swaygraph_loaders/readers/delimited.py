@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from swaygraph.errors import InputError
 from swaygraph_loaders.readers.cells import may_hold
-from swaygraph_loaders.readers.headers import ROWS_SEARCHED, Wanted
+from swaygraph_loaders.readers.headers import ROWS_SEARCHED, WantedTable
 from swaygraph_loaders.readers.sheets import InvalidRows, Sheet
 from swaygraph_loaders.readers.unpacking import (
     MAX_CELLS_PER_CHARACTER,
@@ -32,7 +32,7 @@ _RUNAWAY = "a quote that runs on into later rows (if quotes are plain text here,
 _ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "N": r"\N"}
 
 
-def read_delimited(path: Path, text: IO[str], wanted: Wanted) -> Sheet:
+def read_delimited(path: Path, text: IO[str], wanted: WantedTable) -> Sheet:
     options = wanted.options
     top = list(islice(iter(lambda: text.readline(MAX_FIELD_LENGTH), ""), ROWS_SEARCHED))
     top[:1] = [line.removeprefix("\ufeff") for line in top[:1]]
@@ -68,7 +68,7 @@ def read_delimited(path: Path, text: IO[str], wanted: Wanted) -> Sheet:
     return Sheet(str(path), rows.set_axis(names, axis=1), malformed=malformed, escaped=True)
 
 
-def _start(file: str, top: list[str], wanted: Wanted) -> tuple[int, bool]:
+def _start(file: str, top: list[str], wanted: WantedTable) -> tuple[int, bool]:
     """The table's first line, and whether that is a header."""
     marks = re.escape(wanted.options.separator or _SEPARATORS)
     rows = [re.split(f"[{marks}]", line.replace('"', ""), maxsplit=MAX_COLUMNS) for line in top]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from swaygraph.errors import InputError
 from swaygraph.schema.tables import Table
 from swaygraph.utils.progress import log
-from swaygraph_loaders.options import Options
+from swaygraph_loaders.options import ReadOptions
 
 ROWS_SEARCHED = 100
 
@@ -59,12 +59,12 @@ def letters(name: object) -> str:
 
 
 @dataclass(frozen=True)
-class Wanted:
+class WantedTable:
     """A table that is being looked for in a file."""
 
     name: str
     table: Table
-    options: Options
+    options: ReadOptions
 
     @property
     def mapped(self) -> dict[str, str]:

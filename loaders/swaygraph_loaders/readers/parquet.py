@@ -15,8 +15,8 @@ from swaygraph_loaders.readers.sheets import Sheet
 from swaygraph_loaders.readers.unpacking import (
     MAX_ROWS,
     is_packed,
-    modest_size,
-    require_modest_size,
+    require_within_limit,
+    size_limit,
 )
 
 _FEW_ROWS = 16
@@ -29,19 +29,21 @@ def read_parquet(path: Path, stream: IO[bytes]) -> Sheet:
     file = pq.ParquetFile(source)
     if file.metadata.num_rows > MAX_ROWS:
         raise InputError(f"{path} has more than the limit of {MAX_ROWS:,} rows. Split it.")
-    _require_modest_table(path, source, file.metadata)
+    _require_table_within_limit(path, source, file.metadata)
     # With Arrow's own types, a column of integers does not become floats when one is missing.
     rows = file.read().to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
     return Sheet(str(path), rows.set_axis(range(1, len(rows) + 1)), "row")
 
 
-def _require_modest_table(path: Path, source: Path | IO[bytes], about: pq.FileMetaData) -> None:
+def _require_table_within_limit(
+    path: Path, source: Path | IO[bytes], about: pq.FileMetaData
+) -> None:
     packed, columns = path.stat().st_size, range(about.num_columns)
     groups = [about.row_group(at) for at in range(about.num_row_groups)]
     counts = [sum(group.column(at).num_values for group in groups) for at in columns]
     fixed = sum(counts[at] * max(about.schema.column(at).length, 1) for at in columns)
     stored = sum(group.total_byte_size for group in groups)
-    require_modest_size(path, max(stored, fixed, _BYTES_PER_ROW * max(counts, default=0)), packed)
+    require_within_limit(path, max(stored, fixed, _BYTES_PER_ROW * max(counts, default=0)), packed)
 
     texts = [at for at in columns if about.schema.column(at).physical_type == "BYTE_ARRAY"]
     # Arrow cannot keep the delta encodings as a dictionary, so those come a few rows at a time.
@@ -50,11 +52,11 @@ def _require_modest_table(path: Path, source: Path | IO[bytes], about: pq.FileMe
     filled = [at for at, group in enumerate(groups) if group.num_rows] if texts else []
     firsts = (next(file.reader.iter_batches(_FEW_ROWS, [at], texts)) for at in filled)
     longest = max((size for batch in firsts for size, _ in _text_sizes(batch)), default=0)
-    if longest * sum(counts[at] for at in texts) > modest_size(packed):
+    if longest * sum(counts[at] for at in texts) > size_limit(packed):
         total = 0
         for batch in file.reader.iter_batches(_FEW_ROWS if delta else _MANY_ROWS, filled, texts):
             total += sum(size for _, size in _text_sizes(batch))
-            require_modest_size(path, total, packed)
+            require_within_limit(path, total, packed)
 
 
 def _text_sizes(values: pa.Array | pa.RecordBatch) -> Iterator[tuple[int, int]]:

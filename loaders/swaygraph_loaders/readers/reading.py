@@ -11,7 +11,7 @@ import pandas as pd
 from swaygraph.errors import InputError
 from swaygraph_loaders.readers.cells import as_text, has_lost_digits
 from swaygraph_loaders.readers.delimited import read_delimited
-from swaygraph_loaders.readers.headers import Wanted
+from swaygraph_loaders.readers.headers import WantedTable
 from swaygraph_loaders.readers.parquet import read_parquet
 from swaygraph_loaders.readers.sheets import Sheet
 from swaygraph_loaders.readers.unpacking import (
@@ -40,7 +40,7 @@ def sources_of(given: Input) -> list[Path | pd.DataFrame]:
     return list(paths_of(given))
 
 
-def read(source: Path | pd.DataFrame, wanted: Wanted) -> Sheet:
+def read(source: Path | pd.DataFrame, wanted: WantedTable) -> Sheet:
     """A file's name says what kind it is. Any that is not known is taken for delimited text."""
     if isinstance(source, pd.DataFrame):
         return Sheet(f"The {wanted.name} DataFrame", source.reset_index(drop=True), "row")
@@ -75,7 +75,7 @@ def _joined(parts: list[pd.DataFrame], path: Path) -> pd.DataFrame:
     return pd.concat(parts)
 
 
-def _json_lines(path: Path, text: IO[str], wanted: Wanted) -> Sheet:
+def _json_lines(path: Path, text: IO[str], wanted: WantedTable) -> Sheet:
     """Python's parser keeps every digit of an integer, where faster ones turn to floats."""
     parts, broken, names = [], [], set[str]()
     count = size = 0

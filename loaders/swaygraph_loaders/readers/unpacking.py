@@ -54,16 +54,16 @@ def unpacked_name(path: Path) -> Path:
     return unpacked_name(path.with_suffix("")) if is_packed(path) else Path(path.name)
 
 
-def modest_size(packed: int) -> int:
+def size_limit(packed: int) -> int:
     """The most that a file of this size may unpack to."""
     return min(max(FREE_BYTES, MAX_RATIO * packed), MAX_BYTES)
 
 
-def require_modest_size(path: Path, unpacked: int, packed: int) -> None:
+def require_within_limit(path: Path, unpacked: int, packed: int) -> None:
     """`packed` is 0 where it is not known."""
     if unpacked > MAX_BYTES:
         raise InputError(f"{path} holds more than the limit of {MAX_BYTES >> 30} GiB. Split it.")
-    if packed and unpacked > modest_size(packed):
+    if packed and unpacked > size_limit(packed):
         raise InputError(
             f"{path} unpacks to more than {MAX_RATIO} times its size, which is the limit. "
             "If it is what you think it is, unpack it first, or save it as plain CSV."
@@ -83,12 +83,12 @@ def require_filled(path: Path, cells: int, characters: int) -> None:
 def opened(path: Path, is_text: bool = True) -> Iterator[IO[bytes]]:
     """The file's bytes, unpacked. A failure to read them becomes an error that names the file."""
     try:
-        require_modest_size(path, path.stat().st_size, 0)
+        require_within_limit(path, path.stat().st_size, 0)
         method = infer_compression(path.name, "infer")
         if method == "tar":  # pandas unpacks all of it, just to list it
             with tarfile.open(path) as archive:
                 size = getattr(archive.next(), "size", 0)
-            require_modest_size(path, size, path.stat().st_size)
+            require_within_limit(path, size, path.stat().st_size)
         with (
             path.open("rb") as file,
             get_handle(file, "rb", compression=method, is_text=False) as unpacked,
@@ -122,7 +122,7 @@ class _Metered(io.RawIOBase):
         data = self._stream.read(len(buffer))
         self._given += len(data)
         packed = self._file.tell() if self._file.seekable() else 0
-        require_modest_size(self._path, self._given, packed)
+        require_within_limit(self._path, self._given, packed)
         self._unbroken = 0 if b"\n" in data or b"\r" in data else self._unbroken + len(data)
         if self._is_text and self._unbroken > MAX_LINE_BYTES:
             raise InputError(

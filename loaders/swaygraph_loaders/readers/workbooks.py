@@ -13,14 +13,14 @@ import pandas as pd
 
 from swaygraph.errors import InputError
 from swaygraph_loaders.readers import workbook_process
-from swaygraph_loaders.readers.headers import ROWS_SEARCHED, Wanted, letters
+from swaygraph_loaders.readers.headers import ROWS_SEARCHED, WantedTable, letters
 from swaygraph_loaders.readers.sheets import Sheet
-from swaygraph_loaders.readers.unpacking import modest_size, require_modest_size
+from swaygraph_loaders.readers.unpacking import require_within_limit, size_limit
 
 _LEAST_MEMORY = 256 * 2**20
 
 
-def read_workbook(path: Path, content: io.BytesIO, wanted: Wanted) -> Sheet:
+def read_workbook(path: Path, content: io.BytesIO, wanted: WantedTable) -> Sheet:
     """The sheet that was asked for, or is named after the table, or alone has its columns."""
     sheets = _sheets(path, content, wanted)
     tops = {
@@ -44,13 +44,13 @@ def read_workbook(path: Path, content: io.BytesIO, wanted: Wanted) -> Sheet:
     return Sheet(title, rows, "row", {"an error such as #N/A": failed.tolist()}, escaped=True)
 
 
-def _sheets(path: Path, content: io.BytesIO, wanted: Wanted) -> dict[str, list[list[Any]]]:
+def _sheets(path: Path, content: io.BytesIO, wanted: WantedTable) -> dict[str, list[list[Any]]]:
     if zipfile.is_zipfile(content):
         size = sum(part.file_size for part in zipfile.ZipFile(content).infolist())
-        require_modest_size(path, size, path.stat().st_size)
+        require_within_limit(path, size, path.stat().st_size)
     asked = letters(wanted.options.sheet or wanted.name)
     pattern = r"[\s_-]*".join(["", *map(re.escape, asked), ""])
-    limit = _LEAST_MEMORY + modest_size(path.stat().st_size)
+    limit = _LEAST_MEMORY + size_limit(path.stat().st_size)
     script = [sys.executable, "-P", workbook_process.__file__, str(limit), pattern]
     done = subprocess.run(script, input=content.getvalue(), capture_output=True, check=False)
     if done.returncode:

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from swaygraph.errors import InputError
 from swaygraph.schema.tables import TABLES, Table
 from swaygraph.utils.progress import log
-from swaygraph_loaders.options import Options
-from swaygraph_loaders.readers.headers import Wanted, letters
+from swaygraph_loaders.options import ReadOptions
+from swaygraph_loaders.readers.headers import WantedTable, letters
 from swaygraph_loaders.readers.reading import Input, read, sources_of
 from swaygraph_loaders.readers.sheets import InvalidRows
 from swaygraph_loaders.validation.parsing import ROUNDED, Parsed, parse
@@ -31,7 +31,7 @@ class Checked(NamedTuple):
 
 def check_tables(
     inputs: Mapping[str, Input | None],
-    options: Options | Mapping[str, Options] | None = None,
+    options: ReadOptions | Mapping[str, ReadOptions] | None = None,
     keys_only: bool = False,
 ) -> dict[str, Checked]:
     """Check the inputs that are given, and report the faults of all of them together.
@@ -42,8 +42,8 @@ def check_tables(
     asked: dict[str, str] = {}
     for name, table in TABLES.items():
         if (source := inputs.get(name)) is not None:
-            own = options[name] if isinstance(options, Mapping) else options or Options()
-            wanted = Wanted(name, table.keys_only() if keys_only else table, own)
+            own = options[name] if isinstance(options, Mapping) else options or ReadOptions()
+            wanted = WantedTable(name, table.keys_only() if keys_only else table, own)
             asked |= wanted.mapped
             try:
                 checked[name] = _distinct(name, wanted.table, parse_all(source, wanted, seen))
@@ -59,7 +59,7 @@ def check_tables(
     return checked
 
 
-def parse_all(source: Input, wanted: Wanted, seen: set[str] | None = None) -> Parsed:
+def parse_all(source: Input, wanted: WantedTable, seen: set[str] | None = None) -> Parsed:
     """The rows of one or more files, in order. The names of their columns are added to `seen`."""
     parts: list[Parsed] = []
     for one in sources_of(source):

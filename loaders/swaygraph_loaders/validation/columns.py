@@ -10,7 +10,7 @@ from swaygraph.schema.tables import NODE_TABLES
 from swaygraph.utils.escaping import unescaped
 from swaygraph.utils.progress import log
 from swaygraph_loaders.readers.cells import has_lost_digits, may_hold, tidy
-from swaygraph_loaders.readers.headers import Wanted, letters
+from swaygraph_loaders.readers.headers import WantedTable, letters
 from swaygraph_loaders.readers.sheets import Sheet
 from swaygraph_loaders.validation.kinds import telling_values
 from swaygraph_loaders.validation.timestamps import CLOCK_ONLY
@@ -23,7 +23,7 @@ _TIES = ("friends", "follows")
 _CONSENT = r"opt(?:ed)?(?:in|out)|unsubscribe|donot(?:contact|e?mail|call)|consent|cancontact"
 
 
-def our_cells(sheet: Sheet, wanted: Wanted) -> pd.DataFrame:
+def our_cells(sheet: Sheet, wanted: WantedTable) -> pd.DataFrame:
     """The table's columns under our names, tidied."""
     header = list(sheet.rows.columns)
     places = wanted.positions(sheet.name, header)
@@ -92,7 +92,7 @@ def _are_clock_times(cells: pd.Series) -> bool:
     return bool(sample.str.fullmatch(CLOCK_ONLY).mean() > 0.5)
 
 
-def _missed(name: str, column: pd.Series, absent: set[str], wanted: Wanted) -> str | None:
+def _missed(name: str, column: pd.Series, absent: set[str], wanted: WantedTable) -> str | None:
     """The absent column that this may be, if a result would be wrong without it."""
     if "time" in absent:
         sample = column.head(_SAMPLE).dropna().astype("str")
@@ -114,7 +114,7 @@ def _refuse_kinds(sheet: Sheet, name: str, column: pd.Series, rows: pd.DataFrame
     )
 
 
-def _unescaped(rows: pd.DataFrame, wanted: Wanted) -> pd.DataFrame:
+def _unescaped(rows: pd.DataFrame, wanted: WantedTable) -> pd.DataFrame:
     plain = {name: unescaped(cells) for name, cells in rows.items() if may_hold(cells, "'")}
     for role in NODE_TABLES:
         names = [name for name in getattr(wanted.table, role) if name in plain]

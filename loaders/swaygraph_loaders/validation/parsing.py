@@ -10,7 +10,7 @@ from swaygraph import times
 from swaygraph.errors import InputError
 from swaygraph.utils.arrays import Bools
 from swaygraph_loaders.readers.cells import PARSERS, may_hold
-from swaygraph_loaders.readers.headers import Wanted, letters
+from swaygraph_loaders.readers.headers import WantedTable, letters
 from swaygraph_loaders.readers.sheets import InvalidRows, Sheet
 from swaygraph_loaders.validation import timestamps
 from swaygraph_loaders.validation.columns import our_cells
@@ -35,7 +35,7 @@ class Parsed(NamedTuple):
     rejected: pd.DataFrame
 
 
-def parse(sheet: Sheet, wanted: Wanted) -> Parsed:
+def parse(sheet: Sheet, wanted: WantedTable) -> Parsed:
     """Blank rows are passed over. A faulty one is an error, unless such rows are to be skipped."""
     cells = our_cells(sheet, wanted)
     filled = np.logical_or.reduce([cells[name].notna() for name in cells])
@@ -71,7 +71,9 @@ def parse(sheet: Sheet, wanted: Wanted) -> Parsed:
     return Parsed(rows[~bad].reset_index(drop=True) if problems else rows, rejected)
 
 
-def _typed(sheet: Sheet, cells: pd.DataFrame, wanted: Wanted) -> tuple[pd.DataFrame, list[Problem]]:
+def _typed(
+    sheet: Sheet, cells: pd.DataFrame, wanted: WantedTable
+) -> tuple[pd.DataFrame, list[Problem]]:
     kinds, options = wanted.table.columns, wanted.options
     typed = {
         name: PARSERS[kinds[name]].parse(cells[name], options)
@@ -98,7 +100,7 @@ def _typed(sheet: Sheet, cells: pd.DataFrame, wanted: Wanted) -> tuple[pd.DataFr
     return pd.DataFrame({name: typed[name] for name in cells}, copy=False), problems
 
 
-def _problems(wanted: Wanted, cells: pd.DataFrame, rows: pd.DataFrame) -> Iterator[Problem]:
+def _problems(wanted: WantedTable, cells: pd.DataFrame, rows: pd.DataFrame) -> Iterator[Problem]:
     def problem(which: pd.Series, cause: str, column: str | None = None) -> Problem:
         return Problem(which.to_numpy(bool, na_value=False), cause, column)
 
@@ -119,7 +121,7 @@ def _problems(wanted: Wanted, cells: pd.DataFrame, rows: pd.DataFrame) -> Iterat
             yield problem(rows[last] < rows[first], f"{last} before {first}", last)
 
 
-def _doubts(sheet: Sheet, wanted: Wanted, cells: pd.DataFrame) -> Iterator[Problem]:
+def _doubts(sheet: Sheet, wanted: WantedTable, cells: pd.DataFrame) -> Iterator[Problem]:
     """Cells that have a reading, but probably not the one that was meant."""
     for name in wanted.table.ids if sheet.escaped else ():
         if may_hold(cells[name], "+"):

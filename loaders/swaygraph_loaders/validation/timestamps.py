@@ -14,7 +14,7 @@ from pandas.api import types
 from swaygraph.errors import InputError
 from swaygraph.times import DAY, HOUR
 from swaygraph.utils.arrays import Bools, Ints
-from swaygraph_loaders.options import MILLISECONDS_PER, ORDERS, Options
+from swaygraph_loaders.options import MILLISECONDS_PER, ORDERS, ReadOptions
 
 EXPECTED = (
     "an ISO 8601 time like 2024-05-01T10:00:00Z, an epoch time, or a date in a known spelling "
@@ -54,7 +54,7 @@ _PARTS = (
 )
 
 
-class Moments(NamedTuple):
+class ParsedTimes(NamedTuple):
     """Epoch milliseconds, null where unreadable; and which of those a change of clocks spoilt."""
 
     millis: pd.arrays.IntegerArray
@@ -78,7 +78,7 @@ class _Clock:
         return text[~self.tried & text.notna().to_numpy()]
 
 
-def parse_times(cells: pd.Series, options: Options) -> Moments:
+def parse_times(cells: pd.Series, options: ReadOptions) -> ParsedTimes:
     """`cells` should be all the times of one file, since any may show which part is the month."""
     clock = _Clock(len(cells))
     if types.is_datetime64_any_dtype(cells):
@@ -147,7 +147,7 @@ def _read_numbers(clock: _Clock, text: pd.Series, unit: str | None) -> None:
     clock.set(text.index, whole.astype(np.int64), unit != "spreadsheet")
 
 
-def _read_spelled(clock: _Clock, text: pd.Series, options: Options) -> None:
+def _read_spelled(clock: _Clock, text: pd.Series, options: ReadOptions) -> None:
     text = text[text.str.len() < 80]
     if options.pattern:  # which is then the only spelling, but for ISO 8601
         text = text[text.str.match(r"\d{4}-\d\d-\d\d") & (not options.pattern.startswith("%Y-%d"))]
@@ -219,7 +219,7 @@ def _proven_order(a: Ints, b: Ints, short_year: Bools, spellings: pd.Index) -> s
     )
 
 
-def _in_zone(clock: _Clock, options: Options) -> Moments:
+def _in_zone(clock: _Clock, options: ReadOptions) -> ParsedTimes:
     millis = clock.millis
     skipped, repeated = np.zeros((2, len(millis)), dtype=bool)
     if options.timezone:
@@ -239,4 +239,4 @@ def _in_zone(clock: _Clock, options: Options) -> Moments:
         repeated[local] = (first != second) & ~midnight & (options.repeated_hour is None)
         millis[local] = np.where(~midnight & (options.repeated_hour == "second"), second, first)
     missing = (millis == _NONE) | skipped | repeated
-    return Moments(pd.arrays.IntegerArray(millis, missing), skipped, repeated)
+    return ParsedTimes(pd.arrays.IntegerArray(millis, missing), skipped, repeated)

@@ -41,8 +41,8 @@ class Design:
                 "Change --holdout, or list more users. Nothing was saved."
             )
         users = users.sort_values()
-        lots = mix(keys_of(users), keys_of([self.name]), self.seed)
-        return pd.DataFrame({"user": users, "held_out": lots <= np.sort(lots)[held - 1]})
+        draws = mix(keys_of(users), keys_of([self.name]), self.seed)
+        return pd.DataFrame({"user": users, "held_out": draws <= np.sort(draws)[held - 1]})
 
 
 class Campaign(NamedTuple):

@@ -11,11 +11,11 @@ from swaygraph.utils.arrays import Array, Floats, keys_of, uniform
 RESAMPLES = 200
 
 # Takes the weight of the adopters and of the others at each level of score, lowest first.
-Figure = Callable[[Floats, Floats], float]
+Statistic = Callable[[Floats, Floats], float]
 
 
 def ranking_figures(
-    rows: pd.DataFrame, score: Floats, figures: dict[str, Figure]
+    rows: pd.DataFrame, score: Floats, figures: dict[str, Statistic]
 ) -> dict[str, Floats]:
     """Each figure on the rows as they are, and then under each resample."""
     label = rows["label"].to_numpy()

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 
-def visibility(table: pd.DataFrame) -> Figure:
+def plot_visibility(table: pd.DataFrame) -> Figure:
     figure, axes = _blank("What friends give away", "Share of actions that are visible", "Accuracy")
     band = table["visible"], table["accuracy_low"], table["accuracy_high"]
     axes.plot(table["visible"], table["accuracy"], marker="o", label="Accuracy")
@@ -17,7 +17,7 @@ def visibility(table: pd.DataFrame) -> Figure:
     return figure
 
 
-def community_activity(table: pd.DataFrame) -> Figure:
+def plot_activity(table: pd.DataFrame) -> Figure:
     title = "Who else does what a community's members do"
     figure, axes = _blank(title, "Members", "Mean share of people who did the item")
     for column, marker, label in (
@@ -32,14 +32,14 @@ def community_activity(table: pd.DataFrame) -> Figure:
     return figure
 
 
-def community_size(table: pd.DataFrame) -> Figure:
+def plot_size(table: pd.DataFrame) -> Figure:
     title = "Accuracy by community size: r = {correlation:.2f}, p = {p_value:.2g}"
     figure, axes = _blank(title.format(**table.attrs), "Active members", "Accuracy")
     axes.scatter(table["size"], table["accuracy"])
     return figure
 
 
-def horizon_curves(predictions: pd.DataFrame) -> Figure:
+def plot_horizons(predictions: pd.DataFrame) -> Figure:
     """ROC above and F-measure below, for each kind of horizon. Scores follow `weight`."""
     from sklearn.metrics import precision_recall_curve, roc_curve
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from swaygraph.errors import InputError
-from swaygraph.evaluation.protocols.base import Fold, Protocol
+from swaygraph.evaluation.protocols.base import EvaluationProtocol, Fold
 from swaygraph.models.registry import Recipe
 from swaygraph.utils.arrays import Floats
 from swaygraph.utils.progress import log
@@ -20,7 +20,9 @@ class Comparison(NamedTuple):
     predictions: pd.DataFrame  # a row per pair: fold, the fold's own columns, a score per model
 
 
-def compare(protocol: Protocol, recipes: Mapping[str, Recipe], folds: Iterable[Fold]) -> Comparison:
+def compare_models(
+    protocol: EvaluationProtocol, recipes: Mapping[str, Recipe], folds: Iterable[Fold]
+) -> Comparison:
     """Each figure is the mean over the folds in which it is defined."""
     figures: dict[str, list[dict[str, Floats]]] = {name: [] for name in recipes}
     predictions = []

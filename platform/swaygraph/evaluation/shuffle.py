@@ -13,7 +13,7 @@ from swaygraph.errors import InputError
 from swaygraph.evaluation.backtest import require_dated_actions
 from swaygraph.history.history import History
 from swaygraph.models.sway.attribution import Attribution
-from swaygraph.models.sway.neighborhoods import Circles
+from swaygraph.models.sway.neighborhoods import Neighborhoods
 from swaygraph.snapshot import Snapshot
 from swaygraph.utils.progress import track
 
@@ -32,7 +32,7 @@ class ShuffleTest(NamedTuple):
     verdict: str
 
 
-def shuffle_test(snapshot: Snapshot, seed: int = 0) -> ShuffleTest:
+def run_shuffle_test(snapshot: Snapshot, seed: int = 0) -> ShuffleTest:
     history = snapshot.history()
     require_dated_actions(history)
     if not len(history.ties.source):
@@ -40,7 +40,7 @@ def shuffle_test(snapshot: Snapshot, seed: int = 0) -> ShuffleTest:
     community, rng = snapshot.community_of(history), np.random.default_rng(seed)
 
     def social_share(version: History) -> float:
-        return Attribution.learned(Circles(version, community), seed).social_share
+        return Attribution.learned(Neighborhoods(version, community), seed).social_share
 
     share = social_share(history)
     others = np.array(

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 from scipy.stats import pearsonr
 
 from swaygraph.errors import InputError
-from swaygraph.evaluation.comparison import compare
+from swaygraph.evaluation.comparison import compare_models
 from swaygraph.evaluation.protocols.paper import PaperProtocol
 from swaygraph.models.registry import Recipe
 from swaygraph.models.sidl.config import SMALLEST_COMMUNITY
@@ -21,7 +21,7 @@ def visibility(snapshot: Snapshot, recipe: Recipe, folds: int | None) -> pd.Data
     tables = []
     for share in SHARES:
         protocol = PaperProtocol(snapshot, recipe.seed, visible=share)
-        tables.append(compare(protocol, {recipe.name: recipe}, protocol.folds(folds)).table)
+        tables.append(compare_models(protocol, {recipe.name: recipe}, protocol.folds(folds)).table)
     table = pd.concat(tables, ignore_index=True).assign(visible=SHARES)
     return table[["visible", "accuracy", "accuracy_low", "accuracy_high"]]
 
@@ -63,7 +63,7 @@ def community_size(snapshot: Snapshot, recipe: Recipe, folds: int | None) -> pd.
     protocol = PaperProtocol(snapshot, recipe.seed)
     community = snapshot.communities().reindex(protocol.history.users.index).dropna().astype(int)
     size = community.value_counts().loc[lambda sizes: sizes >= SMALLEST_COMMUNITY]
-    rows = compare(protocol, {"score": recipe}, protocol.folds(folds)).predictions
+    rows = compare_models(protocol, {"score": recipe}, protocol.folds(folds)).predictions
     right = ((rows["score"] > 0) == rows["label"]).groupby(rows["user"].map(community))
     table = right.agg(examples="size", accuracy="mean").join(size.rename("size"), how="inner")
     if len(table) < 3 or table["size"].nunique() < 2:

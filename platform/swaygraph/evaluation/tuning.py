@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from swaygraph.errors import InputError
-from swaygraph.evaluation.comparison import compare
-from swaygraph.evaluation.protocols.base import Protocol
+from swaygraph.evaluation.comparison import compare_models
+from swaygraph.evaluation.protocols.base import EvaluationProtocol
 from swaygraph.models.registry import Recipe
 
 Grid = Mapping[str, Sequence[Any]]
@@ -28,9 +28,9 @@ def grid_recipes(base: Recipe, grid: Grid) -> dict[str, Recipe]:
     return recipes
 
 
-def search(protocol: Protocol, recipes: Mapping[str, Recipe]) -> pd.DataFrame:
+def search(protocol: EvaluationProtocol, recipes: Mapping[str, Recipe]) -> pd.DataFrame:
     """A row per recipe, best first."""
-    table = compare(protocol, recipes, [protocol.validation()]).table
+    table = compare_models(protocol, recipes, [protocol.validation()]).table
     if protocol.headline not in table:
         raise InputError("Nobody followed a friend in the window judged. Use a longer --horizon.")
     return table.sort_values(protocol.headline, ascending=False, kind="stable", ignore_index=True)

@@ -74,13 +74,13 @@ def exposure_bounds(history: History) -> Ints:
     return np.bincount(history.ties.target, done, history.n_users).astype(np.int64)
 
 
-def rows_of(start: Ints, users: Ints) -> Ints:
+def user_rows(start: Ints, users: Ints) -> Ints:
     """These users' rows in a table that is sorted by user, given where each user's rows start."""
     return spans(start[users], start[users + 1] - start[users])
 
 
-def circle_of(history: History, users: Ints) -> Ints:
-    return np.union1d(users, history.ties.source[rows_of(history.tie_start, users)])
+def with_influencers(history: History, users: Ints) -> Ints:
+    return np.union1d(users, history.ties.source[user_rows(history.tie_start, users)])
 
 
 def rows_by_key(keys: Keys, wanted: Keys) -> Ints:

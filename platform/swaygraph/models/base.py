@@ -13,7 +13,7 @@ from swaygraph.history import exposures
 from swaygraph.history.exposures import Pairs
 from swaygraph.history.sampling import Outcomes
 from swaygraph.models.calibration import ANY_RISING_SLOPE, Calibration, Line
-from swaygraph.models.leave_one_out import falls
+from swaygraph.models.leave_one_out import marginal_effects
 from swaygraph.snapshot import Snapshot
 from swaygraph.times import DAY
 from swaygraph.utils.arrays import Array, Bools, Floats, Ints, Keys, cut
@@ -59,8 +59,8 @@ class Model(ABC, Generic[C]):
         """Whether this model, fitted a horizon before the snapshot, would gain from the rest."""
         return True
 
-    def part(self, users: Keys, circle: Keys) -> Self:
-        """What a separable model needs to answer for some users; `circle` adds their friends."""
+    def part(self, users: Keys, ego_network: Keys) -> Self:
+        """What a separable model needs for some users; `ego_network` adds their friends."""
         return self
 
     @abstractmethod
@@ -124,7 +124,7 @@ class Forecaster(ABC):
         """The forecast with no active friend, and how far it falls without each friend alone."""
         alone = pairs.keep_exposures(np.zeros(len(pairs.tie), dtype=bool))
         chance = partial(self.probability, horizon=horizon)
-        fall = falls(chance, self.history, pairs, EXACT_EXPLANATIONS, self.model.seed)
+        fall = marginal_effects(chance, self.history, pairs, EXACT_EXPLANATIONS, self.model.seed)
         return Explanation(chance(alone), fall)
 
     def effects(self, pairs: Pairs, horizon: int) -> Floats:
@@ -133,7 +133,7 @@ class Forecaster(ABC):
         That is 1 - (1 - p(with the friend)) / (1 - p(without)); it can be negative.
         """
         rate = partial(self.rate, horizon=horizon)
-        gain = falls(rate, self.history, pairs, EXACT_EFFECTS, self.model.seed)
+        gain = marginal_effects(rate, self.history, pairs, EXACT_EFFECTS, self.model.seed)
         return np.asarray(-np.expm1(-np.maximum(gain * horizon / DAY, -1)))
 
     def edges(self, horizon: int) -> pd.DataFrame:

@@ -15,25 +15,25 @@ from swaygraph.utils.arrays import Bools, Floats, Ints, cut, rank_within, unifor
 _FEWEST_TRIED = 16
 
 
-def affordable(count: Ints, exact: int) -> Ints:
+def sample_sizes(count: Ints, exact: int) -> Ints:
     """How many of each pair's friends to try: all, up to `exact`, and then fewer and fewer."""
     return np.asarray(np.minimum(count, np.maximum(exact**2 // count.clip(1), _FEWEST_TRIED)))
 
 
-def falls(
+def marginal_effects(
     figure: Callable[[Pairs], Floats], history: History, pairs: Pairs, exact: int, seed: int
 ) -> Floats:
     """For each exposure, how far its pair's figure falls without it.
 
     Where a pair has more than `exact`, those outside a sample get the sample's mean.
     """
-    wanted = affordable(pairs.count, exact)
+    wanted = sample_sizes(pairs.count, exact)
     tried = _sample(history, pairs, wanted, seed)
-    fall, rows = figure(pairs)[pairs.pair], np.flatnonzero(tried)
+    effect, rows = figure(pairs)[pairs.pair], np.flatnonzero(tried)
     for some in cut(pairs.count[pairs.pair[rows]], 2 * exposures.BLOCK):
-        fall[rows[some]] -= figure(pairs.without_each(rows[some]))
-    mean = pairs.total(fall * tried) / wanted.clip(1)
-    return np.where(tried, fall, mean[pairs.pair])
+        effect[rows[some]] -= figure(pairs.without_each(rows[some]))
+    mean = pairs.total(effect * tried) / wanted.clip(1)
+    return np.where(tried, effect, mean[pairs.pair])
 
 
 def _sample(history: History, pairs: Pairs, wanted: Ints, seed: int) -> Bools:

@@ -33,5 +33,5 @@ def weights(module: nn.Module, prefix: str) -> dict[str, Array]:
     return {name: array(values) for name, values in module.state_dict(prefix=prefix).items()}
 
 
-def restore(module: nn.Module, state: dict[str, Array], prefix: str) -> None:
+def load_weights(module: nn.Module, state: dict[str, Array], prefix: str) -> None:
     module.load_state_dict({key: torch.tensor(state[prefix + key]) for key in module.state_dict()})

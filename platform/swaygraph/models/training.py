@@ -12,7 +12,7 @@ from swaygraph.errors import InputError
 from swaygraph.utils.progress import track
 
 Batch = TypeVar("Batch")
-Rows = Tensor | slice
+RowIndex = Tensor | slice
 _WARM_UP_STEPS = 20
 _RMSPROP_DECAY = 0.9  # as in Keras, like the epsilons below
 
@@ -42,7 +42,7 @@ def annealed_adam(parameters: Iterable[Tensor], learning_rate: float, steps: int
     return optimizer
 
 
-class Together:
+class CombinedOptimizer:
     """Several optimisers as one."""
 
     def __init__(self, *optimizers: Optimizer) -> None:
@@ -69,9 +69,9 @@ class RowOptimizer:
         self._learning_rate = learning_rate
         self._steps = 0
         self._memory: dict[Tensor, tuple[Tensor, Tensor]] = {}
-        self._taken: list[tuple[Tensor, Rows, Tensor]] = []
+        self._taken: list[tuple[Tensor, RowIndex, Tensor]] = []
 
-    def take(self, table: Tensor, rows: Rows) -> Tensor:
+    def take(self, table: Tensor, rows: RowIndex) -> Tensor:
         """Distinct rows of a table, to be used in the loss and updated by the next step."""
         if table not in self._memory:
             # Beside the squared gradients, Adam keeps momentum and RMSProp each row's last step.
@@ -125,5 +125,5 @@ class RowOptimizer:
         )
 
 
-def _get(table: Tensor, rows: Rows) -> Tensor:
+def _get(table: Tensor, rows: RowIndex) -> Tensor:
     return table.index_select(0, rows) if isinstance(rows, Tensor) else table[rows]

@@ -12,7 +12,7 @@ import numpy as np
 
 from swaygraph.history.history import History
 from swaygraph.runs.artifact import Run
-from swaygraph.runs.input_stats import company_since
+from swaygraph.runs.input_stats import friend_share_since
 from swaygraph.store.runs import RunRecord
 from swaygraph.times import ALWAYS, DAY, NEVER, format_time
 
@@ -35,7 +35,7 @@ def objections(
         found += [*_shrunken(run, recent[0]), *_shuffled(run, history, recent)]
         # Another try on the same data is no staler than the answers that it replaces.
         if run.as_of > recent[0].as_of:
-            found += dried_up(history, stale_after)
+            found += stale_input(history, stale_after)
     return found
 
 
@@ -43,7 +43,7 @@ def can_be_judged(run: Run) -> bool:
     return run.metrics.get("adopters", 0) >= FEWEST_ADOPTERS
 
 
-def dried_up(history: History, stale_after: int) -> Iterator[str]:
+def stale_input(history: History, stale_after: int) -> Iterator[str]:
     """Actions have stopped, or slowed to a trickle, by the standard of the weeks before."""
     ages = history.as_of - history.visits.time[history.visits.time > ALWAYS]
     silence = int(ages.min())
@@ -121,7 +121,7 @@ def _shuffled(run: Run, history: History, recent: list[RunRecord]) -> Iterator[s
         return
     usual, sample = (median(f[name] for f in known) for name in ("social_share", "social_sample"))
     for since in (recent[0].as_of, run.as_of - run.horizon):
-        new = company_since(history, since)
+        new = friend_share_since(history, since)
         if new.actions < 20 or new.social_share >= usual / 2:
             continue
         expected = new.by_chance + usual * (1 - new.by_chance)

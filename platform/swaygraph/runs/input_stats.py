@@ -15,7 +15,7 @@ _MOST_ACTIONS = 20_000
 _SHUFFLES = 5
 
 
-class Company(NamedTuple):
+class FriendShare(NamedTuple):
     """Of some first actions, the share that a friend had done before, and that share by chance."""
 
     actions: int
@@ -29,18 +29,18 @@ class Company(NamedTuple):
 
 
 def input_figures(history: History, window: int) -> dict[str, float]:
-    company = company_since(history, history.as_of - window)
+    share = friend_share_since(history, history.as_of - window)
     figures = {
         "active_users": np.count_nonzero(np.diff(history.action_start)),
         "ties": history.live.sum(),
         "actions": len(history.actions.user),
-        "social_share": company.social_share,
-        "social_sample": company.actions,
+        "social_share": share.social_share,
+        "social_sample": share.actions,
     }
     return {name: float(value) for name, value in figures.items()}
 
 
-def company_since(history: History, since: int) -> Company:
+def friend_share_since(history: History, since: int) -> FriendShare:
     """On a sample of the first actions from `since` on, by users who have ties.
 
     Those in an item's first day are left out: when it goes on sale, nobody waits for a friend.
@@ -63,4 +63,4 @@ def company_since(history: History, since: int) -> Company:
         return float((followed & possible).sum() / max(possible.sum(), 1))
 
     by_chance = np.mean([after_a_friend(rng.permutation(actions.user)) for _ in range(_SHUFFLES)])
-    return Company(len(actions.user), after_a_friend(actions.user), float(by_chance))
+    return FriendShare(len(actions.user), after_a_friend(actions.user), float(by_chance))

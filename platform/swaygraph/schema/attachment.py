@@ -41,7 +41,7 @@ Types = Annotated[tuple[Name, ...], BeforeValidator(_listed)]
 Words = Annotated[tuple[str, ...], BeforeValidator(_spelled)]
 
 
-class Stored(NamedTuple):
+class StoredProperty(NamedTuple):
     """Where one of our properties is in their graph. A `place` takes two of their properties."""
 
     setting: str
@@ -68,11 +68,11 @@ class _Nodes(_Section):
         return self
 
 
-class Users(_Nodes):
+class UsersSection(_Nodes):
     contactable: Name | None = None
 
 
-class Items(_Nodes):
+class ItemsSection(_Nodes):
     kind: Name | None = None
     category: Name | None = None
     tags: Name | None = None
@@ -86,12 +86,12 @@ class _Relationships(_Section):
     reversed: bool = False
 
 
-class Ties(_Relationships):
+class TiesSection(_Relationships):
     since: Name | None = None
     until: Name | None = None
 
 
-class Actions(_Relationships):
+class ActionsSection(_Relationships):
     declined_type: Types = ()
     time: Name | None = None
     status: Name | None = None
@@ -110,18 +110,18 @@ class Actions(_Relationships):
         return self
 
 
-class Interactions(_Relationships):
+class InteractionsSection(_Relationships):
     time: Name
     kind: Name | None = None
 
 
-class Posts(_Relationships):
+class PostsSection(_Relationships):
     label: Name
     time: Name
     text: Name
 
 
-class Scores(_Relationships):
+class ScoresSection(_Relationships):
     label: Name
     time: Name
     dimension: Name
@@ -165,14 +165,14 @@ _PROPERTIES: dict[str, tuple[tuple[str, ...], dict[str, tuple[str, Form]]]] = {
 class Attachment(_Section):
     """A graph that the user already has. What is not named here is never read."""
 
-    users: Users
-    items: Items | None = None
-    friends: Ties | None = None
-    follows: Ties | None = None
-    actions: Actions | None = None
-    interactions: Interactions | None = None
-    posts: Posts | None = None
-    scores: Scores | None = None
+    users: UsersSection
+    items: ItemsSection | None = None
+    friends: TiesSection | None = None
+    follows: TiesSection | None = None
+    actions: ActionsSection | None = None
+    interactions: InteractionsSection | None = None
+    posts: PostsSection | None = None
+    scores: ScoresSection | None = None
     timezone: str = "UTC"
     epoch: Literal["seconds", "milliseconds"] | None = None
 
@@ -208,18 +208,18 @@ class Attachment(_Section):
             kinds["DECLINED"] = actions.declined_type + (actions.type if actions.status else ())
         return {ours: theirs for ours, theirs in kinds.items() if theirs}
 
-    def properties(self) -> dict[str, Stored]:
+    def properties(self) -> dict[str, StoredProperty]:
         """By our names, like "User.id"."""
-        found: dict[str, Stored] = {}
+        found: dict[str, StoredProperty] = {}
         for title, (kinds, settings) in _PROPERTIES.items():
             given = section.model_dump() if (section := getattr(self, title)) else {}
             stored = {
-                ours: Stored(f"attach.{title}.{setting}", form, (given[setting],))
+                ours: StoredProperty(f"attach.{title}.{setting}", form, (given[setting],))
                 for setting, (ours, form) in settings.items()
                 if given.get(setting)
             }
             if given.get("latitude"):
                 pair = given["latitude"], given["longitude"]
-                stored["location"] = Stored(f"attach.{title}.latitude", "place", pair)
+                stored["location"] = StoredProperty(f"attach.{title}.latitude", "place", pair)
             found |= {f"{kind}.{ours}": where for kind in kinds for ours, where in stored.items()}
         return found

@@ -12,7 +12,7 @@ from swaygraph.models.base import Forecaster, mean_effects
 from swaygraph.runs.artifact import Part
 from swaygraph.scoring.candidates import Candidates
 from swaygraph.scoring.sharded import score_separately
-from swaygraph.scoring.top_k import audiences_among, favourites_among
+from swaygraph.scoring.top_k import top_per_item, top_per_user
 from swaygraph.scoring.whole_graph import Scorer, score_shared
 from swaygraph.utils.arrays import Ints, sort_order
 
@@ -49,14 +49,14 @@ def predict_all(
     """`everyone`, in sorted order, also has the users of whom the history knows nothing."""
     history = forecaster.history
     position = np.flatnonzero(everyone.isin(history.users.index)).astype(np.int32)
-    strangers = np.setdiff1d(np.arange(len(everyone)), position, assume_unique=True)
+    unseen = np.setdiff1d(np.arange(len(everyone)), position, assume_unique=True)
     scorer = Scorer(forecaster, Candidates.chosen(history, horizon), horizon)
     trending = scorer.candidates.trending
     # First, since it makes a forecaster prepare all that the shards then share.
     newcomer = scorer.scored(Pairs.unexposed(np.full(len(trending), -1), trending))
-    usual = favourites_among(newcomer, scorer.candidates.trend)
+    usual = top_per_user(newcomer, scorer.candidates.trend)
     forecasts, estimates, tallies = _score(scorer, communities, workers)
-    forecasts = _forecasts(forecasts, usual, position, strangers)
+    forecasts = _forecasts(forecasts, usual, position, unseen)
     forecasts["until"] = history.open_window(forecasts["item"].to_numpy(), horizon)[1]
 
     estimates = estimates.reindex(columns=["probability", "low", "high", "delay"])
@@ -88,18 +88,18 @@ def _score(
     else:
         shards = score_shared(scorer, workers)
 
-    favourites, audiences = [], scorer.scored(Pairs.concat([]))
+    top_items, audiences = [], scorer.scored(Pairs.concat([]))
     seen, followed = np.zeros((2, len(history.live)), np.int64)
     effects = np.zeros(len(seen) if separable else 0)
     for scores in shards:
-        favourites.append(scores.favourites)
-        audiences = audiences_among(audiences, scores.audiences)
+        top_items.append(scores.top_items)
+        audiences = top_per_item(audiences, scores.audiences)
         seen[scores.ties], followed[scores.ties] = scores.exposures, scores.adoptions
         if scores.effects is not None:
             effects[scores.ties] = scores.effects
 
-    known = pd.concat([*favourites, audiences])
-    favourites.clear()
+    known = pd.concat([*top_items, audiences])
+    top_items.clear()
     if len(audiences):
         known = known.drop_duplicates(["user", "item"])
     estimates = mean_effects(effects, seen) if separable else forecaster.edges(scorer.horizon)
@@ -107,13 +107,13 @@ def _score(
 
 
 def _forecasts(
-    known: pd.DataFrame, usual: pd.DataFrame, position: Ints, strangers: Ints
+    known: pd.DataFrame, usual: pd.DataFrame, position: Ints, unseen: Ints
 ) -> pd.DataFrame:
     """By user. Those of whom nothing is known get the `usual` items."""
     table = pd.concat(
         [
             known.assign(user=position[known["user"]]),
-            pd.DataFrame({"user": strangers}).merge(usual.drop(columns="user"), how="cross"),
+            pd.DataFrame({"user": unseen}).merge(usual.drop(columns="user"), how="cross"),
         ]
     )
     return table.iloc[sort_order(table["user"].to_numpy())].reset_index(drop=True)

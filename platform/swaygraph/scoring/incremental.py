@@ -29,13 +29,13 @@ def place_newcomers(communities: pd.Series, history: History, users: pd.Index) -
         communities = communities.fillna(votes.reset_index().groupby("user")["of"].first())
 
 
-def of_users(whole: Part, users: pd.Index) -> Part:
+def only_users(whole: Part, users: pd.Index) -> Part:
     return Part(*(t[t[owner].isin(users)] for t, owner in zip(whole, _OWNERS, strict=True)))
 
 
 def patched(whole: Part, changes: Part, shown: pd.Index) -> Part:
     """The `shown` users' answers, taken from `changes` where it has them."""
-    rest = of_users(whole, shown.difference(changes.users["user"]))
+    rest = only_users(whole, shown.difference(changes.users["user"]))
     changes = changes._replace(forecasts=_within_limits(changes.forecasts, rest.forecasts))
     users, influences, forecasts = (
         pd.concat(tables).sort_values(owner, kind="stable", ignore_index=True)

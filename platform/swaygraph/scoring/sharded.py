@@ -9,11 +9,18 @@ import pandas as pd
 from swaygraph.excerpts import Excerpt
 from swaygraph.history import exposures
 from swaygraph.history.history import History
-from swaygraph.history.shards import Shard, circle_of, divide, exposure_bounds, rows_by_key, rows_of
+from swaygraph.history.shards import (
+    Shard,
+    divide,
+    exposure_bounds,
+    rows_by_key,
+    user_rows,
+    with_influencers,
+)
 from swaygraph.history.workers import ReadAround, Workers
 from swaygraph.models.base import Model, sum_by_tie
 from swaygraph.scoring.candidates import Candidates
-from swaygraph.scoring.whole_graph import Scorer, Scores, score_blocks
+from swaygraph.scoring.whole_graph import Scorer, ShardScores, score_blocks
 from swaygraph.utils.arrays import Ints, Keys, mix
 from swaygraph.utils.progress import track
 
@@ -31,40 +38,42 @@ class _Task(NamedTuple):
     horizon: int
 
 
-def score_separately(scorer: Scorer, community: Ints, workers: Workers) -> Iterator[Scores]:
+def score_separately(scorer: Scorer, community: Ints, workers: Workers) -> Iterator[ShardScores]:
     """A community's members share most of their friends, which keeps the subgraphs small."""
     history, candidates = scorer.forecaster.history, scorer.candidates
     cost = exposure_bounds(history) + candidates.per_user
     shards = divide(cost, community, PAIRS_PER_TASK, whole_labels=False)
     for_everyone = np.union1d(candidates.trending, candidates.events)
 
-    def items_near(circle: Ints) -> Ints:
-        return np.union1d(history.actions.item[rows_of(history.action_start, circle)], for_everyone)
+    def items_near(ego_network: Ints) -> Ints:
+        return np.union1d(
+            history.actions.item[user_rows(history.action_start, ego_network)], for_everyone
+        )
 
     def task(users: Ints) -> _Task:
-        circle = circle_of(history, users)
-        items = items_near(circle)
+        ego_network = with_influencers(history, users)
+        items = items_near(ego_network)
         return _Task(
             Shard.of(history, users, for_everyone),
-            scorer.forecaster.model.part(history.user_keys[users], history.user_keys[circle]),
+            scorer.forecaster.model.part(history.user_keys[users], history.user_keys[ego_network]),
             candidates.within(users, items),
             history.item_keys[items],
-            _tie_keys(history, rows_of(history.tie_start, users)),
+            _tie_keys(history, user_rows(history.tie_start, users)),
             scorer.horizon,
         )
 
     results = workers.map(score_subgraph, workers.reader(history), map(task, shards))
     item_row = pd.Index(history.item_keys).get_indexer
     for users, scores in zip(track(shards, "forecasting"), results, strict=True):
-        favourites, audiences = (
+        top_items, audiences = (
             rows.assign(user=users[rows["user"]], item=item_row(rows["item"]))
-            for rows in (scores.favourites, scores.audiences)
+            for rows in (scores.top_items, scores.audiences)
         )
-        ties = rows_of(history.tie_start, users)[scores.ties]
-        yield scores._replace(favourites=favourites, audiences=audiences, ties=ties)
+        ties = user_rows(history.tie_start, users)[scores.ties]
+        yield scores._replace(top_items=top_items, audiences=audiences, ties=ties)
 
 
-def score_subgraph(read: ReadAround, task: _Task) -> Scores:
+def score_subgraph(read: ReadAround, task: _Task) -> ShardScores:
     """Users and ties come back numbered as in the task, and items by their keys.
 
     They are matched by key, because an attached graph can change while a refresh runs.
@@ -79,14 +88,14 @@ def score_subgraph(read: ReadAround, task: _Task) -> Scores:
     blocks = exposures.in_blocks(history)
     effects = ((pairs.tie, forecaster.effects(pairs, task.horizon)) for pairs in blocks)
     total, _ = sum_by_tie(len(history.live), effects)
-    favourites, audiences = (
+    top_items, audiences = (
         rows.assign(user=user[rows["user"]], item=history.item_keys[rows["item"]])
-        for rows in (scores.favourites, scores.audiences)
+        for rows in (scores.top_items, scores.audiences)
     )
     tie = rows_by_key(task.tie_keys, _tie_keys(history, slice(None)))
     kept = tie >= 0
     seen, followed = scores.exposures[kept], scores.adoptions[kept]
-    return Scores(favourites, audiences, tie[kept], seen, followed, total[kept])
+    return ShardScores(top_items, audiences, tie[kept], seen, followed, total[kept])
 
 
 def _tie_keys(history: History, rows: Ints | slice) -> Keys:

@@ -10,13 +10,13 @@ from swaygraph.utils.jit import kernel
 ITEMS_PER_USER = 10
 
 
-def favourites_among(rows: pd.DataFrame, trend: Floats) -> pd.DataFrame:
+def top_per_user(rows: pd.DataFrame, trend: Floats) -> pd.DataFrame:
     """Each user's likeliest items. The trend settles equal forecasts."""
     rows = _contenders(rows)
     return _best(rows, "user", ITEMS_PER_USER, -trend[rows["item"]])
 
 
-def audiences_among(*tables: pd.DataFrame) -> pd.DataFrame:
+def top_per_item(*tables: pd.DataFrame) -> pd.DataFrame:
     """Each item's likeliest users. Of equal ones the first stays, however they were divided."""
     rows = pd.concat(tables)
     return _best(rows, "item", USERS_PER_EVENT, rows["user"].to_numpy())

@@ -11,7 +11,7 @@ from swaygraph.history.exposures import Pairs
 from swaygraph.history.workers import Workers
 from swaygraph.models.base import Forecaster
 from swaygraph.scoring.candidates import Candidates
-from swaygraph.scoring.top_k import audiences_among, favourites_among
+from swaygraph.scoring.top_k import top_per_item, top_per_user
 from swaygraph.times import NEVER
 from swaygraph.utils import threads
 from swaygraph.utils.arrays import Floats, Ints, batches
@@ -33,10 +33,10 @@ class Scorer(NamedTuple):
         return exposures.user_blocks(self.forecaster.history, per_user=self.candidates.per_user)
 
 
-class Scores(NamedTuple):
+class ShardScores(NamedTuple):
     """A shard's best rows for each user and each event, and figures for the `ties` into it."""
 
-    favourites: pd.DataFrame
+    top_items: pd.DataFrame
     audiences: pd.DataFrame
     ties: Ints | slice
     exposures: Ints
@@ -44,7 +44,7 @@ class Scores(NamedTuple):
     effects: Floats | None = None  # summed, where the edges are worked out by shard
 
 
-def score_shared(scorer: Scorer, workers: Workers) -> Iterator[Scores]:
+def score_shared(scorer: Scorer, workers: Workers) -> Iterator[ShardScores]:
     history, blocks, nobody = scorer.forecaster.history, scorer.blocks(), slice(0, 0)
     # This builds the history's indexes, which each worker would otherwise build for itself.
     scorer.candidates.of(history, nobody, exposures.of_users(history, nobody))
@@ -53,7 +53,7 @@ def score_shared(scorer: Scorer, workers: Workers) -> Iterator[Scores]:
     return track(workers.map(score_blocks, scorer, shards), "forecasting", len(shards))
 
 
-def score_blocks(scorer: Scorer, blocks: list[slice]) -> Scores:
+def score_blocks(scorer: Scorer, blocks: list[slice]) -> ShardScores:
     """Going through every exposure of these consecutive blocks also gives each tie's tallies."""
     history, candidates = scorer.forecaster.history, scorer.candidates
     first, end = history.tie_start[[blocks[0].start, blocks[-1].stop]]
@@ -66,10 +66,10 @@ def score_blocks(scorer: Scorer, blocks: list[slice]) -> Scores:
         np.add.at(followed, tie[(exposed.adopted < NEVER)[exposed.pair]], 1)
         return candidates.of(history, users, exposed)
 
-    favourites, audiences = [], scorer.scored(Pairs.concat([]))
+    top_items, audiences = [], scorer.scored(Pairs.concat([]))
     for block in threads.mapped(asked, blocks, threads=1):
         personal, invited = map(scorer.scored, block)
-        favourites.append(favourites_among(personal, candidates.trend))
+        top_items.append(top_per_user(personal, candidates.trend))
         for_events = personal[candidates.upcoming[personal["item"]]]
-        audiences = audiences_among(audiences, for_events, invited)
-    return Scores(pd.concat(favourites), audiences, slice(first, end), seen, followed)
+        audiences = top_per_item(audiences, for_events, invited)
+    return ShardScores(pd.concat(top_items), audiences, slice(first, end), seen, followed)

@@ -176,7 +176,7 @@ class PrivateServer:
         process = self._java(_IMPORTER_HEAP, _ADMIN, *command, home=data.parent)
         try:
             with atomically(self._importer_file) as draft:
-                born = processes.birth(process.pid)
+                born = processes.start_time(process.pid)
                 draft.write_text(json.dumps([process.pid, born, str(self.folder)]))
             self._require_success(process)
         finally:
@@ -232,7 +232,7 @@ class PrivateServer:
         places = f"--home-dir={self.folder}", f"--config-dir={self.folder / 'conf'}"
         heap = self._own_heap()
         process = self._java(self._heap(), _SERVER, *places)
-        born = processes.birth(process.pid)
+        born = processes.start_time(process.pid)
         launch = Launch(process.pid, born, port, str(self.folder), browser_port, heap)
         with atomically(self._launch_file) as draft:
             draft.write_text(json.dumps(launch._asdict()))

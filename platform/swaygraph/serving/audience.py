@@ -12,7 +12,7 @@ from swaygraph.utils.arrays import cut, rank_within
 FRIENDS_NAMED = 3
 
 
-class Prospects:
+class AudienceScorer:
     """`users` are those of `everyone` who have neither done nor declined the item.
 
     The history need not know them, or the item. For an item that has yet to open, the horizon runs

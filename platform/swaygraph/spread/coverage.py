@@ -27,7 +27,7 @@ class Sampler:
         self._roots = np.random.default_rng(key).permutation(network.size).astype(np.int32)
 
     def draw(self, draws: range) -> Iterator[tuple[Ints, Ints, Ints, int]]:
-        return walks.in_blocks(self._block, draws, self._key, self._threads)
+        return walks.in_threads(self._block, draws, self._key, self._threads)
 
     def covered(self, count: int, accept_rate: float) -> float:
         """How many of `count` sets have, on average, a member who accepts. None is kept."""
@@ -36,7 +36,7 @@ class Sampler:
             for alone, _, sizes, _ in self.draw(range(count))
         )
 
-    def _block(self, draws: range, state: walks.State) -> tuple[Ints, Ints, Ints, int]:
+    def _block(self, draws: range, state: walks.RngState) -> tuple[Ints, Ints, Ints, int]:
         roots = self._roots[np.arange(draws.start, draws.stop) % len(self._roots)]
         return walks.backward(self._links, len(self._roots), roots, self.wanted, state)
 
@@ -49,7 +49,7 @@ class Cover(NamedTuple):
     ceiling: float
 
 
-class Pool:
+class ReachableSets:
     """The sets drawn so far. Where ties are weak most have one member, and are only counted."""
 
     def __init__(self, sampler: Sampler) -> None:

@@ -28,11 +28,11 @@ def reach(
     """
     links, seeds = network.outward, seeds.astype(np.int32)
 
-    def block(draws: range, state: walks.State) -> tuple[Floats, Floats, int]:
+    def block(draws: range, state: walks.RngState) -> tuple[Floats, Floats, int]:
         return walks.forward(links, network.size, seeds, float(accept_rate), len(draws), state)
 
     def simulate(count: int, stream: int) -> list[Floats]:
-        parts = walks.in_blocks(block, range(count), (seed, stream), threads)
+        parts = walks.in_threads(block, range(count), (seed, stream), threads)
         return [np.sum(sums, axis=0) / count for sums in zip(*parts, strict=True)]
 
     if runs is None:

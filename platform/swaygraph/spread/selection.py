@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swaygraph.spread.coverage import Pool, Sampler
+from swaygraph.spread.coverage import ReachableSets, Sampler
 from swaygraph.spread.network import Network
 from swaygraph.utils.arrays import Bools, Ints
 
@@ -26,7 +26,7 @@ _SETS_PER_SEED = 2_500
 _SETS_TO_VERIFY = 10_000
 # The pool only ever has one of these sizes, and at each either of the two bounds may fail.
 _SIZES = np.geomspace(2**4, 2**28, 97).round().astype(int)
-_SURPRISE = math.log(2 * len(_SIZES) / (1 - CONFIDENCE))
+_LOG_RISK = math.log(2 * len(_SIZES) / (1 - CONFIDENCE))
 _CHOOSING = 2  # the first random stream that simulations do not use
 
 
@@ -48,7 +48,7 @@ def choose_seeds(
     """Up to `k` of the `eligible` users, best first. The others still pass influence on."""
     eligible = np.ones(network.size, bool) if eligible is None else eligible
     k, streams = min(k, int(eligible.sum())), count(_CHOOSING)
-    pool = Pool(Sampler(network, eligible, (seed, next(streams)), threads))
+    pool = ReachableSets(Sampler(network, eligible, (seed, next(streams)), threads))
     wanted = float(_SETS_PER_SEED * k)
     while True:
         while pool.drawn < wanted and not _is_full(pool):
@@ -71,14 +71,14 @@ def choose_seeds(
         wanted = 2 * pool.drawn
 
 
-def _is_full(pool: Pool) -> bool:
+def _is_full(pool: ReachableSets) -> bool:
     return 2 * pool.held > MOST_HELD or 2 * pool.steps > MOST_STEPS
 
 
 def _at_least(covered: float) -> float:
-    root = math.sqrt(covered + 2 * _SURPRISE / 9) - math.sqrt(_SURPRISE / 2)
-    return max(max(root, 0) ** 2 - _SURPRISE / 18, 0)
+    root = math.sqrt(covered + 2 * _LOG_RISK / 9) - math.sqrt(_LOG_RISK / 2)
+    return max(max(root, 0) ** 2 - _LOG_RISK / 18, 0)
 
 
 def _at_most(covered: float) -> float:
-    return (math.sqrt(covered + _SURPRISE / 2) + math.sqrt(_SURPRISE / 2)) ** 2
+    return (math.sqrt(covered + _LOG_RISK / 2) + math.sqrt(_LOG_RISK / 2)) ** 2

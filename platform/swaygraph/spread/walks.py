@@ -13,7 +13,7 @@ from swaygraph.utils.jit import kernel
 from swaygraph.utils.threads import mapped
 
 T = TypeVar("T")
-State = np.uint64
+RngState = np.uint64
 
 _FEWEST_BLOCKS, _LARGEST_BLOCK = 16, 2**18
 _ALMOST_SURE = 1 - 1e-9
@@ -44,8 +44,8 @@ def hazard_of(probability: Floats) -> Floats:
     return np.asarray(-np.log1p(-np.minimum(probability, _ALMOST_SURE)))
 
 
-def in_blocks(
-    work: Callable[[range, State], T], draws: range, key: tuple[int, int], threads: int | None
+def in_threads(
+    work: Callable[[range, RngState], T], draws: range, key: tuple[int, int], threads: int | None
 ) -> Iterator[T]:
     """Share some draws among threads. The blocks and their random numbers depend on `key` alone."""
     size = min(len(draws) // _FEWEST_BLOCKS + 1, _LARGEST_BLOCK)
@@ -56,7 +56,7 @@ def in_blocks(
 
 @kernel
 def forward(
-    links: Links, anyway: int, seeds: Ints, accept_rate: float, runs: int, state: State
+    links: Links, anyway: int, seeds: Ints, accept_rate: float, runs: int, state: RngState
 ) -> tuple[Floats, Floats, int]:
     """Over some runs: the sum, and the sum of squares, of what each prefix of the seeds adds to
     the cascade from `anyway`; and the size of all the cascades."""
@@ -79,7 +79,7 @@ def forward(
 
 @kernel
 def backward(
-    links: Links, anyway: int, roots: Ints, wanted: Bools, state: State
+    links: Links, anyway: int, roots: Ints, wanted: Bools, state: RngState
 ) -> tuple[Ints, Ints, Ints, int]:
     """For each root, the `wanted` nodes that reach it in one random world, unless `anyway` does.
 
@@ -115,8 +115,8 @@ def backward(
 
 @kernel
 def _walk(
-    links: Links, first: int, queue: Ints, reached: int, seen: Bools, stop: int, state: State
-) -> tuple[int, State]:
+    links: Links, first: int, queue: Ints, reached: int, seen: Bools, stop: int, state: RngState
+) -> tuple[int, RngState]:
     """Add to the queue all that `first` reaches, but give up on reaching `stop`.
 
     No coin is thrown for each link. As in SUBSIM, one draw skips to the next link that fires. Here
@@ -168,7 +168,7 @@ def _alias_tables(start: Ints, hazard: Floats, head: Ints, lengths: Floats) -> t
 
 
 @kernel
-def _uniform(state: State) -> tuple[float, State]:
+def _uniform(state: RngState) -> tuple[float, RngState]:
     """A number in (0, 1], and the next state: SplitMix64's upper bits."""
     state += np.uint64(0x9E3779B97F4A7C15)
     bits = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)

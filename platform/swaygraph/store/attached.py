@@ -7,7 +7,7 @@ import pandas as pd
 from swaygraph.errors import InputError
 from swaygraph.schema.attachment import Attachment, Form
 from swaygraph.store.connection import Connection
-from swaygraph.store.schema import Template
+from swaygraph.store.schema import QueryTemplate
 from swaygraph.utils.arrays import Array
 from swaygraph.utils.progress import log
 
@@ -49,7 +49,9 @@ def _check_relationships(connection: Connection, attached: Attachment) -> Iterat
     for kind, section in attached.relationships().items():
         if kind == "DECLINED":
             continue
-        found = connection.row(Template("attached/directions", _matched(kind), end=_ENDS[kind]))
+        found = connection.row(
+            QueryTemplate("attached/directions", _matched(kind), end=_ENDS[kind])
+        )
         types, labels = "|".join(section.type), map(connection.schema.name, ("User", _ENDS[kind]))
         if found["backward"] and not found["forward"]:
             raise InputError(
@@ -66,7 +68,7 @@ def _check_values(connection: Connection, attached: Attachment) -> Iterator[str]
         if kind == "DECLINED":
             continue
         query = "attached/relationship_values" if kind in _ENDS else "attached/node_values"
-        found = connection.row(Template(query, _matched(kind), prop, _ENDS.get(kind, "")))
+        found = connection.row(QueryTemplate(query, _matched(kind), prop, _ENDS.get(kind, "")))
         setting = f'{stored.setting} = "{stored.names[0]}"'
         if found["unread"]:
             raise InputError(

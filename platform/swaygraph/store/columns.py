@@ -16,7 +16,7 @@ BATCH = 20_000
 MISSING_TIMES = {"always": ALWAYS, "never": NEVER}
 
 
-def batches(length: int, size: int = BATCH) -> list[slice]:
+def write_batches(length: int, size: int = BATCH) -> list[slice]:
     return arrays.batches(length, size)
 
 
@@ -35,5 +35,5 @@ def as_arrays(columns: Row, **types: type) -> dict[str, Array]:
 
 def pages(nodes: Ints, size: int) -> Iterator[list[int]]:
     """At least one page, so that an empty graph still gives its column names."""
-    for page in batches(max(len(nodes), 1), size):
+    for page in write_batches(max(len(nodes), 1), size):
         yield nodes[page].tolist()

@@ -8,18 +8,18 @@ import numpy as np
 import pandas as pd
 
 from swaygraph import times
-from swaygraph.store.columns import batches
+from swaygraph.store.columns import write_batches
 from swaygraph.store.connection import Connection, Row
 from swaygraph.store.lease import Lease
 from swaygraph.utils.arrays import Bools
 
 # Excluded by hand; flagged by a refresh as a bot; allowed, and so never flagged; or left out at
 # their own wish. Only an attached graph, whose nodes we may not delete, lists the erased.
-State = Literal["excluded", "flagged", "allowed", "opted-out", "erased"]
-OPTED_OUT: tuple[State, ...] = ("opted-out", "erased")
-BARRED: tuple[State, ...] = ("excluded", *OPTED_OUT)
-LEFT_OUT: tuple[State, ...] = ("flagged", *BARRED)
-_CHOICES: tuple[State, ...] = ("excluded", "allowed")
+ExclusionState = Literal["excluded", "flagged", "allowed", "opted-out", "erased"]
+OPTED_OUT: tuple[ExclusionState, ...] = ("opted-out", "erased")
+BARRED: tuple[ExclusionState, ...] = ("excluded", *OPTED_OUT)
+LEFT_OUT: tuple[ExclusionState, ...] = ("flagged", *BARRED)
+_CHOICES: tuple[ExclusionState, ...] = ("excluded", "allowed")
 _FLOAT = r"-?\d+\.\d+(E\d+)?"
 
 
@@ -30,7 +30,7 @@ def entries(connection: Connection) -> pd.DataFrame:
     return table.assign(since=pd.to_datetime(table["since"], unit="ms", utc=True))
 
 
-def listed(connection: Connection, states: Collection[State] = LEFT_OUT) -> pd.Index:
+def listed(connection: Connection, states: Collection[ExclusionState] = LEFT_OUT) -> pd.Index:
     table = entries(connection)
     users = pd.Index(table.loc[table["state"].isin(states), "user"])
     return respelled(connection, users).unique()
@@ -54,26 +54,28 @@ def respell(lease: Lease) -> None:
     drop(lease, written[ids != written])
 
 
-def put(lease: Lease, state: State, reasons: pd.Series, since: list[int] | None = None) -> None:
+def put(
+    lease: Lease, state: ExclusionState, reasons: pd.Series, since: list[int] | None = None
+) -> None:
     """`reasons` is indexed by user id. Only an erasure replaces an opt-out, and nothing that."""
     since = since or [times.now()] * len(reasons)
     kinds = {"state": state, "requests": OPTED_OUT, "choices": _CHOICES}
-    for batch in batches(len(reasons)):
+    for batch in write_batches(len(reasons)):
         users, why = reasons.index[batch].tolist(), reasons.iloc[batch].tolist()
         lease.run("exclusions/put", user=users, reason=why, since=since[batch], **kinds)
 
 
 def merge(lease: Lease, rows: list[Row]) -> None:
     """Put rows of exclusions/list.cypher on the list."""
-    for prefix, state in product(("", "next_"), get_args(State)):
+    for prefix, state in product(("", "next_"), get_args(ExclusionState)):
         some = [row for row in rows if row[f"{prefix}state"] == state]
         reasons = pd.Series({row["user"]: row[f"{prefix}reason"] for row in some})
         put(lease, state, reasons, [row["since"] for row in some])
 
 
-def opt_in(lease: Lease, users: pd.Index) -> None:
+def undo_opt_out(lease: Lease, users: pd.Index) -> None:
     """What the operator chose for them, before or during the opt-out, holds again."""
-    for batch in batches(len(users)):
+    for batch in write_batches(len(users)):
         lease.run("exclusions/opt_in", user=users[batch].tolist())
 
 
@@ -85,7 +87,7 @@ def flag(lease: Lease, reasons: pd.Series) -> None:
 
 
 def drop(lease: Lease, users: pd.Index) -> None:
-    for batch in batches(len(users)):
+    for batch in write_batches(len(users)):
         lease.run("exclusions/drop", user=users[batch].tolist())
 
 

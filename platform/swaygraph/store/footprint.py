@@ -7,7 +7,7 @@ from swaygraph.errors import InputError
 from swaygraph.schema.attachment import INPUT_LABELS, INPUT_TYPES
 from swaygraph.schema.mapping import LASTING_LABELS, RESULT_LABELS, RESULT_PROPERTIES, RESULT_TYPES
 from swaygraph.store.connection import FORMAT, Connection, Mark
-from swaygraph.store.schema import Template
+from swaygraph.store.schema import QueryTemplate
 
 SCHEMA_SECONDS = 3600
 _LOADED_PROPERTIES = {
@@ -44,7 +44,7 @@ def require_free_names(connection: Connection) -> None:
         connection.schema.mapping.taken(name)
         for check, names in checks.items()
         for name in names
-        if connection.rows(Template(f"footprint/{check}", kind=name, property=name))
+        if connection.rows(QueryTemplate(f"footprint/{check}", kind=name, property=name))
     ]
     if taken:
         advice = "" if fresh else " Run `swaygraph clean` before you rename it."
@@ -73,7 +73,7 @@ def _foreign_input(connection: Connection, mark: Mark | None) -> list[str]:
         name
         for check, names in checks.items()
         for name in names
-        if connection.rows(Template(f"footprint/{check}", name))
+        if connection.rows(QueryTemplate(f"footprint/{check}", name))
     ]
 
 
@@ -83,7 +83,7 @@ def _unlike_ours(connection: Connection, only_ids: bool) -> list[str]:
         label
         for label, loaded in _LOADED_PROPERTIES.items()
         if connection.rows(
-            Template("footprint/has_foreign_node", label),
+            QueryTemplate("footprint/has_foreign_node", label),
             keys=["id"] if only_ids else ["id", *loaded, *map(name, RESULT_PROPERTIES)],
             labels=list(INPUT_LABELS),
             types=[*INPUT_TYPES, *map(name, RESULT_TYPES)],

@@ -5,7 +5,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 import swaygraph_cypher
-from swaygraph.schema.attachment import INPUT_LABELS, INPUT_TYPES, Stored
+from swaygraph.schema.attachment import INPUT_LABELS, INPUT_TYPES, StoredProperty
 from swaygraph.schema.mapping import RESULT_PROPERTIES, GraphMapping
 from swaygraph.schema.status_words import FLAGS, STATUSES
 
@@ -29,7 +29,7 @@ _TOKEN = re.compile(
 )
 
 
-class Template(NamedTuple):
+class QueryTemplate(NamedTuple):
     """A .cypher file, and which of our names its <kind>, <property> and <end> stand for."""
 
     name: str
@@ -44,7 +44,7 @@ class Template(NamedTuple):
         return text
 
 
-Query = str | Template
+Query = str | QueryTemplate
 
 
 def escape(name: str) -> str:
@@ -69,7 +69,7 @@ class Schema:
 
     def query(self, query: Query) -> str:
         if query not in self._queries:
-            template = Template(query) if isinstance(query, str) else query
+            template = QueryTemplate(query) if isinstance(query, str) else query
             self._queries[query] = self.rewrite(template.text())
         return self._queries[query]
 
@@ -178,7 +178,7 @@ class Schema:
         }
 
 
-def _value(variable: str, stored: Stored | None, view: str) -> str:
+def _value(variable: str, stored: StoredProperty | None, view: str) -> str:
     if stored is None:
         return "null"
     if view == ".raw":
@@ -188,7 +188,7 @@ def _value(variable: str, stored: Stored | None, view: str) -> str:
     return _converted(variable, stored)
 
 
-def _converted(variable: str, stored: Stored) -> str:
+def _converted(variable: str, stored: StoredProperty) -> str:
     first, *more = (f"{variable}.{escape(name)}" for name in stored.names)
     if stored.form == "text":
         return first

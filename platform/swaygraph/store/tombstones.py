@@ -11,7 +11,7 @@ import pandas as pd
 from swaygraph.errors import InputError
 from swaygraph.settings import Settings
 from swaygraph.store import exclusions
-from swaygraph.store.columns import batches
+from swaygraph.store.columns import write_batches
 from swaygraph.store.connection import Connection
 from swaygraph.store.lease import Lease
 from swaygraph.utils.arrays import Bools
@@ -26,9 +26,9 @@ class Tombstones:
     def __init__(self, connection: Connection, settings: Settings) -> None:
         self._connection = connection
         self.key_file = settings.graph_folder(str(connection.graph_id())) / KEY_FILE
-        self._keys = by_print(settings, read_keys(self.key_file))
+        self._keys = by_fingerprint(settings, read_keys(self.key_file))
         state = connection.row("privacy/state")
-        self.prints: list[str] = (state["key_print"] or "").split()
+        self.fingerprints: list[str] = (state["key_print"] or "").split()
         self.hashes = set(state["hashes"])
         self._listed = exclusions.listed(connection, ["erased"])
 
@@ -39,18 +39,18 @@ class Tombstones:
             lease.run("privacy/erasing", keyPrint=None)
             exclusions.put(lease, "erased", pd.Series("privacy erase", users))
             return
-        if not (self._keys or self.prints):
+        if not (self._keys or self.fingerprints):
             self.keep_keys([secrets.token_hex(32)])
         self.require_keys()
-        key_print = next(iter(self.prints or self._keys))
-        self.add_hashes(lease, [key_print], [_hash(self._keys[key_print], u) for u in users])
+        fingerprint = next(iter(self.fingerprints or self._keys))
+        self.add_hashes(lease, [fingerprint], [_hash(self._keys[fingerprint], u) for u in users])
 
-    def add_hashes(self, lease: Lease, prints: list[str], hashes: list[str]) -> None:
-        """As `add`, for hashes that were made with the keys that have these prints."""
-        self.require_keys(prints)
-        self.prints = list(dict.fromkeys([*self.prints, *prints]))
-        lease.run("privacy/erasing", keyPrint=" ".join(self.prints))
-        for batch in batches(len(hashes)):
+    def add_hashes(self, lease: Lease, fingerprints: list[str], hashes: list[str]) -> None:
+        """As `add`, for hashes that were made with the keys that have these fingerprints."""
+        self.require_keys(fingerprints)
+        self.fingerprints = list(dict.fromkeys([*self.fingerprints, *fingerprints]))
+        lease.run("privacy/erasing", keyPrint=" ".join(self.fingerprints))
+        for batch in write_batches(len(hashes)):
             lease.run("privacy/add_hashes", hashes=hashes[batch])
         self.hashes.update(hashes)
 
@@ -60,14 +60,14 @@ class Tombstones:
             with atomically(self.key_file) as draft:
                 draft.touch(mode=0o600)
                 draft.write_text("\n".join([*saved, *new]))
-        self._keys |= {_print(key): key for key in keys}
+        self._keys |= {_fingerprint(key): key for key in keys}
 
     def cover(self, ids: pd.Index) -> Bools:
         """Which of these users have been erased, as far as this home's keys can tell."""
         erased = np.zeros(len(ids), bool)
         if len(self._listed):
             erased |= exclusions.respelled(self._connection, ids).isin(self._listed)
-        for key in (self._keys[name] for name in self.prints if name in self._keys):
+        for key in (self._keys[name] for name in self.fingerprints if name in self._keys):
             erased |= np.fromiter((_hash(key, name) in self.hashes for name in ids.tolist()), bool)
         return erased
 
@@ -79,8 +79,8 @@ class Tombstones:
             rows = rows[~rows[name].isin(ids[self.cover(ids)])]
         return rows
 
-    def require_keys(self, prints: Iterable[str] | None = None) -> None:
-        if set(self.prints if prints is None else prints) - self._keys.keys():
+    def require_keys(self, fingerprints: Iterable[str] | None = None) -> None:
+        if set(self.fingerprints if fingerprints is None else fingerprints) - self._keys.keys():
             raise InputError(
                 "People have been erased from this graph, and this home lacks the key that keeps "
                 f"them out. Copy {KEY_FILE} from the home that erased them to "
@@ -92,13 +92,13 @@ def read_keys(key_file: Path) -> list[str]:
     return key_file.read_text().strip().splitlines() if key_file.exists() else []
 
 
-def by_print(settings: Settings, saved: Iterable[str]) -> dict[str, str]:
+def by_fingerprint(settings: Settings, saved: Iterable[str]) -> dict[str, str]:
     """The key in the settings, which may be a key file's whole text, and then the saved ones."""
     given = settings.erasure_key.get_secret_value() if settings.erasure_key else ""
-    return {_print(key): key for key in [given, *given.splitlines(), *saved] if key}
+    return {_fingerprint(key): key for key in [given, *given.splitlines(), *saved] if key}
 
 
-def _print(key: str) -> str:
+def _fingerprint(key: str) -> str:
     """What tells one key from another."""
     return _hash(key, "")
 

@@ -8,14 +8,16 @@ from pathlib import Path
 import psutil
 
 
-def birth(pid: int) -> float:
+def start_time(pid: int) -> float:
     """Seconds from boot to the process's start, which changes of the clock do not move."""
     return float(psutil.Process(pid).create_time() - psutil.boot_time())
 
 
 def is_running(pid: int, born: float) -> bool:
     try:
-        return abs(birth(pid) - born) < 2 and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+        return (
+            abs(start_time(pid) - born) < 2 and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+        )
     except psutil.NoSuchProcess:
         return False
 

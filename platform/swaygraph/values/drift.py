@@ -6,7 +6,7 @@ FEWEST_MEMBERS = 5
 COMMUNITIES = 8
 
 
-def largest(means: pd.DataFrame) -> pd.DataFrame:
+def largest_communities(means: pd.DataFrame) -> pd.DataFrame:
     """The means of the largest communities, the largest first, wherever enough members have one."""
     means = means[means["members"] >= FEWEST_MEMBERS]
     sizes = means.groupby("community")["members"].max().nlargest(COMMUNITIES)

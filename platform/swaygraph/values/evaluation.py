@@ -8,14 +8,14 @@ import pandas as pd
 from swaygraph.errors import InputError
 from swaygraph.evaluation import bootstrap
 from swaygraph.utils.progress import log
-from swaygraph.values.forecast import BASELINES, forecast
+from swaygraph.values.forecast import BASELINES, next_period
 from swaygraph.values.models.paper import TooFewEgos
-from swaygraph.values.options import Options
+from swaygraph.values.options import ValuesOptions
 from swaygraph.values.panel import Panel
 
 
 def backtest(
-    panel: Panel, models: Sequence[str], folds: int, options: Options
+    panel: Panel, models: Sequence[str], folds: int, options: ValuesOptions
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The forecasts, and each model's own figures from its latest fit.
 
@@ -36,7 +36,7 @@ def backtest(
         columns = {"actual": panel.scores.xs(period, level="period").stack()}
         for name in names.copy():
             try:
-                made = forecast(past, name, options)
+                made = next_period(past, name, options)
             except TooFewEgos as error:
                 log.warning("Leaving out %s. %s", name, error)
                 names.remove(name)
@@ -49,7 +49,7 @@ def backtest(
     return rows, pd.DataFrame([figures[name] for name in names], names)
 
 
-def compare(forecasts: pd.DataFrame) -> pd.DataFrame:
+def compare_errors(forecasts: pd.DataFrame) -> pd.DataFrame:
     """Each model's MSE, and by how much it exceeds each baseline's, with a paired 95% interval."""
     rows = pd.DataFrame({"user": forecasts.index.get_level_values("user"), "weight": 1.0})
     errors = {

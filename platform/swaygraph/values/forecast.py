@@ -11,7 +11,7 @@ from swaygraph.values.models.base import NoChange, Shrinkage, ValueModel
 from swaygraph.values.models.bounded import BoundedConfidence
 from swaygraph.values.models.paper import ThresholdRegression
 from swaygraph.values.models.regressors import REGRESSORS
-from swaygraph.values.options import DEFAULT_MODEL, Options
+from swaygraph.values.options import DEFAULT_MODEL, ValuesOptions
 from swaygraph.values.panel import Panel, Steps
 
 BASELINES = ("no-change", "shrinkage")
@@ -23,7 +23,7 @@ _LEAST_PULL = 0.001
 
 
 @dataclass(frozen=True)
-class Forecast:
+class ValuesForecast:
     """`latest`, `values` and `pull` (the friends' part in the change) are users by dimensions.
 
     `pulls` is (user, friend) by dimensions. `threshold` is in standard deviations, and `scale`
@@ -60,7 +60,7 @@ def require_known(model: str) -> None:
         raise InputError(f"There is no value model {model!r}. They are: {', '.join(MODELS)}.")
 
 
-def forecast(panel: Panel, model: str, options: Options) -> Forecast:
+def next_period(panel: Panel, model: str, options: ValuesOptions) -> ValuesForecast:
     sample = panel.sample(options.seed)
     if np.isnan(sample.change).all():
         raise InputError("Nobody has scores in two periods running, so no change can be learnt.")
@@ -86,10 +86,10 @@ def forecast(panel: Panel, model: str, options: Options) -> Forecast:
     )
     thresholds = pd.Series(threshold, latest.index)
     by_pair = by_pair.where(by_pair != 0)
-    return Forecast(latest, values, pull, by_pair, thresholds, panel.scale, fitted.figures)
+    return ValuesForecast(latest, values, pull, by_pair, thresholds, panel.scale, fitted.figures)
 
 
-def _fit(model: str, steps: Steps, dimensions: int, options: Options) -> ValueModel:
+def _fit(model: str, steps: Steps, dimensions: int, options: ValuesOptions) -> ValueModel:
     if model in REGRESSORS:
         return ThresholdRegression(model, steps, dimensions, options)
     return _OURS[model](steps, dimensions, options)

@@ -11,7 +11,7 @@ from swaygraph.settings import describe
 DEFAULT_MODEL = "bounded-confidence"
 
 
-class Options(BaseModel):
+class ValuesOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     source: Literal["auto", "scores", "posts"] = "auto"

@@ -17,7 +17,7 @@ _STEPS_PER_BLOCK = 100_000
 class Steps(NamedTuple):
     """One row per user, period and scored dimension, in that order. Units are standard deviations.
 
-    `change` is to the next period, or NaN. `to_crowd` leads to the period's mean, and `gaps` to
+    `change` is to the next period, or NaN. `to_mean` leads to the period's mean, and `gaps` to
     each contact, or is NaN for one with no score.
     """
 
@@ -26,7 +26,7 @@ class Steps(NamedTuple):
     dimension: Ints
     now: Floats
     change: Floats
-    to_crowd: Floats
+    to_mean: Floats
     gaps: Floats
 
 
@@ -97,9 +97,9 @@ class Panel:
         after = lookup(values, self.following[rows], np.nan)[at, dimension]
         friends = self.friends[rows[at]]
         theirs = np.where(friends >= 0, values[friends, dimension[:, None]], np.nan)
-        to_crowd = self._crowd[period, dimension] - now
+        to_mean = self._period_means[period, dimension] - now
         user = self.user[rows[at]]
-        return Steps(user, period, dimension, now, after - now, to_crowd, theirs - now[:, None])
+        return Steps(user, period, dimension, now, after - now, to_mean, theirs - now[:, None])
 
     def blocks(self, users: Ints) -> Iterator[Steps]:
         for block in cut(self._steps_per_user[users], _STEPS_PER_BLOCK):
@@ -136,6 +136,6 @@ class Panel:
         return np.asarray((self._values - np.nanmean(self._values, axis=0)) / self.scale)
 
     @cached_property
-    def _crowd(self) -> Floats:
+    def _period_means(self) -> Floats:
         means = pd.DataFrame(self._standardised).groupby(self.period).mean()
         return np.asarray(means.reindex(range(self.periods.count)))

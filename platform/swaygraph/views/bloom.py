@@ -8,7 +8,7 @@ from swaygraph import times
 from swaygraph.store import footprint
 from swaygraph.store.connection import Connection
 from swaygraph.store.read.queries import ask
-from swaygraph.store.schema import Schema, Template
+from swaygraph.store.schema import QueryTemplate, Schema
 from swaygraph.utils.palette import COLOURS, NEUTRAL
 from swaygraph.views import scenes
 
@@ -34,7 +34,7 @@ _RELATIONSHIPS = {
 _HIDDEN = ["FRIEND", "FOLLOWS", "ACTED_ON", "DECLINED"]
 
 
-def create_indexes(connection: Connection) -> None:
+def create_search_indexes(connection: Connection) -> None:
     footprint.create_indexes(connection)
     for label in ("User", "Item"):
         for kind in ("index", "search") if connection.schema.has(f"{label}.name") else ():
@@ -88,7 +88,7 @@ def perspective(connection: Connection) -> Json:
 def _has_integer_ids(connection: Connection, label: str) -> bool:
     if label == "Community" or not (connection.schema.attached and connection.schema.has(label)):
         return label == "Community"
-    return any(row["integer"] for row in connection.rows(Template("attached/id_type", label)))
+    return any(row["integer"] for row in connection.rows(QueryTemplate("attached/id_type", label)))
 
 
 def _segments(schema: Schema) -> dict[tuple[str, str, str], str]:

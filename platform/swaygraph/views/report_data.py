@@ -19,7 +19,7 @@ TIES = 8
 FORECASTS = 6
 LEADERS = 10
 
-Columns = dict[str, list[Any]]
+JsonColumns = dict[str, list[Any]]
 
 
 def report_data(connection: Connection, run: Run, people: int) -> dict[str, Any]:
@@ -73,7 +73,7 @@ def drift_data(connection: Connection, mapped: Sequence[int] = ()) -> dict[str, 
 
     Communities that are `mapped` keep their colour on the map.
     """
-    means = drift.largest(community_means(connection))
+    means = drift.largest_communities(community_means(connection))
     drifting = means["community"].unique().tolist()
     colours = dict(zip(dict.fromkeys([*mapped, *drifting]), COLOURS, strict=False))
     return {
@@ -129,7 +129,7 @@ def _run(run: Run) -> dict[str, Any]:
     }
 
 
-def _columns(rows: pd.DataFrame) -> Columns:
+def _columns(rows: pd.DataFrame) -> JsonColumns:
     """Four significant digits are more than the page shows, and halve the file."""
     estimates = rows.select_dtypes("float")
     short = rows.assign(**estimates.map(lambda value: float(f"{value:.4g}")))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import swaygraph_cypher
 from swaygraph.store.connection import Connection
-from swaygraph.store.read.queries import NamedQuery, Parameter, catalogue
+from swaygraph.store.read.queries import NamedQuery, QueryParameter, catalogue
 from swaygraph.store.schema import escape
 from swaygraph.times import parse_duration
 
@@ -21,7 +21,7 @@ class Scene(NamedTuple):
     title: str
     summary: str
     cypher: str
-    subjects: list[Parameter]
+    subjects: list[QueryParameter]
 
 
 def phrases(connection: Connection) -> list[Scene]:
@@ -85,11 +85,11 @@ def _for_selection(query: NamedQuery) -> str:
     )
 
 
-def _substitute(cypher: str, parameter: Parameter, expression: str) -> str:
+def _substitute(cypher: str, parameter: QueryParameter, expression: str) -> str:
     return re.sub(rf"\${parameter.name}\b", expression, cypher)
 
 
-def _subjects(query: NamedQuery) -> list[Parameter]:
+def _subjects(query: NamedQuery) -> list[QueryParameter]:
     return [parameter for parameter in query.parameters if not parameter.default]
 
 

@@ -20,7 +20,7 @@ LEAST_ROWS = 300_000  # of ties and actions; with fewer, one more start of Java 
 
 
 @contextmanager
-def vacated(workspace: Workspace, tables: Tables) -> Iterator[bool]:
+def stopped_if_empty(workspace: Workspace, tables: Tables) -> Iterator[bool]:
     """Whether to import these tables. If so there is no database, and other commands wait."""
     settings, server = workspace.settings, workspace.server
     size = sum(len(rows) for name, rows in tables.items() if name in import_files.TYPES)
@@ -48,7 +48,7 @@ def import_tables(workspace: Workspace, tables: Tables) -> import_files.Numbered
     with server.new_data() as data:
         server.run_importer(data, import_files.write_files(graph, data.parent))
         if rest:
-            staging.save(data / staging.FOLDER, rest)
+            staging.stage_load(data / staging.FOLDER, rest)
     with workspace.lease() as lease:
         for saved in workspace.staging.pending():
             workspace.staging.apply(lease, saved, rest)

@@ -3,13 +3,13 @@
 from swaygraph.errors import InputError
 from swaygraph.runs.artifact import Run
 from swaygraph.runs.input_stats import input_figures
-from swaygraph.snapshot import Snapshot, Source
+from swaygraph.snapshot import RecordSource, Snapshot
 from swaygraph.store import exclusions
 from swaygraph.store.connection import Connection
 from swaygraph.store.read.extract import GraphSource
 
 
-def figures_of(source: Source, as_of: int, horizon: int) -> dict[str, float]:
+def figures_of(source: RecordSource, as_of: int, horizon: int) -> dict[str, float]:
     """What the gate would record of this input. Nothing, if no run could be made from it."""
     try:
         return input_figures(Snapshot(source, as_of).history(), horizon)
@@ -17,7 +17,7 @@ def figures_of(source: Source, as_of: int, horizon: int) -> dict[str, float]:
         return {}
 
 
-def discounted(run: Run, *sources: Source) -> dict[str, float]:
+def discounted(run: Run, *sources: RecordSource) -> dict[str, float]:
     """The run's input figures, less what the first source has and the second lacks.
 
     Only that comes off, so that input which has collapsed anyway is still refused.

@@ -14,7 +14,7 @@ import pandas as pd
 from swaygraph.errors import InputError
 from swaygraph.runs.artifact import Part, Run
 from swaygraph.settings import Settings
-from swaygraph.snapshot import Source
+from swaygraph.snapshot import RecordSource
 from swaygraph.store import exclusions
 from swaygraph.store.ingest.remove import delete_users
 from swaygraph.store.lease import Lease
@@ -31,15 +31,15 @@ _USER_COLUMNS = ["user", "source", "target"]
 
 
 def carry_out(
-    lease: Lease, tombstones: Tombstones, graph_folder: Path, doomed: Iterable[Path] = ()
+    lease: Lease, tombstones: Tombstones, graph_folder: Path, extra: Iterable[Path] = ()
 ) -> Counter[str]:
-    """Take the erased out of a graph and its folder, and delete the `doomed`. Counts what went."""
+    """Take the erased out of a graph and its folder, and delete the `extra`. Counts what went."""
     present = node_numbers(lease.connection, "users").index
     erased = present[tombstones.cover(present)]
     gone = Counter({"users": len(erased), "models": 0, "files": 0, "saved rows": 0})
     withdraw(lease, erased)
     unfinished = [graph_folder / name for name in ("staged", "set-aside", "values")]
-    for path in [*graph_folder.rglob(f"{files.PARTIAL}*"), *unfinished, *doomed]:
+    for path in [*graph_folder.rglob(f"{files.PARTIAL}*"), *unfinished, *extra]:
         gone["files"] += _delete(path)
     # While their data is still there to tell what share of each run's input was theirs.
     _clear_runs(lease, tombstones, graph_folder / "runs", erased, gone)
@@ -99,7 +99,9 @@ def _is_impersonal(weights: Path) -> bool:
         return False
 
 
-def _discounted(run: Run, source: Source, erased: pd.Index, named: pd.Index) -> dict[str, float]:
+def _discounted(
+    run: Run, source: RecordSource, erased: pd.Index, named: pd.Index
+) -> dict[str, float]:
     """The run's input figures without those it `named`, or the gate would see a collapse."""
     try:
         sources = source.without(erased.difference(named)), source.without(erased)

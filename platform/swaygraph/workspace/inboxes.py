@@ -10,7 +10,7 @@ FORMAT = 1
 FILE = "inboxes.json"
 
 
-def remember(settings: Settings) -> None:
+def record_inbox(settings: Settings) -> None:
     """One in the home is named from there, since a home can be moved or copied."""
     home = settings.home
     if settings.inbox and settings.inbox not in _remembered(home):

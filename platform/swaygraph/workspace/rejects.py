@@ -10,7 +10,7 @@ FORMAT = 1
 FILE = "rejected-files.json"
 
 
-def remember(home: Path, path: Path) -> None:
+def record_file(home: Path, path: Path) -> None:
     written = {name: digest for name, digest in _written(home).items() if Path(name).exists()}
     with atomically(home / FILE) as draft:
         write_manifest(draft, FORMAT, {"files": written | {str(path.resolve()): _digest(path)}})

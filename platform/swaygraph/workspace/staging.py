@@ -22,7 +22,7 @@ _MOST_FAILURES = 3
 FOLDER = "staged"
 
 
-def save(
+def stage_load(
     folder: Path, tables: Tables, removed: Tables | None = None, after: str | None = None
 ) -> Path:
     """Save a load that is to follow the one called `after`."""
@@ -61,7 +61,7 @@ class Staging:
     def load(self, lease: Lease, tables: Tables, removed: Tables | None = None) -> dict[str, int]:
         """Save the rows to write and the keys to remove, apply them, and count the new rows."""
         after = lease.connection.row("graph/last_load")["id"]
-        return self.apply(lease, save(self.folder, tables, removed, after), tables, removed)
+        return self.apply(lease, stage_load(self.folder, tables, removed, after), tables, removed)
 
     def finish(self, lease: Lease) -> None:
         """Apply what was interrupted. A load that never can be does not hold up other work."""

@@ -16,7 +16,7 @@ from swaygraph.store import exclusions
 from swaygraph.store.connection import Connection, Row
 from swaygraph.store.lease import Lease
 from swaygraph.store.publish.predictions import withdraw, withdraw_categories
-from swaygraph.store.tombstones import Tombstones, by_print, read_keys
+from swaygraph.store.tombstones import Tombstones, by_fingerprint, read_keys
 from swaygraph.utils.files import atomically
 from swaygraph.utils.manifests import read_manifest, write_manifest
 from swaygraph.workspace import erasure
@@ -60,7 +60,7 @@ def require_keys(settings: Settings, key_files: list[Path]) -> None:
     """So that a restore which could not erase people again never begins."""
     keys = [key for path in key_files for key in read_keys(path)]
     for path, copy in saved(settings).items():
-        if set(copy.prints) - by_print(settings, [*copy.keys, *keys]).keys():
+        if set(copy.prints) - by_fingerprint(settings, [*copy.keys, *keys]).keys():
             raise InputError(
                 "People have been erased, and erasing them from the dump needs their key: put it "
                 "in SWAYGRAPH_ERASURE_KEY. If it is lost, `swaygraph clean --forget-opt-outs` or, "
@@ -94,7 +94,7 @@ def _save(connection: Connection, settings: Settings) -> None:
         entries if connection.schema.attached else _unless_erased(entries, tombstones),
         exclusions.categories(connection),
         sorted(tombstones.hashes),
-        tombstones.prints,
+        tombstones.fingerprints,
         read_keys(tombstones.key_file),
     )._asdict()
     if not path.exists() or read_manifest(path, FORMAT) != fields:

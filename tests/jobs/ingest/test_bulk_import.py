@@ -176,15 +176,17 @@ def refuse_whatever_holds_anything(workspace, inputs):
         ("CREATE USER analyst SET PASSWORD 'not a secret'", "DROP USER analyst"),
     ]:
         execute(workspace, make)
-        with bulk_import.vacated(workspace, tables) as vacant:
+        with bulk_import.stopped_if_empty(workspace, tables) as vacant:
             assert not vacant, make
         execute(workspace, undo)
-    with bulk_import.vacated(workspace, {"actions": table("user,item\na,b") + "\0c"}) as vacant:
+    with bulk_import.stopped_if_empty(
+        workspace, {"actions": table("user,item\na,b") + "\0c"}
+    ) as vacant:
         assert not vacant
     with (
         Lease(workspace.connection, folder=workspace.settings.home, only_removing=True),
         pytest.raises(BusyError),
-        bulk_import.vacated(workspace, tables),
+        bulk_import.stopped_if_empty(workspace, tables),
     ):
         pass
     assert workspace.server.running() == launch

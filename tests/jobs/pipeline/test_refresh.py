@@ -28,11 +28,11 @@ def test_a_refresh_writes_what_the_contract_says(graph, town):
     assert edges["probability"].between(0, 1).all()
     assert (edges["adoptions"] <= edges["exposures"]).all()
     users = graph.cypher(
-        "MATCH (u:User) RETURN u.id AS id, u.influence AS sway, u.susceptibility AS heed"
+        "MATCH (u:User) RETURN u.id AS id, u.influence AS sway, u.susceptibility AS swayed"
     ).set_index("id")
     out, into = (edges.groupby(end)["probability"] for end in ("source", "target"))
     assert users["sway"][out.sum().index].to_numpy() == pytest.approx(out.sum().to_numpy())
-    assert users["heed"][into.mean().index].to_numpy() == pytest.approx(into.mean().to_numpy())
+    assert users["swayed"][into.mean().index].to_numpy() == pytest.approx(into.mean().to_numpy())
     sizes = "MATCH (c:Community) RETURN c.size = COUNT { (c)<-[:MEMBER_OF]-({community: c.id}) }"
     assert execute(graph, sizes) == {(True,)}
 

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 
 from swaygraph.errors import InputError
 from swaygraph.times import parse_time
-from swaygraph_loaders.options import Options
+from swaygraph_loaders.options import ReadOptions
 from swaygraph_loaders.validation.timestamps import parse_times
 from tests.helpers import day
 
 
 def moments(*texts, **flags):
-    found = parse_times(pd.Series(texts, dtype="str"), Options(**flags))
+    found = parse_times(pd.Series(texts, dtype="str"), ReadOptions(**flags))
     return found.millis.to_numpy(object, na_value=None).tolist()
 
 

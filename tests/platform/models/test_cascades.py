@@ -5,7 +5,7 @@ import torch
 from sklearn.metrics import roc_auc_score
 
 from swaygraph.models.cascades import factorization, network
-from swaygraph.models.cascades.cooccurrence import Memory, Remembered
+from swaygraph.models.cascades.cooccurrence import Cooccurrence, PastCascades
 from swaygraph.models.cascades.samples import paired_samples, paper_samples
 from swaygraph.models.cascades.timeline import Timeline
 from swaygraph.models.registry import Recipe
@@ -66,7 +66,7 @@ def test_memory_credits_who_came_after_in_other_cascades_only():
     """)
     timeline = Timeline(snapshot_of(actions=actions).history())
     keys = np.sort(timeline.history.user_keys)
-    memory = Memory(Remembered.of(timeline, keys), keys, timeline)
+    memory = Cooccurrence(PastCascades.of(timeline, keys), keys, timeline)
     after_ann_in_new, after_ann_in_old, bob, cat = 0, 2, 1, 2
     events, users = np.repeat([after_ann_in_new, after_ann_in_old], 2), np.tile([bob, cat], 2)
     credit = memory.features(timeline.after(events, users))[:, 3]
@@ -75,7 +75,7 @@ def test_memory_credits_who_came_after_in_other_cascades_only():
 
 def test_memory_gives_the_same_features_in_any_order_and_company(timeline):
     keys, rng = np.sort(timeline.history.user_keys), np.random.default_rng(0)
-    memory = Memory(Remembered.of(timeline, keys), keys, timeline)
+    memory = Cooccurrence(PastCascades.of(timeline, keys), keys, timeline)
     queries = timeline.after(rng.choice(len(timeline.user), 300), rng.choice(len(keys), 300))
     alone = [memory.features(take(queries, slice(k, k + 1)))[0] for k in range(300)]
     np.testing.assert_allclose(memory.features(queries), alone, atol=1e-5)

@@ -9,7 +9,7 @@ from swaygraph.history.records import Records
 from swaygraph.models.registry import BASELINES, MODELS, Recipe
 from swaygraph.models.saving import load_model, save_model
 from swaygraph.simulation import simulate_town
-from swaygraph.snapshot import InMemory, Snapshot
+from swaygraph.snapshot import InMemorySource, Snapshot
 from swaygraph.times import DAY
 from swaygraph_loaders.frames import snapshot_of
 from swaygraph_loaders.validation.checking import check_tables
@@ -108,7 +108,7 @@ def test_undated_actions_may_stand_beside_dated_ones(recipe, town, asked):
     tables = {name: checked.rows for name, checked in check_tables(town.tables).items()}
     actions = tables["actions"][-600:].copy()
     actions.loc[actions.index[::3], "time"] = None
-    source = InMemory(Records.from_tables(tables | {"actions": actions}))
+    source = InMemorySource(Records.from_tables(tables | {"actions": actions}))
     snapshot = Snapshot(source, communities=town_snapshot(town).communities())
     forecaster = recipe.fit(snapshot, HORIZON).forecaster(snapshot)
     assert 0 < forecaster.predict(asked, HORIZON).mean() < 1

@@ -14,7 +14,7 @@ import torch
 from swaygraph.errors import InputError
 from swaygraph.history import exposures
 from swaygraph.models import devices
-from swaygraph.models.cascades.network import Layer
+from swaygraph.models.cascades.network import LstmLayer
 from swaygraph.models.cascades.ranker import Ranker
 from swaygraph.models.registry import Recipe
 from swaygraph.models.saving import load_model, save_model
@@ -60,7 +60,7 @@ def running_on(device):
     """A network that was never moved would give the right answers, and leave the device idle."""
 
     def check(module, _):
-        if isinstance(module, RateNetwork | Ranker | Layer):
+        if isinstance(module, RateNetwork | Ranker | LstmLayer):
             assert {weight.device.type for weight in module.parameters()} == {device}
 
     return torch.nn.modules.module.register_module_forward_pre_hook(check)

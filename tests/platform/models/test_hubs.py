@@ -10,14 +10,14 @@ from scipy.stats import binom
 
 from swaygraph.history import exposures
 from swaygraph.history.history import Actions, History, Ties, pair_codes
-from swaygraph.models.cascades.cooccurrence import Memory, Remembered
+from swaygraph.models.cascades.cooccurrence import Cooccurrence, PastCascades
 from swaygraph.models.cascades.network import PathNetwork
 from swaygraph.models.cascades.timeline import Timeline
 from swaygraph.models.classifier import Classifier
-from swaygraph.models.leave_one_out import falls
+from swaygraph.models.leave_one_out import marginal_effects
 from swaygraph.models.registry import Recipe
 from swaygraph.models.sidl import signals
-from swaygraph.models.sidl.community_counts import Census
+from swaygraph.models.sidl.community_counts import CommunityCounts
 from swaygraph.models.sway.features import ties as tie_features
 from swaygraph.serving import poisson_binomial
 from swaygraph.serving.explanations import causes
@@ -76,13 +76,15 @@ def test_few_friends_are_all_left_out_and_very_many_are_sampled(snapshot):
         return pairs.total(worth[pairs.tie])
 
     pairs = of_hub(history, "i7", "hit")
-    fall = falls(total, history, pairs, exact=500, seed=0)
+    fall = marginal_effects(total, history, pairs, exact=500, seed=0)
     exact, sample = np.isclose(fall, worth[pairs.tie], rtol=1e-9), 500**2 // FRIENDS
     assert pairs.total(exact).tolist() == [2, sample]
     assert sum(read) < 500**2 + 2 * FRIENDS
     np.testing.assert_allclose(fall[~exact], fall[2:][exact[2:]].mean())
-    np.testing.assert_array_equal(falls(total, history, pairs.take([1]), 500, seed=0), fall[2:])
-    assert (falls(total, history, pairs, 500, seed=1) != fall).any()
+    np.testing.assert_array_equal(
+        marginal_effects(total, history, pairs.take([1]), 500, seed=0), fall[2:]
+    )
+    assert (marginal_effects(total, history, pairs, 500, seed=1) != fall).any()
 
 
 def test_the_peak_among_very_many_friends_includes_the_last(snapshot):
@@ -105,10 +107,14 @@ def test_jaccard_looks_up_only_the_quieter_ends_items(town):
 def test_a_hub_is_shown_only_the_communities_that_did_the_item(snapshot):
     history = snapshot.history()
     group, pairs = snapshot.community_of(history), of_hub(history, "hit", "i1", "i2")
-    census = Census(history, group)
-    active = pair_codes(pairs.pair, census.member_of[history.ties.source[pairs.tie]])
-    assert np.bincount(census.neighbours(pairs, active) >> 32).tolist() == [FRIENDS // 2, 1, 1]
-    with mock.patch.object(signals, "Census", wraps=Census) as taken:
+    group_counts = CommunityCounts(history, group)
+    active = pair_codes(pairs.pair, group_counts.member_of[history.ties.source[pairs.tie]])
+    assert np.bincount(group_counts.neighbours(pairs, active) >> 32).tolist() == [
+        FRIENDS // 2,
+        1,
+        1,
+    ]
+    with mock.patch.object(signals, "CommunityCounts", wraps=CommunityCounts) as taken:
         for _ in range(2):
             assert (signals.community_nodes(history, pairs, group, "fraction").value == 1).all()
     assert taken.call_count == 1
@@ -137,7 +143,7 @@ def test_path_reads_each_cascade_once_for_all_blocks_of_users(town):
 def test_paths_memory_credits_only_those_asked_about(town):
     timeline = Timeline(town_snapshot(town).history())
     keys, walks = np.sort(timeline.history.user_keys), []
-    memory = Memory(Remembered.of(timeline, keys), keys, timeline)
+    memory = Cooccurrence(PastCascades.of(timeline, keys), keys, timeline)
     items, fresh = np.arange(timeline.history.n_items), memory._fresh_walk
     memory._fresh_walk = lambda asked: walks.append(fresh(asked)) or walks[-1]
     memory.features(timeline.at_present(np.full(len(items), 7), items))

@@ -132,7 +132,7 @@ def test_batched_cells_match_torchs(cell, kind):
     tower, generator = Tower(SidlConfig(layers=(5,), cell=cell)), torch.Generator().manual_seed(0)
     towers = torch.randn(2, len(tower.untrained(0)), generator=generator)
     sums, lengths = torch.randn(4, 2, 3, 5, generator=generator), np.array([[1, 4, 2], [3, 1, 4]])
-    found = tower.climb(
+    found = tower.forward(
         towers, sums, torch.tensor(np.arange(4)[:, None, None] < lengths)[..., None]
     )
 

@@ -4,17 +4,17 @@ import pytest
 from scipy import integrate, sparse, stats
 
 from swaygraph.evaluation.backtest import Backtest, carried_forward
-from swaygraph.evaluation.shuffle import shuffle_test, shuffled
+from swaygraph.evaluation.shuffle import run_shuffle_test, shuffled
 from swaygraph.history import exposures
 from swaygraph.models.registry import BASELINES, Recipe
 from swaygraph.models.sway import delays
 from swaygraph.models.sway.attribution import Attribution
 from swaygraph.models.sway.background import BANDWIDTHS, _densities
 from swaygraph.models.sway.features import transitions
-from swaygraph.models.sway.neighborhoods import Circles
+from swaygraph.models.sway.neighborhoods import Neighborhoods
 from swaygraph.models.sway.sparse import capped_rows, nearest, product_at, rows_of
-from swaygraph.models.sway.tie_counts import gather_evidence
-from swaygraph.models.sway.tie_posterior import Moments, _tilt
+from swaygraph.models.sway.tie_counts import tie_counts_of
+from swaygraph.models.sway.tie_posterior import TieMoments, _tilt
 from swaygraph.simulation import simulate_town
 from swaygraph.times import DAY
 from swaygraph_loaders.frames import snapshot_of
@@ -103,7 +103,7 @@ def test_the_time_kernel_sums_over_the_items_other_actions():
 @pytest.mark.parametrize(("tries", "odds"), [(0, []), (40, []), (10, [30, 2]), (300, [500] * 90)])
 def test_a_ties_posterior_equals_the_exact_integral(tries, odds):
     odds = np.array(odds, float)
-    moments = Moments(np.array([-4.0]), np.ones(1), np.zeros(1))
+    moments = TieMoments(np.array([-4.0]), np.ones(1), np.zeros(1))
     for _ in range(2):
         _tilt(
             moments,
@@ -137,9 +137,9 @@ def test_an_exposure_is_tried_until_the_user_acts_the_item_closes_or_now():
         """),
         as_of="2024-01-07",
     ).history()
-    evidence = gather_evidence(history)
-    assert evidence.tries[0] @ delays.WIDTHS == pytest.approx(3 + 2 + 6)
-    assert evidence.days.tolist() == [3]
+    tie_counts = tie_counts_of(history)
+    assert tie_counts.tries[0] @ delays.WIDTHS == pytest.approx(3 + 2 + 6)
+    assert tie_counts.days.tolist() == [3]
 
 
 def test_tie_probabilities_are_unbiased_and_their_intervals_hold(city, forecaster):
@@ -159,13 +159,13 @@ def test_tie_probabilities_are_unbiased_and_their_intervals_hold(city, forecaste
 
 def test_shared_taste_is_not_taken_for_influence():
     snapshot = town_snapshot(simulate_town(users=600, influence=0, seed=5))
-    edges = Attribution.learned(Circles.of(snapshot), 0).findings().edges()
+    edges = Attribution.learned(Neighborhoods.of(snapshot), 0).estimates().edges()
     assert edges["probability"].mean() < 0.003
 
 
 @pytest.mark.parametrize("influence", [0, 1])
 def test_the_shuffle_test_tells_influence_from_none(influence):
-    result = shuffle_test(town_snapshot(simulate_town(users=240, influence=influence, seed=6)))
+    result = run_shuffle_test(town_snapshot(simulate_town(users=240, influence=influence, seed=6)))
     assert result.sign_of_influence == bool(influence)
     assert ("no clear sign" in result.verdict) != bool(influence)
 

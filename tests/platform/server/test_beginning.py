@@ -4,7 +4,7 @@ import pytest
 
 from swaygraph.errors import InputError
 from swaygraph_jobs import Swaygraph
-from swaygraph_jobs.evaluation.snapshots import subject
+from swaygraph_jobs.evaluation.snapshots import open_snapshot
 from tests.helpers import table
 
 FRIENDS = table("user,friend\nann,bob\nbob,cy")
@@ -45,7 +45,7 @@ def test_an_outside_graph_gets_no_second_home_in_a_subfolder(graph, tmp_path):
 
 def test_a_server_that_stood_in_for_louvain_holds_no_graph_until_a_load(own_server):
     tables = {"friends": FRIENDS, "actions": table("user,item,time\nann,gig,2024-01-01")}
-    assert len(subject(own_server, tables).communities()) == 3
+    assert len(open_snapshot(own_server, tables).communities()) == 3
     with pytest.raises(InputError, match="no database"):
         own_server.privacy_erase(["ann"])
     assert own_server.load(friends=FRIENDS, replace=True).at[0, "new"] == 2

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from swaygraph.models.registry import MODELS, Recipe
-from swaygraph.serving.audience import Prospects
+from swaygraph.serving.audience import AudienceScorer
 from swaygraph.simulation import simulate_town
 from swaygraph.times import DAY
 from tests.helpers import town_snapshot
@@ -42,26 +42,26 @@ def everyone(village):
 
 def test_every_model_scores_and_explains_what_came_after_its_fit(forecaster, everyone, monkeypatch):
     monkeypatch.setattr("swaygraph.history.exposures.BLOCK", 100)
-    prospects = Prospects(forecaster, "gig", everyone, HORIZON)
-    assert prospects.users.equals(everyone[3:])
-    ranked = prospects.ranked(prospects.users)
+    scorer = AudienceScorer(forecaster, "gig", everyone, HORIZON)
+    assert scorer.users.equals(everyone[3:])
+    ranked = scorer.ranked(scorer.users)
     expected = forecaster.predict(pd.DataFrame({"user": ranked.index, "item": "gig"}), HORIZON)
     np.testing.assert_allclose(ranked["probability"], expected, rtol=1e-4)
     assert ranked["probability"].is_monotonic_decreasing
 
-    reasons = prospects.reasons(ranked.index)
+    reasons = scorer.reasons(ranked.index)
     assert set(reasons.filter(like="friend").loc["newcomer"]) == set(everyone[:3])
     assert reasons.filter(like="friend").count(axis=1).equals(ranked["friends"])
-    one_by_one = pd.concat(prospects.reasons(ranked.index[[row]]) for row in range(0, 39, 6))
+    one_by_one = pd.concat(scorer.reasons(ranked.index[[row]]) for row in range(0, 39, 6))
     numbers = reasons.select_dtypes(float).columns
     np.testing.assert_allclose(one_by_one[numbers], reasons[numbers][::6], rtol=1e-3, atol=1e-7)
 
 
 @pytest.mark.parametrize("item", ["later", "never described"])
 def test_every_model_scores_an_item_that_nobody_has_done(forecaster, everyone, item):
-    prospects = Prospects(forecaster, item, everyone, HORIZON)
-    rows = prospects.ranked(prospects.users).join(prospects.reasons(prospects.users))
+    scorer = AudienceScorer(forecaster, item, everyone, HORIZON)
+    rows = scorer.ranked(scorer.users).join(scorer.reasons(scorer.users))
     assert len(rows) == len(everyone)
     assert rows["probability"].between(0, 1, inclusive="right").all()
     np.testing.assert_allclose(rows["own_habits"], rows["probability"], rtol=1e-4)
-    assert prospects.reasons(everyone[:0]).empty
+    assert scorer.reasons(everyone[:0]).empty

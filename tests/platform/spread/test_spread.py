@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from swaygraph.spread import selection
-from swaygraph.spread.coverage import Pool, Sampler
+from swaygraph.spread.coverage import ReachableSets, Sampler
 from swaygraph.spread.network import Network
 from swaygraph.spread.reach import reach
 from swaygraph.spread.selection import TARGET, choose_seeds
@@ -114,10 +114,12 @@ def test_the_seed_alone_decides_the_result():
 
 
 def test_at_its_limit_sampling_stops_and_promises_less(monkeypatch):
-    network, held, cover = sparse(), [], Pool.cover
+    network, held, cover = sparse(), [], ReachableSets.cover
     unhurried = choose_seeds(network, 20).guarantee
     monkeypatch.setattr(selection, "MOST_HELD", 5_000)
-    monkeypatch.setattr(Pool, "cover", lambda pool, *a: held.append(pool.held) or cover(pool, *a))
+    monkeypatch.setattr(
+        ReachableSets, "cover", lambda pool, *a: held.append(pool.held) or cover(pool, *a)
+    )
     assert choose_seeds(network, 20).guarantee < TARGET < unhurried
     assert max(held) < 6_000
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import swaygraph_cypher
-from swaygraph.store.schema import Template, escape
+from swaygraph.store.schema import QueryTemplate, escape
 from tests.helpers import execute, table
 
 ROOT = Path(swaygraph_cypher.__file__).parent
@@ -26,7 +26,7 @@ def test_every_variable_with_a_mapped_property_has_its_label():
 def test_no_query_by_node_number_scans_even_when_planned_on_a_tiny_graph(graph, folder):
     graph.load(friends=table("user,friend\nann,bob"))
     texts = [
-        graph.connection.schema.query(Template(f"{folder}/{n}", "User"))
+        graph.connection.schema.query(QueryTemplate(f"{folder}/{n}", "User"))
         for n in swaygraph_cypher.names(folder)
     ]
     seeking = [text for text in texts if re.search(r"WHERE id\(", text)]

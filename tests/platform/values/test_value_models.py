@@ -10,20 +10,20 @@ from hypothesis.extra.numpy import arrays
 from swaygraph.errors import InputError
 from swaygraph.utils.arrays import take
 from swaygraph.values import panel as panels
-from swaygraph.values.evaluation import backtest, compare
-from swaygraph.values.forecast import MODELS, forecast
+from swaygraph.values.evaluation import backtest, compare_errors
+from swaygraph.values.forecast import MODELS, next_period
 from swaygraph.values.models import regressors
 from swaygraph.values.models.confidence import THRESHOLDS, contact_pulls, pulls
 from swaygraph.values.models.paper import best_thresholds
 from swaygraph.values.options import DEFAULT_MODEL as OURS
-from swaygraph.values.options import Options
+from swaygraph.values.options import ValuesOptions
 from swaygraph.values.simulation import simulate_egos
 
-QUICK = Options(particles=3, generations=2, cv_folds=2, sample=100)
+QUICK = ValuesOptions(particles=3, generations=2, cv_folds=2, sample=100)
 
 
 def errors(panel):
-    return compare(backtest(panel, [OURS], 1, QUICK)[0])
+    return compare_errors(backtest(panel, [OURS], 1, QUICK)[0])
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +47,7 @@ def test_pulls_follow_the_definition(gaps, crowding):
 
 
 def test_thresholds_and_mu_are_recovered(egos):
-    made = forecast(egos.panel(), OURS, QUICK)
+    made = next_period(egos.panel(), OURS, QUICK)
     found = made.table().groupby("user")["threshold"].mean()
     assert found.corr(egos.thresholds) > 0.95
     assert (found - egos.thresholds).abs().mean() < 0.03
@@ -73,7 +73,7 @@ def test_the_gain_is_large_and_vanishes_with_shuffled_contacts(in_turn):
 
 
 def test_noise_alone_names_no_friend():
-    made = forecast(simulate_egos(400, 6, noise=0.1, mu=0).panel(), OURS, QUICK)
+    made = next_period(simulate_egos(400, 6, noise=0.1, mu=0).panel(), OURS, QUICK)
     assert made.pulls.empty
     assert made.threshold.isna().all()
 
@@ -96,15 +96,15 @@ def test_no_model_sees_the_period_it_predicts():
 def test_a_dimensions_unit_does_not_matter(egos):
     panel = egos.panel()
     other = replace(panel, scores=panel.scores.assign(hedonism=lambda s: 7 - 1000 * s["hedonism"]))
-    expected, found = (forecast(p, OURS, QUICK).values for p in (panel, other))
+    expected, found = (next_period(p, OURS, QUICK).values for p in (panel, other))
     pd.testing.assert_frame_equal(found.assign(hedonism=(7 - found["hedonism"]) / 1000), expected)
 
 
 def test_blocks_change_nothing(egos, monkeypatch):
-    expected = forecast(egos.panel(), OURS, QUICK).table()
+    expected = next_period(egos.panel(), OURS, QUICK).table()
     monkeypatch.setattr(panels, "cut", lambda costs, _, cut=panels.cut: cut(costs, 700))
     monkeypatch.setattr(panels.Panel, "sample", lambda self, _: self.steps(np.arange(400)))
-    pd.testing.assert_frame_equal(forecast(egos.panel(), OURS, QUICK).table(), expected)
+    pd.testing.assert_frame_equal(next_period(egos.panel(), OURS, QUICK).table(), expected)
 
 
 @pytest.mark.filterwarnings("error")
@@ -115,7 +115,7 @@ def test_ragged_bounded_and_constant_scores(users):
     scores = scores.mask(np.random.default_rng(1).random(scores.shape) < 0.3).dropna(how="all")
     ragged = replace(panel, scores=scores)
     for given_panel in (ragged, replace(ragged, contacts=panel.contacts[:0])):
-        made = forecast(given_panel, OURS, QUICK)
+        made = next_period(given_panel, OURS, QUICK)
         pd.testing.assert_frame_equal(made.values.isna(), scores.xs(3, level="period").isna())
         assert made.values["constant"].dropna().tolist() == pytest.approx(
             made.latest["constant"].dropna().tolist()
@@ -130,7 +130,7 @@ def test_too_little_data_is_explained(caplog):
     with pytest.raises(InputError, match="three periods"):
         backtest(panel.before(2), [OURS], 1, QUICK)
     with pytest.raises(InputError, match="two periods running"):
-        forecast(panel.before(1), OURS, QUICK)
+        next_period(panel.before(1), OURS, QUICK)
 
 
 def test_the_swarm_has_the_papers_size_and_finds_a_minimum():
@@ -140,7 +140,7 @@ def test_the_swarm_has_the_papers_size_and_finds_a_minimum():
         tried.append(at)
         return float(((at - 0.3) ** 2).sum())
 
-    best, least = regressors.swarm(bowl, 2, Options())
+    best, least = regressors.swarm(bowl, 2, ValuesOptions())
     assert len(tried) == 10 * 15
     assert best == pytest.approx([0.3, 0.3], abs=0.02)
     assert least == bowl(best)
@@ -151,8 +151,10 @@ def test_the_swarm_has_the_papers_size_and_finds_a_minimum():
 )
 def test_tuning_picks_a_kernel_that_fits_with_its_own_settings(labels, kernels):
     x = np.random.default_rng(0).uniform(-2, 2, 60)
-    options = Options(cv_folds=3, generations=6)
-    settings, error = regressors.tune("svr", x[:, None], labels(x), np.arange(60), options)
+    options = ValuesOptions(cv_folds=3, generations=6)
+    settings, error = regressors.tune_regressor(
+        "svr", x[:, None], labels(x), np.arange(60), options
+    )
     assert settings["kernel"] in kernels
     assert error < 0.05 * labels(x).var()
     own = {"rbf": {"gamma"}, "poly": {"degree", "coef0"}}[settings["kernel"]]

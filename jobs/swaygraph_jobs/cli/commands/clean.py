@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Home, app, open_workspace
+from swaygraph_jobs.cli.app import HomeOption, app, open_workspace
 
 
 @app.command()
@@ -11,7 +11,7 @@ def clean(
         bool,
         typer.Option("--forget-opt-outs", help="Also forget who is excluded, opted out or erased."),
     ] = False,
-    home: Home = None,
+    home: HomeOption = None,
 ) -> None:
     """Remove all that the jobs wrote. Your data stays."""
     from swaygraph_jobs.admin.clean import clean

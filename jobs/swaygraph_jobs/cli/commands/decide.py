@@ -5,7 +5,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from swaygraph.errors import InputError
-from swaygraph_jobs.cli.app import Device, Form, Format, Home, Horizon, Seed, app, open_workspace
+from swaygraph_jobs.cli.app import (
+    Device,
+    Format,
+    FormatOption,
+    HomeOption,
+    HorizonOption,
+    Seed,
+    app,
+    open_workspace,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,15 +33,15 @@ def audience(
     top: Annotated[int | None, typer.Option(min=1, help="Keep only the likeliest.")] = None,
     only: Only = None,
     exclude: Exclude = None,
-    horizon: Horizon = None,
+    horizon: HorizonOption = None,
     campaign: Annotated[
         str | None, typer.Option(help="Hold out a random share, and save both arms by this name.")
     ] = None,
     holdout: Annotated[float | None, typer.Option(help="That share [default: 0.1].")] = None,
     seed: Seed = 0,
-    form: Form = Format.table,
+    form: FormatOption = Format.table,
     device: Device = None,
-    home: Home = None,
+    home: HomeOption = None,
 ) -> None:
     """Rank everyone who may be invited to an item, with the friends behind each score."""
     from swaygraph_jobs.output.exporting import require_output
@@ -74,11 +83,11 @@ def seeds(
         Path | None, typer.Option(help="Choose nobody: give the spread of the users in this file.")
     ] = None,
     out: ListFile = None,
-    horizon: Horizon = None,
+    horizon: HorizonOption = None,
     seed: Seed = 0,
-    form: Form = Format.table,
+    form: FormatOption = Format.table,
     device: Device = None,
-    home: Home = None,
+    home: HomeOption = None,
 ) -> None:
     """Choose whom to invite so that the most people come."""
     from swaygraph.spread.selection import CONFIDENCE
@@ -124,8 +133,8 @@ def campaign(
     held_out: Annotated[
         Path | None, typer.Option(help="Only write the held-out users to this file.")
     ] = None,
-    form: Form = Format.table,
-    home: Home = None,
+    form: FormatOption = Format.table,
+    home: HomeOption = None,
 ) -> None:
     """Say whether a campaign's invitations brought more people."""
     from swaygraph_jobs.cli.printing import print_record, print_rows

@@ -8,8 +8,8 @@ from swaygraph_jobs.cli.app import (
     Assignments,
     Device,
     Folds,
-    Home,
-    Horizon,
+    HomeOption,
+    HorizonOption,
     Json,
     Preset,
     Seed,
@@ -18,7 +18,7 @@ from swaygraph_jobs.cli.app import (
     parse_assignments,
 )
 
-Protocol = Annotated[
+ProtocolOption = Annotated[
     str,
     typer.Option(
         help="forecast: what happens next, at the true base rate. paper: SIDL's own. "
@@ -29,14 +29,14 @@ Protocol = Annotated[
 
 @app.command()
 def evaluate(
-    protocol: Protocol = "forecast",
+    protocol: ProtocolOption = "forecast",
     models: Annotated[
         str | None, typer.Option(help="Like g-sidl,lt,lt:time=static. The baselines always run.")
     ] = None,
     settings: Assignments = None,
     preset: Preset = None,
     folds: Folds = None,
-    horizon: Horizon = None,
+    horizon: HorizonOption = None,
     seed: Seed = 0,
     out: Annotated[
         Path | None, typer.Option(help="Save each pair's fold and scores: .csv or .parquet.")
@@ -52,7 +52,7 @@ def evaluate(
     ] = False,
     as_json: Json = False,
     device: Device = None,
-    home: Home = None,
+    home: HomeOption = None,
 ) -> None:
     """Compare models on your data. Writes nothing to the graph."""
     if shuffle_test:
@@ -89,13 +89,13 @@ def tune(
     ],
     model: Annotated[str | None, typer.Option(help="The model to tune.")] = None,
     settings: Assignments = None,
-    protocol: Protocol = "forecast",
+    protocol: ProtocolOption = "forecast",
     preset: Preset = None,
-    horizon: Horizon = None,
+    horizon: HorizonOption = None,
     seed: Seed = 0,
     as_json: Json = False,
     device: Device = None,
-    home: Home = None,
+    home: HomeOption = None,
 ) -> None:
     """Search a grid of model settings on a validation fold, best first."""
     from swaygraph_jobs.cli.scores import print_scores

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Form, Format, Home, app, open_workspace
+from swaygraph_jobs.cli.app import Format, FormatOption, HomeOption, app, open_workspace
 
 exclude = typer.Typer(no_args_is_help=True, help="Leave users out of training and outputs.")
 app.add_typer(exclude, name="exclude")
@@ -14,7 +14,7 @@ Users = Annotated[list[str], typer.Argument(metavar="USER...")]
 def add(
     users: Users,
     reason: Annotated[str, typer.Option(help="A note for the list.")] = "by hand",
-    home: Home = None,
+    home: HomeOption = None,
 ) -> None:
     """Exclude users. Their data stays."""
     from swaygraph_jobs.cli.printing import print_rows
@@ -25,7 +25,7 @@ def add(
 
 
 @exclude.command()
-def remove(users: Users, home: Home = None) -> None:
+def remove(users: Users, home: HomeOption = None) -> None:
     """Take users back at the next refresh, and never flag them as bots."""
     from swaygraph_jobs.cli.printing import print_rows
     from swaygraph_jobs.privacy.exclude import include
@@ -35,7 +35,7 @@ def remove(users: Users, home: Home = None) -> None:
 
 
 @exclude.command("list")
-def list_(form: Form = Format.table, home: Home = None) -> None:
+def list_(form: FormatOption = Format.table, home: HomeOption = None) -> None:
     """Who is excluded, flagged as a bot, or allowed."""
     from swaygraph_jobs.cli.printing import print_rows
     from swaygraph_jobs.privacy.exclude import list_exclusions

@@ -1,16 +1,24 @@
 import typer
 
-from swaygraph_jobs.cli.app import Device, Form, Format, Home, Horizon, app, open_workspace
+from swaygraph_jobs.cli.app import (
+    Device,
+    Format,
+    FormatOption,
+    HomeOption,
+    HorizonOption,
+    app,
+    open_workspace,
+)
 
 
 @app.command()
 def explain(
     user: str,
     item: str,
-    horizon: Horizon = None,
-    form: Form = Format.table,
+    horizon: HorizonOption = None,
+    form: FormatOption = Format.table,
     device: Device = None,
-    home: Home = None,
+    home: HomeOption = None,
 ) -> None:
     """Say how much of a forecast comes from each friend, and from the user's own habits."""
     from swaygraph_jobs.cli.printing import print_rows

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from swaygraph_jobs.cli.app import Home, app, open_workspace, parse_assignments
+from swaygraph_jobs.cli.app import HomeOption, app, open_workspace, parse_assignments
 
 _COLUMNS = {
     "--friends": "user, friend [, since, until]",
@@ -99,7 +99,7 @@ def load(
     repeated_hour: Annotated[
         str | None, _flag("--repeated-hour", "first or second, when the clocks go back.")
     ] = None,
-    home: Home = None,
+    home: HomeOption = None,
 ) -> None:
     """Check files, then add their rows to the graph, remove them, or replace tables with them.
 

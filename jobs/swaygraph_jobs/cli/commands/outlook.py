@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Device, Form, Format, Home, app, open_workspace
+from swaygraph_jobs.cli.app import Device, Format, FormatOption, HomeOption, app, open_workspace
 
 outlook = typer.Typer(no_args_is_help=True, help="Who will do an item, and by when.")
 app.add_typer(outlook, name="outlook")
@@ -16,9 +16,9 @@ def curve(
     user: str,
     item: str,
     horizons: Horizons = None,
-    form: Form = Format.table,
+    form: FormatOption = Format.table,
     device: Device = None,
-    home: Home = None,
+    home: HomeOption = None,
 ) -> None:
     """The chance that a user has done an item by each time."""
     from swaygraph_jobs.cli.printing import print_rows
@@ -38,9 +38,9 @@ def turnout(
     ] = None,
     at_least: Annotated[int, typer.Option(help="Give the chance of this many or more.")] = 1,
     horizons: Horizons = None,
-    form: Form = Format.table,
+    form: FormatOption = Format.table,
     device: Device = None,
-    home: Home = None,
+    home: HomeOption = None,
 ) -> None:
     """An item's expected further adopters, among everyone or in a group."""
     from swaygraph_jobs.cli.printing import print_rows
@@ -55,9 +55,9 @@ def turnout(
 def who_is_next(
     item: str,
     limit: Annotated[int, typer.Option(min=1, help="Rows to return.")] = 10,
-    form: Form = Format.table,
+    form: FormatOption = Format.table,
     device: Device = None,
-    home: Home = None,
+    home: HomeOption = None,
 ) -> None:
     """Who is likely to do an item next."""
     from swaygraph_jobs.cli.printing import print_rows

@@ -3,16 +3,16 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Device, Home, Horizon, Out, app, open_workspace
+from swaygraph_jobs.cli.app import Device, HomeOption, HorizonOption, Out, app, open_workspace
 
 
 @app.command()
 def predict(
     pairs: Annotated[Path, typer.Option(help="A CSV file with the columns user and item.")],
     out: Out,
-    horizon: Horizon = None,
+    horizon: HorizonOption = None,
     device: Device = None,
-    home: Home = None,
+    home: HomeOption = None,
 ) -> None:
     """Give the chance that each user does each item."""
     from swaygraph_jobs.output.exporting import require_output, write_table

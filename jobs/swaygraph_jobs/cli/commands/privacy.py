@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Device, Form, Format, Home, app, open_workspace
+from swaygraph_jobs.cli.app import Device, Format, FormatOption, HomeOption, app, open_workspace
 
 if TYPE_CHECKING:
     from swaygraph.workspace.workspace import Workspace
@@ -20,7 +20,7 @@ Categories = Annotated[list[str] | None, typer.Option(help="A category of items;
 def export(
     user: str,
     out: Annotated[Path | None, typer.Option(help="The JSON file to write.")] = None,
-    home: Home = None,
+    home: HomeOption = None,
 ) -> None:
     """All that is held about a user, as JSON, without what their friends did."""
     from swaygraph_jobs.cli.printing import as_json, as_records
@@ -43,8 +43,8 @@ def opt_out(
     users: Users = None,
     file: File = None,
     category: Categories = None,
-    form: Form = Format.table,
-    home: Home = None,
+    form: FormatOption = Format.table,
+    home: HomeOption = None,
 ) -> None:
     """Neither score these nor learn from them. With none named, list the opt-outs."""
     from swaygraph_jobs.cli.printing import print_rows
@@ -59,8 +59,8 @@ def opt_in(
     users: Users = None,
     file: File = None,
     category: Categories = None,
-    form: Form = Format.table,
-    home: Home = None,
+    form: FormatOption = Format.table,
+    home: HomeOption = None,
 ) -> None:
     """Undo opt-outs, from the next refresh on."""
     from swaygraph_jobs.cli.printing import print_rows
@@ -74,9 +74,9 @@ def opt_in(
 def erase(
     users: Users = None,
     file: File = None,
-    form: Form = Format.table,
+    form: FormatOption = Format.table,
     device: Device = None,
-    home: Home = None,
+    home: HomeOption = None,
 ) -> None:
     """Remove users for good, and refit once."""
     from swaygraph_jobs.cli.printing import print_rows
@@ -90,8 +90,8 @@ def erase(
 def audit(
     out: Annotated[Path | None, typer.Option(help="Write every user's row to this file.")] = None,
     top: Annotated[int, typer.Option(min=0, help="How many to print.")] = 20,
-    form: Form = Format.table,
-    home: Home = None,
+    form: FormatOption = Format.table,
+    home: HomeOption = None,
 ) -> None:
     """How predictable each person is from their friends alone, the most predictable first."""
     from swaygraph_jobs.cli.printing import print_rows

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from swaygraph_jobs.cli.app import (
-    Form,
     Format,
-    Home,
+    FormatOption,
+    HomeOption,
     app,
     chosen_home,
     open_workspace,
@@ -20,18 +20,18 @@ from swaygraph_jobs.cli.app import (
 def query(
     words: Annotated[list[str] | None, typer.Argument(metavar="NAME [KEY=VALUE]...")] = None,
     cypher: Annotated[str | None, typer.Option(help="Your own read-only Cypher.")] = None,
-    form: Form = Format.table,
-    home: Home = None,
+    form: FormatOption = Format.table,
+    home: HomeOption = None,
 ) -> None:
     """Ask a named query. With no name, list them."""
     # The Neo4j driver imports these if it can, to accept their values. Ours are only words, and
     # those imports would take longer than all else that this command does.
     with _hidden("numpy", "pandas", "pyarrow"):
         from swaygraph.store.read.queries import ask, ask_cypher, listing
-        from swaygraph.workspace import home as homes
+        from swaygraph.workspace.home import Home
     from swaygraph_jobs.cli.printing import print_cells
 
-    graph = homes.Home(chosen_home(home))
+    graph = Home(chosen_home(home))
     if graph.settings.restore_mark.exists():  # it takes a workspace to finish that
         graph = open_workspace(home)
     with graph:

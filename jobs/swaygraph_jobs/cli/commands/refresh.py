@@ -5,8 +5,8 @@ import typer
 from swaygraph_jobs.cli.app import (
     Assignments,
     Device,
-    Home,
-    Horizon,
+    HomeOption,
+    HorizonOption,
     Logs,
     Preset,
     Seed,
@@ -26,7 +26,7 @@ def refresh(
         str | None,
         typer.Option(help="See nothing from this time on; may be `now` [default: all actions]."),
     ] = None,
-    horizon: Horizon = None,
+    horizon: HorizonOption = None,
     seed: Seed = 0,
     force: Annotated[bool, typer.Option("--force", help="Publish past the quality gate.")] = False,
     ray: Annotated[
@@ -34,7 +34,7 @@ def refresh(
     ] = None,
     log_format: Logs = None,
     device: Device = None,
-    home: Home = None,
+    home: HomeOption = None,
 ) -> None:
     """Find communities, train a model and publish its answers. Exits 3 if the gate refuses."""
     choose_logs(log_format)

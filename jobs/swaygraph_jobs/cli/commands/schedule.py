@@ -3,7 +3,15 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Device, Home, Horizon, Logs, app, choose_logs, open_workspace
+from swaygraph_jobs.cli.app import (
+    Device,
+    HomeOption,
+    HorizonOption,
+    Logs,
+    app,
+    choose_logs,
+    open_workspace,
+)
 from swaygraph_jobs.cli.logs import LogFormat
 
 
@@ -17,11 +25,11 @@ def schedule(
         Path | None, typer.Option(help="The watched folder [default: inbox, in the home].")
     ] = None,
     model: Annotated[str | None, typer.Option(help="The model to train.")] = None,
-    horizon: Horizon = None,
+    horizon: HorizonOption = None,
     once: Annotated[bool, typer.Option("--once", help="Run one night now, and exit.")] = False,
     log_format: Logs = None,
     device: Device = None,
-    home: Home = None,
+    home: HomeOption = None,
 ) -> None:
     """Every night, load the watched folder's new files and refresh."""
     choose_logs(log_format, LogFormat.json)

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Home, Json, app, open_workspace
+from swaygraph_jobs.cli.app import HomeOption, Json, app, open_workspace
 
 _COLUMNS = ["run", "status", "model", "started_at", "as_of", "auc", "average_precision", "adopters"]
 
@@ -11,7 +11,7 @@ _COLUMNS = ["run", "status", "model", "started_at", "as_of", "auc", "average_pre
 def status(
     max_age: Annotated[str, typer.Option(help="Answers older than this are stale.")] = "36h",
     as_json: Json = False,
-    home: Home = None,
+    home: HomeOption = None,
 ) -> None:
     """Show recent runs. Exits 1 if anything needs attention."""
     from swaygraph_jobs.cli.printing import print_json, print_rows
@@ -37,7 +37,7 @@ def status(
 
 
 @app.command()
-def doctor(as_json: Json = False, home: Home = None) -> None:
+def doctor(as_json: Json = False, home: HomeOption = None) -> None:
     """Check the server, GDS, privileges, memory and data. Exits 1 if a check fails."""
     from swaygraph_jobs.cli.printing import print_rows
     from swaygraph_jobs.nightly.doctor import doctor

@@ -7,7 +7,7 @@ from swaygraph_jobs.cli.app import (
     Assignments,
     Device,
     Folds,
-    Home,
+    HomeOption,
     Seed,
     app,
     open_workspace,
@@ -18,18 +18,18 @@ study = typer.Typer(no_args_is_help=True, help="Run one of the SIDL paper's side
 app.add_typer(study, name="study")
 
 Figure = Annotated[Path | None, typer.Option(help="The figure to draw: .png, .svg or .pdf.")]
-Model = Annotated[str, typer.Option(help="The model to study.")]
+ModelOption = Annotated[str, typer.Option(help="The model to study.")]
 
 
 @study.command()
 def visibility(
     out: Figure = None,
-    model: Model = "g-sidl",
+    model: ModelOption = "g-sidl",
     settings: Assignments = None,
     folds: Folds = None,
     seed: Seed = 0,
     device: Device = None,
-    home: Home = None,
+    home: HomeOption = None,
 ) -> None:
     """Accuracy against the share of friends' activity that is visible."""
     from swaygraph_jobs.cli.printing import print_rows
@@ -41,7 +41,7 @@ def visibility(
 
 
 @study.command()
-def activity(out: Figure = None, home: Home = None) -> None:
+def activity(out: Figure = None, home: HomeOption = None) -> None:
     """Activity within communities and between them."""
     from swaygraph_jobs.cli.printing import print_rows
     from swaygraph_jobs.evaluation.study import study_activity
@@ -53,12 +53,12 @@ def activity(out: Figure = None, home: Home = None) -> None:
 @study.command()
 def size(
     out: Figure = None,
-    model: Model = "ifc-sidl",
+    model: ModelOption = "ifc-sidl",
     settings: Assignments = None,
     folds: Folds = None,
     seed: Seed = 0,
     device: Device = None,
-    home: Home = None,
+    home: HomeOption = None,
 ) -> None:
     """Accuracy against community size."""
     from swaygraph_jobs.cli.printing import print_rows

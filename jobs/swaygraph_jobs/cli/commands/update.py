@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Device, Home, app, open_workspace
+from swaygraph_jobs.cli.app import Device, HomeOption, app, open_workspace
 
 
 @app.command()
@@ -11,7 +11,7 @@ def update(
         list[str] | None, typer.Argument(help="User ids [default: all who have joined since].")
     ] = None,
     device: Device = None,
-    home: Home = None,
+    home: HomeOption = None,
 ) -> None:
     """Take in new users, retraining only the SIDL networks around them."""
     from swaygraph_jobs.cli.printing import print_record

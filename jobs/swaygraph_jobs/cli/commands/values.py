@@ -3,7 +3,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Form, Format, Home, Json, app, open_workspace, parse_assignments
+from swaygraph_jobs.cli.app import (
+    Format,
+    FormatOption,
+    HomeOption,
+    Json,
+    app,
+    open_workspace,
+    parse_assignments,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -11,7 +19,7 @@ if TYPE_CHECKING:
 values = typer.Typer(no_args_is_help=True, help="How friends move a person's values.")
 app.add_typer(values, name="values")
 
-Settings = Annotated[
+SettingsOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="A setting, like period=3m or contacts=10."),
 ]
@@ -22,10 +30,10 @@ Out = Annotated[Path | None, typer.Option(help="The file to write: .csv, .csv.gz
 @values.command()
 def scores(
     out: Out = None,
-    settings: Settings = None,
+    settings: SettingsOption = None,
     as_of: AsOf = None,
-    form: Form = Format.table,
-    home: Home = None,
+    form: FormatOption = Format.table,
+    home: HomeOption = None,
 ) -> None:
     """Each user's scores by period: the loaded ones, or else from posts."""
     from swaygraph_jobs.output.exporting import require_output
@@ -39,10 +47,10 @@ def scores(
 @values.command()
 def contacts(
     out: Out = None,
-    settings: Settings = None,
+    settings: SettingsOption = None,
     as_of: AsOf = None,
-    form: Form = Format.table,
-    home: Home = None,
+    form: FormatOption = Format.table,
+    home: HomeOption = None,
 ) -> None:
     """Each scored user's closest contacts by period."""
     from swaygraph_jobs.output.exporting import require_output
@@ -59,18 +67,20 @@ def evaluate(
         str | None, typer.Option(help="Like bounded-confidence,svr [default: all].")
     ] = None,
     folds: Annotated[int, typer.Option(min=1, help="How many of the last periods to test.")] = 1,
-    settings: Settings = None,
+    settings: SettingsOption = None,
     as_of: AsOf = None,
     json: Json = False,
-    home: Home = None,
+    home: HomeOption = None,
 ) -> None:
     """The paper's table, and each model's true forecast error beside two baselines."""
     from swaygraph_jobs.cli.printing import print_json
-    from swaygraph_jobs.values import evaluate
+    from swaygraph_jobs.values import evaluate_values
 
     names = [name.strip() for name in models.split(",")] if models else None
     with open_workspace(home) as workspace:
-        table = evaluate(workspace, names, parse_assignments(settings), folds=folds, as_of=as_of)
+        table = evaluate_values(
+            workspace, names, parse_assignments(settings), folds=folds, as_of=as_of
+        )
     if json:
         print_json({row.pop("model"): row.dropna().to_dict() for _, row in table.iterrows()})
     else:
@@ -83,18 +93,18 @@ def forecast(
     model: Annotated[
         str, typer.Option(help="Or one of the paper's regressors, like svr.")
     ] = "bounded-confidence",
-    settings: Settings = None,
+    settings: SettingsOption = None,
     as_of: AsOf = None,
-    home: Home = None,
+    home: HomeOption = None,
 ) -> None:
     """Write each user's next profile onto the graph, with the friends who pull it."""
     from swaygraph_jobs.cli.printing import print_rows
     from swaygraph_jobs.output.exporting import require_output, write_table
-    from swaygraph_jobs.values import forecast
+    from swaygraph_jobs.values import forecast_values
 
     require_output(out)
     with open_workspace(home) as workspace:
-        rows = forecast(workspace, model, parse_assignments(settings), as_of=as_of)
+        rows = forecast_values(workspace, model, parse_assignments(settings), as_of=as_of)
     if out:
         write_table(rows, out)
     means = {name: (name, "mean") for name in ("latest", "forecast", "pull")}
@@ -107,7 +117,7 @@ def forecast(
 def plot(
     users: Annotated[list[str] | None, typer.Argument(metavar="[USER]...")] = None,
     out: Annotated[Path, typer.Option(help="A .png, .svg or .pdf.")] = Path("swaygraph-values.png"),
-    home: Home = None,
+    home: HomeOption = None,
 ) -> None:
     """Draw users' trajectories, or with no user the largest communities'."""
     from swaygraph_jobs.values import plot

@@ -12,7 +12,7 @@ from swaygraph.models.registry import Recipe
 from swaygraph.utils.arrays import Floats
 
 
-class Answers(NamedTuple):
+class FoldScores(NamedTuple):
     score: Floats
     fit_seconds: float
 
@@ -22,11 +22,11 @@ class Fold(ABC):
     """The pairs to be scored: user, item, active_friends, label and weight, at least."""
 
     @abstractmethod
-    def answer(self, recipe: Recipe) -> Answers:
+    def answer(self, recipe: Recipe) -> FoldScores:
         """Fit the model, blind to the labels of `rows`, and score them."""
 
 
-class Protocol(ABC):
+class EvaluationProtocol(ABC):
     headline: ClassVar[str]
     """The figure by which settings are chosen. Higher is better."""
 

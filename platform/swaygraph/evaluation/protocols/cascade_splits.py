@@ -8,7 +8,7 @@ import numpy as np
 
 from swaygraph.errors import InputError
 from swaygraph.evaluation.backtest import require_dated_actions
-from swaygraph.evaluation.protocols.base import Protocol
+from swaygraph.evaluation.protocols.base import EvaluationProtocol
 from swaygraph.excerpts import Excerpt
 from swaygraph.history.history import Actions, pair_codes
 from swaygraph.history.records import Log, Records
@@ -30,7 +30,7 @@ class _Replay(Excerpt):
         return type(self)(past, self.communities)
 
 
-class CascadeProtocol(Protocol):
+class CascadeProtocol(EvaluationProtocol):
     """Of the cascades that a protocol lists, the first 80% train, 10% validate and 10% test."""
 
     # Within one cascade everyone faces the same item, so it is the users' popularity that counts.

@@ -11,7 +11,7 @@ from swaygraph.evaluation import bootstrap
 from swaygraph.evaluation.backtest import Backtest, carried_forward, require_dated_actions
 from swaygraph.evaluation.level import hold_to_recent_rate
 from swaygraph.evaluation.metrics import forecast_metrics
-from swaygraph.evaluation.protocols.base import Answers, Fold, Protocol, named_pairs
+from swaygraph.evaluation.protocols.base import EvaluationProtocol, Fold, FoldScores, named_pairs
 from swaygraph.history.sampling import sample_outcomes
 from swaygraph.models.registry import Recipe
 from swaygraph.snapshot import Snapshot
@@ -20,14 +20,14 @@ from swaygraph.utils.arrays import Floats
 
 CUTOFFS = (0.7, 0.8, 0.9)  # the share of the dated first actions that each comes after
 GROUPS = ("unexposed_", "new_item_")
-_RANKING: dict[str, bootstrap.Figure] = {
+_RANKING: dict[str, bootstrap.Statistic] = {
     "auc": bootstrap.auc,
     "average_precision": bootstrap.average_precision,
     "lift@1%": bootstrap.lift,
 }
 
 
-class ForecastProtocol(Protocol):
+class ForecastProtocol(EvaluationProtocol):
     headline = "auc"
 
     def __init__(self, snapshot: Snapshot, horizon: int, seed: int = 0) -> None:
@@ -91,11 +91,11 @@ class ForecastFold(Fold):
             weight=outcomes.weight,
         )
 
-    def answer(self, recipe: Recipe) -> Answers:
+    def answer(self, recipe: Recipe) -> FoldScores:
         trial = self._backtest.run(recipe)
         started = time.perf_counter()
         model = carried_forward(trial.model, recipe, self.past, self.horizon)
         seconds = trial.fit_seconds if model is trial.model else time.perf_counter() - started
         forecaster = model.forecaster(self.past)
         hold_to_recent_rate(forecaster, self.horizon)
-        return Answers(forecaster.probability(self.outcomes.pairs, self.horizon), seconds)
+        return FoldScores(forecaster.probability(self.outcomes.pairs, self.horizon), seconds)

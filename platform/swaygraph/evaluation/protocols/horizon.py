@@ -7,7 +7,7 @@ import pandas as pd
 
 from swaygraph.errors import InputError
 from swaygraph.evaluation import bootstrap
-from swaygraph.evaluation.protocols.base import Answers, Fold
+from swaygraph.evaluation.protocols.base import Fold, FoldScores
 from swaygraph.evaluation.protocols.cascade_splits import CascadeProtocol
 from swaygraph.history import exposures
 from swaygraph.models.registry import Recipe
@@ -19,7 +19,7 @@ HORIZONS = {"fixed": "", "variable": "variable_", "actual": "actual_"}  # with t
 _VARIABLE_QUANTILES = [0.1, 0.3, 0.5, 0.7, 0.9]
 _ACTUAL_PER_CASCADE = 5
 _MOST_JOINERS, _MOST_CASCADES = 50, 2000
-_YARDSTICK = 100
+_REFERENCES = 100
 
 
 class HorizonProtocol(CascadeProtocol):
@@ -104,7 +104,7 @@ class HorizonFold(Fold):
             }
         )
 
-    def answer(self, recipe: Recipe) -> Answers:
+    def answer(self, recipe: Recipe) -> FoldScores:
         model, seconds = self._protocol.fit(recipe, self._training)
         asked, forecaster = self._asked, model.forecaster(self._asked_of)
         pairs = exposures.of_pairs(
@@ -112,18 +112,18 @@ class HorizonFold(Fold):
         )
         length, judged = asked["length"].to_numpy(), asked["label"].notna().to_numpy()
         if self._protocol.paper_sampling:
-            return Answers(forecaster.probability(pairs, length)[judged], seconds)
+            return FoldScores(forecaster.probability(pairs, length)[judged], seconds)
         score, place = forecaster.score(pairs, length), np.empty(len(asked))
         for rows in groups(asked["question"].to_numpy()):
-            yardstick = np.sort(score[rows[~judged[rows]]])
-            below = yardstick.searchsorted(score[rows]) + yardstick.searchsorted(
+            references = np.sort(score[rows[~judged[rows]]])
+            below = references.searchsorted(score[rows]) + references.searchsorted(
                 score[rows], "right"
             )
-            place[rows] = below / (2 * len(yardstick))
-        return Answers(place[judged], seconds)
+            place[rows] = below / (2 * len(references))
+        return FoldScores(place[judged], seconds)
 
     def _questions(self, events: Ints, waits: Ints, shared: Ints) -> Iterator[pd.DataFrame]:
-        """For one cascade: joiners, as many bystanders, and the unlabelled yardstick."""
+        """For one cascade: joiners, as many bystanders, and the unlabelled references."""
         timeline, rng = self._protocol.timeline, self._rng
         item, variable, longest = timeline.item[events[0]], shared[:-1], shared[-1]
         bystanders = np.setdiff1d(
@@ -165,5 +165,5 @@ class HorizonFold(Fold):
         for kind, length, joined in horizons:
             if len(joined):
                 joiners = timeline.user[rng.permutation(joined)[:_MOST_JOINERS]]
-                users = [joiners, *(rng.choice(bystanders, n) for n in (len(joiners), _YARDSTICK))]
+                users = [joiners, *(rng.choice(bystanders, n) for n in (len(joiners), _REFERENCES))]
                 yield ask(kind, users, [True, False, None], [length] * 3)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from swaygraph.errors import InputError
 from swaygraph.evaluation import bootstrap
-from swaygraph.evaluation.protocols.base import Answers, Fold
+from swaygraph.evaluation.protocols.base import Fold, FoldScores
 from swaygraph.evaluation.protocols.cascade_splits import CascadeProtocol
 from swaygraph.history import exposures
 from swaygraph.models.base import Forecaster
@@ -69,7 +69,7 @@ class NextFold(Fold):
             }
         )
 
-    def answer(self, recipe: Recipe) -> Answers:
+    def answer(self, recipe: Recipe) -> FoldScores:
         model, seconds = self._protocol.fit(recipe, self._training)
         forecaster, timeline = model.forecaster(self._asked_of), self._timeline
         ranks = []
@@ -84,7 +84,7 @@ class NextFold(Fold):
                 ranks.append(
                     (~(scores < theirs[:, None]) & (joined_at > after[:, None])).sum(axis=1)
                 )
-        return Answers(np.concatenate(ranks).astype(float), seconds)
+        return FoldScores(np.concatenate(ranks).astype(float), seconds)
 
     def _scores(self, forecaster: Forecaster, after: Ints, joined_at: Ints) -> Floats:
         """[events of one cascade, all users]."""

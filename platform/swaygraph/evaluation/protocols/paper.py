@@ -9,7 +9,7 @@ import pandas as pd
 
 from swaygraph.errors import InputError
 from swaygraph.evaluation import bootstrap
-from swaygraph.evaluation.protocols.base import Answers, Fold, Protocol, named_pairs
+from swaygraph.evaluation.protocols.base import EvaluationProtocol, Fold, FoldScores, named_pairs
 from swaygraph.excerpts import Excerpt
 from swaygraph.history.exposures import Pairs
 from swaygraph.history.history import Actions, History, pair_codes
@@ -25,7 +25,7 @@ FEWEST_ACTIONS = 10
 _FOLD_DRAW, _VISIBILITY_DRAW = 1, 2
 
 
-class PaperProtocol(Protocol):
+class PaperProtocol(EvaluationProtocol):
     """`visible` is the chance that a friend's action is shown among a pair's inputs."""
 
     headline = "accuracy"
@@ -89,9 +89,9 @@ class PaperFold(Fold):
     the training examples too.
     """
 
-    def __init__(self, protocol: PaperProtocol, asked: Bools, taught: Bools) -> None:
+    def __init__(self, protocol: PaperProtocol, asked: Bools, in_training: Bools) -> None:
         history, examples = protocol.history, protocol.examples
-        held_out = np.sort(pair_codes(examples.user, examples.item)[~taught])
+        held_out = np.sort(pair_codes(examples.user, examples.item)[~in_training])
 
         def public(rows: Actions) -> Bools:
             return find(held_out, pair_codes(rows.user, rows.item)) < 0
@@ -103,17 +103,17 @@ class PaperFold(Fold):
             declines=take(history.declines, public(history.declines)),
         )
         self.known = Excerpt(censored, protocol.snapshot.communities)
-        train = examples.take(taught)
+        train = examples.take(in_training)
         inputs = Actions(history.ties.source[train.tie], train.item[train.pair], train.time)
         shown = train.keep_exposures(public(inputs))
         # An example that this leaves with no active friend is of a kind that is never asked.
         kept = (shown.count > 0) | (train.count == 0)
         self.train: Pairs = shown.take(kept)
-        self.train_label = protocol.label[taught][kept]
+        self.train_label = protocol.label[in_training][kept]
         self.test = examples.take(asked)
         self.rows = named_pairs(history, self.test).assign(label=protocol.label[asked], weight=1.0)
 
-    def answer(self, recipe: Recipe) -> Answers:
+    def answer(self, recipe: Recipe) -> FoldScores:
         model = recipe.build()
         assert isinstance(model, Classifier)
         model.prepare(self.known)
@@ -121,4 +121,4 @@ class PaperFold(Fold):
         model.fit_examples(self.known, self.train, self.train_label)
         threshold = model.threshold(self.known, self.train, self.train_label)
         seconds = time.perf_counter() - started
-        return Answers(model.classify(self.known, self.test) - threshold, seconds)
+        return FoldScores(model.classify(self.known, self.test) - threshold, seconds)

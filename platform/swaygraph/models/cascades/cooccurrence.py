@@ -23,7 +23,7 @@ _NEAR, _WIDE = (np.exp(-np.arange(_REACH + 1) / s).astype(np.float32) for s in (
 WIDTH = 3 + _CHANNELS + 3
 
 
-class Remembered(NamedTuple):
+class PastCascades(NamedTuple):
     """The cascades that a model was fitted on. Users are numbered as in its `user_key`."""
 
     item_key: Array
@@ -33,7 +33,7 @@ class Remembered(NamedTuple):
     time: Ints
 
     @classmethod
-    def of(cls, timeline: Timeline, user_key: Array) -> "Remembered":
+    def of(cls, timeline: Timeline, user_key: Array) -> "PastCascades":
         history = timeline.history
         user = find(user_key, history.user_keys)[timeline.user].astype(np.int32)
         return cls(history.item_keys, timeline.start, user, timeline.age, timeline.time)
@@ -78,8 +78,8 @@ class _Walk(NamedTuple):
     traits: Floats
 
 
-class Memory:
-    def __init__(self, remembered: Remembered, user_key: Array, timeline: Timeline) -> None:
+class Cooccurrence:
+    def __init__(self, past: PastCascades, user_key: Array, timeline: Timeline) -> None:
         self._timeline = timeline
         history = timeline.history
         # Those whom this history lacks share one last row.
@@ -87,22 +87,22 @@ class Memory:
         here = np.full(len(user_key), count - 1, np.int32)
         known_as = find(user_key, history.user_keys)
         here[known_as[known_as >= 0]] = np.flatnonzero(known_as >= 0)
-        user, size = here[remembered.user], np.diff(remembered.start)
+        user, size = here[past.user], np.diff(past.start)
         cascade = np.repeat(np.arange(len(size)), size)
-        position = np.arange(len(user)) - remembered.start[cascade]
-        traits = np.column_stack([np.ones(len(user)), np.log1p(position), log_time(remembered.age)])
+        position = np.arange(len(user)) - past.start[cascade]
+        traits = np.column_stack([np.ones(len(user)), np.log1p(position), log_time(past.age)])
         by_user = np.column_stack([np.bincount(user, trait, count) for trait in traits.T])
         by_user[-1] = 0
-        by_key = np.argsort(remembered.item_key)
-        remembered_as = lookup(by_key, find(remembered.item_key[by_key], history.item_keys), -1)
+        by_key = np.argsort(past.item_key)
+        remembered_as = lookup(by_key, find(past.item_key[by_key], history.item_keys), -1)
         joins = pair_codes(remembered_as[timeline.item], timeline.user)
         by_source = np.argsort(history.ties.source, kind="stable")
         self._index = _Index(
-            remembered.start,
+            past.start,
             user,
             cascade,
             offsets(np.bincount(user, minlength=count)),
-            np.lexsort((-remembered.time, user)),
+            np.lexsort((-past.time, user)),
             traits,
             by_user.astype(float),
             remembered_as,
@@ -128,14 +128,14 @@ class Memory:
         found[:, 2] -= age
         return found
 
-    def rivals(self, event: Ints, count: int, rng: np.random.Generator) -> tuple[Ints, Floats]:
+    def negatives(self, event: Ints, count: int, rng: np.random.Generator) -> tuple[Ints, Floats]:
         """After each of some sorted events, users drawn mostly from those with credit, and the
         number of times that each was expected to be drawn. Both are [events, 1 + count], and the
         first column is the user who really came next.
         """
         item, draws = self._timeline.item[event].astype(np.int64), rng.random(len(event))
         walk = self._fresh_walk(np.arange(len(self._index.user_traits)))
-        return _draw_rivals(self._index, walk, item, event, count, draws)
+        return _draw_negatives(self._index, walk, item, event, count, draws)
 
     def _fresh_walk(self, asked: Ints) -> _Walk:
         users, cascades = len(self._index.user_traits), len(self._index.start)
@@ -250,11 +250,14 @@ def _describe(
 
 
 @kernel
-def _draw_rivals(
+def _draw_negatives(
     index: _Index, walk: _Walk, item: Ints, event: Ints, count: int, draws: Floats
 ) -> tuple[Ints, Floats]:
     users = len(walk.touched) - 1
-    rival, expected = np.zeros((len(event), count + 1), np.int64), np.ones((len(event), count + 1))
+    negative, expected = (
+        np.zeros((len(event), count + 1), np.int64),
+        np.ones((len(event), count + 1)),
+    )
     weight = np.empty(users)
     for k in range(len(event)):
         _go_to(index, walk, item[k], event[k])
@@ -272,6 +275,6 @@ def _draw_rivals(
             passed += weight[user]
             while drawn < count and passed > (drawn + draws[k]) * spacing:
                 drawn += 1
-                rival[k, drawn], expected[k, drawn] = user, weight[user] / spacing
-        rival[k, 0] = index.joiner[event[k] + 1]
-    return rival, expected
+                negative[k, drawn], expected[k, drawn] = user, weight[user] / spacing
+        negative[k, 0] = index.joiner[event[k] + 1]
+    return negative, expected

@@ -24,7 +24,7 @@ class FactorizationConfig(Config):
     iterations: PositiveInt = 30
 
 
-class Running(NamedTuple):
+class RunningSums(NamedTuple):
     """Per event and topic, sums over the cascade up to and including that event."""
 
     authority: Floats
@@ -33,17 +33,19 @@ class Running(NamedTuple):
     log_likelihood: Floats  # of the users who have joined
 
 
-def running(timeline: Timeline, authority: Floats, susceptibility: Floats, unit: float) -> Running:
+def running_sums(
+    timeline: Timeline, authority: Floats, susceptibility: Floats, unit: float
+) -> RunningSums:
     """`authority` and `susceptibility` have a row per event."""
     age, later = (timeline.age / unit)[:, None], (timeline.position > 0)[:, None]
     total = _so_far(timeline, authority)
     pressure = np.maximum(total * age - _so_far(timeline, authority * age), 0)
     rate = susceptibility * np.maximum(total - authority, 1e-12)
     own = np.where(later, np.log(rate), 0) - susceptibility * pressure
-    return Running(total, pressure, _so_far(timeline, susceptibility), _so_far(timeline, own))
+    return RunningSums(total, pressure, _so_far(timeline, susceptibility), _so_far(timeline, own))
 
 
-def topics(sums: Running, silence: Floats, prior: Floats, everyone: Floats) -> Floats:
+def topics(sums: RunningSums, silence: Floats, prior: Floats, everyone: Floats) -> Floats:
     """The posterior over topics, from the sums at a cascade's last event and the time since."""
     pressure = sums.pressure + sums.authority * silence[:, None]
     survival = np.maximum(everyone - sums.susceptibility, 0) * pressure
@@ -99,8 +101,8 @@ def _em_step(
         total = _so_far(timeline, values)
         return np.asarray(total[last] - total)
 
-    sums = running(timeline, authority[user], susceptibility[user], unit)
-    at_end = Running(*(column[final] for column in sums))
+    sums = running_sums(timeline, authority[user], susceptibility[user], unit)
+    at_end = RunningSums(*(column[final] for column in sums))
     posterior = topics(at_end, remaining[final], prior, susceptibility.sum(axis=0))
     weight = posterior[np.cumsum(final) - final]
 
@@ -108,10 +110,10 @@ def _em_step(
     exposure = (weight * full)[final].sum(axis=0) - by_user @ (weight * (full - sums.pressure))
     susceptibility = _shrunk(by_user @ (weight * later), exposure)
 
-    heed = susceptibility[user]
+    by_event = susceptibility[user]
     credit = authority[user] * after(later / np.maximum(sums.authority - authority[user], 1e-12))
-    bystanders = susceptibility.sum(axis=0) - _so_far(timeline, heed)[last]
-    waiting = after(heed * age) - age * after(heed) + remaining[:, None] * bystanders
+    bystanders = susceptibility.sum(axis=0) - _so_far(timeline, by_event)[last]
+    waiting = after(by_event * age) - age * after(by_event) + remaining[:, None] * bystanders
     authority = _shrunk(by_user @ (weight * credit), by_user @ (weight * waiting))
     return authority, susceptibility, (posterior.sum(axis=0) + 1) / (len(posterior) + len(prior))
 
@@ -136,11 +138,11 @@ class _FactorizationForecaster(CascadeForecaster):
         joined = (
             self._factor(name, self.timeline.user) for name in ("authority", "susceptibility")
         )
-        self._sums = running(self.timeline, next(joined), next(joined), self._unit)
+        self._sums = running_sums(self.timeline, next(joined), next(joined), self._unit)
 
     def hazard(self, queries: Queries, length: Ints) -> Floats:
         last, silence = self.timeline.last(queries), self.timeline.clock(queries)[1]
-        sums = Running(*(lookup(column, last, 0) for column in self._sums))
+        sums = RunningSums(*(lookup(column, last, 0) for column in self._sums))
         posterior = topics(sums, silence / self._unit, self.model.state["prior"], self._everyone)
         rates = self._factor("susceptibility", queries.user) * sums.authority
         chance = (posterior * -np.expm1(-rates * (length / self._unit)[:, None])).sum(axis=1)

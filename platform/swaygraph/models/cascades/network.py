@@ -16,14 +16,14 @@ TIME_FIELDS = 3  # the cascade's age, the gap since its last event, and the hori
 _EVENTS_READ_AT_ONCE = 50_000
 
 
-class Reading(NamedTuple):
+class Encoding(NamedTuple):
     """For each query: both layers' hidden and cell states, and the prefix's mean embedding."""
 
     states: Tensor
     centre: Tensor
 
 
-class Layer(nn.Module):
+class LstmLayer(nn.Module):
     """An LSTM layer that gives its cell state at every step, which torch's own does not."""
 
     def __init__(self, inputs: int, cells: int) -> None:
@@ -54,12 +54,12 @@ class Layer(nn.Module):
 class PathNetwork(nn.Module):
     def __init__(self, users: int, embedding: int, cells: int) -> None:
         super().__init__()
-        self.widths = [4 * cells, embedding]  # of a Reading's parts
+        self.widths = [4 * cells, embedding]  # of an Encoding's parts
         # The last row is for unknown users, and stays at zero.
         self.embedding = nn.Embedding(users + 1, embedding, padding_idx=users, sparse=True)
         with torch.no_grad():
             self.embedding.weight *= 0.05
-        self.lower, self.upper = Layer(embedding + TIME_FIELDS, cells), Layer(cells, cells)
+        self.lower, self.upper = LstmLayer(embedding + TIME_FIELDS, cells), LstmLayer(cells, cells)
         self.output = nn.Linear(cells, 1)
         self.recall = nn.Sequential(nn.Linear(HINTS + TIME_FIELDS, 32), nn.ReLU(), nn.Linear(32, 1))
 
@@ -77,7 +77,7 @@ class PathNetwork(nn.Module):
         embedded: Tensor = self.embedding(torch.from_numpy(rows % self.embedding.num_embeddings))
         return embedded.to(self.device)
 
-    def read(self, timeline: Timeline, rows: Ints, last: Ints) -> Reading:
+    def read(self, timeline: Timeline, rows: Ints, last: Ints) -> Encoding:
         """The state after each event in `last`, or -1. `rows` are the events' embedding rows."""
         wanted = np.unique(last[last >= 0])
         step = timeline.position[wanted] % PIECE
@@ -97,11 +97,13 @@ class PathNetwork(nn.Module):
                 found.append(states.flatten(0, 1).index_select(0, tensor(at, self.device)))
                 place[mine], count = count + np.arange(len(mine)), count + len(mine)
         row = tensor(place[np.where(last >= 0, wanted.searchsorted(last), -1)], self.device)
-        return Reading(*torch.cat(found).index_select(0, row).split(self.widths, 1))
+        return Encoding(*torch.cat(found).index_select(0, row).split(self.widths, 1))
 
-    def answer(self, reading: Reading, user: Tensor, times: Tensor, hints: Tensor | None) -> Tensor:
+    def answer(
+        self, encoding: Encoding, user: Tensor, times: Tensor, hints: Tensor | None
+    ) -> Tensor:
         """The logit of joining, with what the memory adds if there is one."""
-        states, times = reading.states.chunk(4, dim=1), times.to(self.device)
+        states, times = encoding.states.chunk(4, dim=1), times.to(self.device)
         lower = self.lower.step(torch.cat([user, times], dim=1), *states[:2])
         logit: Tensor = self.output(self.upper.step(lower, *states[2:]))
         if hints is not None:
@@ -119,9 +121,9 @@ class PathNetwork(nn.Module):
         return torch.cat([*lower, *self.upper(lower[0]), centre], dim=-1)
 
 
-def closeness_loss(reading: Reading, user: Tensor, label: Tensor) -> Tensor:
+def closeness_loss(encoding: Encoding, user: Tensor, label: Tensor) -> Tensor:
     """The cross-entropy of the second head: exp(-distance from the prefix's mean embedding)."""
-    distance = ((user - reading.centre).square().sum(dim=1) + 1e-6).sqrt()
+    distance = ((user - encoding.centre).square().sum(dim=1) + 1e-6).sqrt()
     return functional.binary_cross_entropy(torch.exp(-distance), label)
 
 

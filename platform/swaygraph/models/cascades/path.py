@@ -11,15 +11,15 @@ from torch.nn import functional
 
 from swaygraph.models.base import Config, Forecaster
 from swaygraph.models.cascades.base import CascadeForecaster, CascadeModel
-from swaygraph.models.cascades.cooccurrence import Memory, Remembered
-from swaygraph.models.cascades.network import PathNetwork, Reading, closeness_loss, query_times
+from swaygraph.models.cascades.cooccurrence import Cooccurrence, PastCascades
+from swaygraph.models.cascades.network import Encoding, PathNetwork, closeness_loss, query_times
 from swaygraph.models.cascades.ranker import Ranker
 from swaygraph.models.cascades.samples import Samples, paired_samples, paper_samples, waits
-from swaygraph.models.cascades.state_cache import Present
+from swaygraph.models.cascades.state_cache import StateCache
 from swaygraph.models.cascades.timeline import PIECE, Queries, Timeline
 from swaygraph.models.devices import array, find_device, tensor
-from swaygraph.models.torch_utils import restore, seeded, weights
-from swaygraph.models.training import Together, annealed_adam, train
+from swaygraph.models.torch_utils import load_weights, seeded, weights
+from swaygraph.models.training import CombinedOptimizer, annealed_adam, train
 from swaygraph.snapshot import Snapshot
 from swaygraph.utils.arrays import Floats, Ints, cut, find, groups, lookup, take
 
@@ -39,7 +39,7 @@ class PathConfig(Config):
     memory: bool = True
 
 
-class Path(CascadeModel[PathConfig]):
+class PathModel(CascadeModel[PathConfig]):
     config_type = PathConfig
     neural = True
     presets: ClassVar[dict[str, dict[str, Any]]] = {
@@ -62,9 +62,9 @@ class Path(CascadeModel[PathConfig]):
         events = np.tile(np.arange(len(timeline.user)), config.epochs)
         samples, hints = sample(timeline, events, config.negatives, rng), None
         if config.memory:
-            remembered = Remembered.of(timeline, user_key)
-            self.state |= {f"memory.{name}": part for name, part in remembered._asdict().items()}
-            memory = Memory(remembered, user_key, timeline)
+            past = PastCascades.of(timeline, user_key)
+            self.state |= {f"memory.{name}": part for name, part in past._asdict().items()}
+            memory = Cooccurrence(past, user_key, timeline)
             ranker.fit(memory, timeline, rng)
             hints = ranker.hints(memory.features(samples.queries))
         if len(samples.user):
@@ -90,7 +90,7 @@ class Path(CascadeModel[PathConfig]):
 
         def loss(rows: Ints) -> Tensor:
             batch = take(samples, rows)
-            reading = network.read(timeline, event_rows, timeline.last(batch.queries))
+            encoding = network.read(timeline, event_rows, timeline.last(batch.queries))
             user, times = (
                 network.embed(row[batch.user]),
                 query_times(timeline, batch.queries, batch.length),
@@ -99,15 +99,15 @@ class Path(CascadeModel[PathConfig]):
                 tensor(x.astype(np.float32), network.device) for x in (batch.label, batch.boost)
             )
             logit = (
-                network.answer(reading, user, times, None if hints is None else hints[rows])
+                network.answer(encoding, user, times, None if hints is None else hints[rows])
                 + boost.log()
             )
             joining = functional.binary_cross_entropy_with_logits(logit, label)
-            return torch.lerp(joining, closeness_loss(reading, user, label), config.closeness)
+            return torch.lerp(joining, closeness_loss(encoding, user, label), config.closeness)
 
         batches = list(self._batches(timeline, samples, rng))
         embedding, *dense = network.parameters()
-        optimizer = Together(
+        optimizer = CombinedOptimizer(
             torch.optim.SparseAdam([embedding], config.learning_rate),
             annealed_adam(dense, config.learning_rate, len(batches)),
         )
@@ -130,22 +130,22 @@ class Path(CascadeModel[PathConfig]):
 
 
 class _PathForecaster(CascadeForecaster):
-    def __init__(self, model: Path, snapshot: Snapshot) -> None:
+    def __init__(self, model: PathModel, snapshot: Snapshot) -> None:
         super().__init__(model, snapshot)
         state, config = model.state, model.config
         with seeded(0):
             self._network = PathNetwork(len(state["user_key"]), config.embedding, config.cells)
             self._ranker = Ranker()
-        restore(self._network, state, "network.")
-        restore(self._ranker, state, "ranker.")
+        load_weights(self._network, state, "network.")
+        load_weights(self._ranker, state, "ranker.")
         self._network.move(find_device(model.device))
         self._ranker.to(self._network.device)
         self._event_rows = self.known_as(self.timeline.user)
-        self._present = Present(self._network, self.timeline, self._event_rows)
-        self._memory = None
+        self._state_cache = StateCache(self._network, self.timeline, self._event_rows)
+        self._cooccurrence = None
         if config.memory:
-            remembered = Remembered(*(state[f"memory.{name}"] for name in Remembered._fields))
-            self._memory = Memory(remembered, state["user_key"], self.timeline)
+            past = PastCascades(*(state[f"memory.{name}"] for name in PastCascades._fields))
+            self._cooccurrence = Cooccurrence(past, state["user_key"], self.timeline)
 
     def hazard(self, queries: Queries, length: Ints) -> Floats:
         """A line through the running maximum of the answers at fixed horizons never falls."""
@@ -161,8 +161,8 @@ class _PathForecaster(CascadeForecaster):
         return np.asarray(low + (high - low) * np.minimum(part, 1))
 
     def next_scores(self, queries: Queries) -> Floats:
-        if self._memory:
-            return self._ranker.scores(self._memory.features(queries))
+        if self._cooccurrence:
+            return self._ranker.scores(self._cooccurrence.features(queries))
         soon = np.full(len(queries.user), self.model.state["knots"][0])
         return np.asarray(self._logits(queries, [soon])[0])
 
@@ -172,20 +172,22 @@ class _PathForecaster(CascadeForecaster):
         timeline, network = self.timeline, self._network
         last = timeline.last(queries)
         order, logits = np.argsort(last, kind="stable"), np.empty((len(lengths), len(last)))
-        hints = self._ranker.hints(self._memory.features(queries)) if self._memory else None
+        hints = (
+            self._ranker.hints(self._cooccurrence.features(queries)) if self._cooccurrence else None
+        )
         for block in cut(np.ones(len(last)), _SCORED_AT_ONCE):
             rows = order[block]
             some = take(queries, rows)
-            reading = self._read(some)
+            encoding = self._read(some)
             user = network.embed(self.known_as(some.user))
             hinted = None if hints is None else hints[rows]
             for k, length in enumerate(lengths):
                 times = query_times(timeline, some, length[rows])
-                logits[k, rows] = array(network.answer(reading, user, times, hinted))
+                logits[k, rows] = array(network.answer(encoding, user, times, hinted))
         return logits
 
-    def _read(self, queries: Queries) -> Reading:
+    def _read(self, queries: Queries) -> Encoding:
         timeline = self.timeline
         if (queries.seen == lookup(timeline.size, queries.item, 0)).all():
-            return self._present.read(queries.item)
+            return self._state_cache.read(queries.item)
         return self._network.read(timeline, self._event_rows, timeline.last(queries))

@@ -4,14 +4,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from swaygraph.models.cascades.cooccurrence import WIDTH, Memory
+from swaygraph.models.cascades.cooccurrence import WIDTH, Cooccurrence
 from swaygraph.models.cascades.timeline import Timeline
 from swaygraph.models.devices import array, tensor
 from swaygraph.models.training import annealed_adam, train
 from swaygraph.utils.arrays import Floats, Ints
 
 HINTS = WIDTH + 1
-_RIVALS = 40
+_NEGATIVES = 40
 _MOST_EVENTS, _MOST_PAIRS_WEIGHED = 60_000, 10**9
 _BATCH, _EPOCHS = 128, 4
 
@@ -34,8 +34,8 @@ class Ranker(nn.Module):
         """The features, and the score beside them."""
         return torch.from_numpy(np.column_stack([features, self.scores(features)]))
 
-    def fit(self, memory: Memory, timeline: Timeline, rng: np.random.Generator) -> None:
-        """A softmax over all users, estimated from a sample of the likeliest rivals."""
+    def fit(self, cooccurrence: Cooccurrence, timeline: Timeline, rng: np.random.Generator) -> None:
+        """A softmax over all users, estimated from a sample of the likeliest negatives."""
         history = timeline.history
         # Someone seen in one cascade alone is known only because they came next.
         regular = np.diff(history.action_start)[timeline.user] > 1
@@ -44,10 +44,10 @@ class Ranker(nn.Module):
         event = np.sort(rng.permutation(event)[:most])
         if not len(event):
             return
-        user, expected = memory.rivals(event, _RIVALS, rng)
-        queries = timeline.after(np.repeat(event, _RIVALS + 1), user.ravel())
+        user, expected = cooccurrence.negatives(event, _NEGATIVES, rng)
+        queries = timeline.after(np.repeat(event, _NEGATIVES + 1), user.ravel())
         device = self.direct.weight.device
-        features = tensor(memory.features(queries), device).view(len(event), -1, WIDTH)
+        features = tensor(cooccurrence.features(queries), device).view(len(event), -1, WIDTH)
         joined = history.adoption_time(queries.user, queries.item) <= queries.now
         excluded = joined.reshape(user.shape) | (user == user[:, :1])
         excluded[:, 0] = False

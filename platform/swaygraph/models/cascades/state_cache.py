@@ -3,14 +3,14 @@
 import numpy as np
 import torch
 
-from swaygraph.models.cascades.network import PathNetwork, Reading
+from swaygraph.models.cascades.network import Encoding, PathNetwork
 from swaygraph.models.cascades.timeline import PIECE, Timeline
 from swaygraph.utils.arrays import Ints, cut
 
 _EVENTS_READ_TOGETHER = 20_000
 
 
-class Present:
+class StateCache:
     """Items are read when first needed, always in the same company, so that rounding is too."""
 
     def __init__(self, network: PathNetwork, timeline: Timeline, rows: Ints) -> None:
@@ -25,11 +25,11 @@ class Present:
         self._states = torch.empty(len(size), sum(network.widths))
 
     @torch.no_grad()
-    def read(self, item: Ints) -> Reading:
+    def read(self, item: Ints) -> Encoding:
         network, needed = self._network, np.unique(self._block_of[item])
         for block in needed[self._unread[needed]]:
             items = self._blocks[block]
-            reading = network.read(self._timeline, self._rows, self._last[items])
-            self._states[items] = torch.cat(reading, dim=1).cpu()
+            encoding = network.read(self._timeline, self._rows, self._last[items])
+            self._states[items] = torch.cat(encoding, dim=1).cpu()
             self._unread[block] = False
-        return Reading(*self._states[item].to(network.device).split(network.widths, 1))
+        return Encoding(*self._states[item].to(network.device).split(network.widths, 1))

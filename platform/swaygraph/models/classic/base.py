@@ -11,7 +11,7 @@ from swaygraph.history.history import History
 from swaygraph.models.base import C, Forecaster, Horizon, Model
 from swaygraph.models.baselines import base_rate
 from swaygraph.models.classifier import Classifier
-from swaygraph.models.leave_one_out import affordable
+from swaygraph.models.leave_one_out import sample_sizes
 from swaygraph.snapshot import Snapshot
 from swaygraph.times import ALWAYS
 from swaygraph.utils.arrays import Bools, Floats, Ints, Keys, cut, find, lookup, mix, rank_within
@@ -43,7 +43,7 @@ class TieModel(Model[C], Classifier):
         Among very many friends, only evenly spaced ones are looked at, from the last one back.
         """
         probability, span = self.of_ties(snapshot.history())
-        stride = -(-pairs.count // affordable(pairs.count, _EXACT_PEAKS).clip(1))
+        stride = -(-pairs.count // sample_sizes(pairs.count, _EXACT_PEAKS).clip(1))
         latest_first = np.lexsort((pairs.time, -pairs.pair))[::-1]
         moments = latest_first[rank_within(pairs.pair) % stride[pairs.pair] == 0]
         peak = np.zeros(len(pairs))

@@ -13,15 +13,15 @@ from swaygraph.utils.arrays import Floats, Ints
 _START = 0.1
 
 
-class CascadeConfig(Config):
+class IcEmConfig(Config):
     window_days: PositiveFloat = 30
     iterations: PositiveInt = 100
 
 
-class Cascade(TieModel[CascadeConfig]):
+class IndependentCascade(TieModel[IcEmConfig]):
     """Each exposure is one try. It may have succeeded if the user acted within the window."""
 
-    config_type = CascadeConfig
+    config_type = IcEmConfig
 
     def estimate(self, history: History, equal_times: bool) -> tuple[Floats, Floats]:
         done, delay, tries = propagations(history, equal_times)

@@ -9,7 +9,7 @@ from swaygraph.utils.arrays import Ints, find, offsets, run_starts, spans
 _GROUP = 0xFFFFFFFF  # the part of a code that holds the group
 
 
-class Census:
+class CommunityCounts:
     """`group` has a label per user. Here groups are numbered, in the order of their `labels`."""
 
     def __init__(self, history: History, group: Ints) -> None:

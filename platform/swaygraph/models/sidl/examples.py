@@ -11,7 +11,7 @@ from swaygraph.times import NEVER
 from swaygraph.utils.arrays import Bools, Ints, rank_within, uniform
 
 
-class Tally(NamedTuple):
+class ExposureCounts(NamedTuple):
     """For each user, how many items they were exposed to and then did, and did not do."""
 
     done: Ints
@@ -20,7 +20,7 @@ class Tally(NamedTuple):
 
 def balanced_examples(
     history: History, seed: int, equal_times: bool = False
-) -> tuple[Pairs, Tally]:
+) -> tuple[Pairs, ExposureCounts]:
     """Exposed pairs, with each user's commoner outcome thinned to match the rarer one."""
     counts = np.zeros((history.n_users, 2), dtype=np.int64)
     parts = []
@@ -31,7 +31,7 @@ def balanced_examples(
         draw = uniform(history.user_keys[pairs.user], history.item_keys[pairs.item], seed)
         order = np.argsort(group + draw)
         parts.append(pairs.take(np.sort(order[rank_within(group[order]) < wanted[order]])))
-    return Pairs.concat(parts), Tally(done=counts[:, 1], not_done=counts[:, 0])
+    return Pairs.concat(parts), ExposureCounts(done=counts[:, 1], not_done=counts[:, 0])
 
 
 def with_unexposed(examples: Pairs) -> tuple[Pairs, Bools]:

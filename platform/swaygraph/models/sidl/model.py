@@ -14,7 +14,7 @@ from swaygraph.models.classifier import Classifier
 from swaygraph.models.devices import find_device
 from swaygraph.models.sidl import state_tables
 from swaygraph.models.sidl.config import PAPER, SidlConfig
-from swaygraph.models.sidl.examples import Tally, balanced_examples, with_unexposed
+from swaygraph.models.sidl.examples import ExposureCounts, balanced_examples, with_unexposed
 from swaygraph.models.sidl.inputs import Inputs
 from swaygraph.models.sidl.networks import Networks
 from swaygraph.models.sidl.rates import Population
@@ -57,14 +57,14 @@ class Sidl(Model[SidlConfig], Classifier):
             tally = self.fit_networks(history, group, np.ones(history.n_users, bool))
         self.fit_rates(history, tally, Population.of(history, tally), horizon)
 
-    def fit_networks(self, history: History, group: Ints, taught: Bools) -> Tally:
-        """Train the networks of the `taught` users alone; the others are only their friends."""
+    def fit_networks(self, history: History, group: Ints, in_training: Bools) -> ExposureCounts:
+        """Train the networks of the users `in_training`; the others are only their friends."""
         examples, tally = balanced_examples(history, self.seed)
-        self._train(history, group, *with_unexposed(examples.take(taught[examples.user])))
+        self._train(history, group, *with_unexposed(examples.take(in_training[examples.user])))
         return tally
 
     def fit_rates(
-        self, history: History, tally: Tally, population: Population, horizon: int
+        self, history: History, tally: ExposureCounts, population: Population, horizon: int
     ) -> None:
         rates = population.log_rates(history, tally, horizon)
         self.state |= {
@@ -77,9 +77,9 @@ class Sidl(Model[SidlConfig], Classifier):
     def forecaster(self, snapshot: Snapshot) -> Forecaster:
         return SidlForecaster(self, snapshot)
 
-    def part(self, users: Keys, circle: Keys) -> Self:
+    def part(self, users: Keys, ego_network: Keys) -> Self:
         state, groups = self.state, self.group_of(users)
-        known = np.sort(find(state["user_key"], circle))
+        known = np.sort(find(state["user_key"], ego_network))
         part = copy(self)
         part.state = (
             state

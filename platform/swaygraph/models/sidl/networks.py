@@ -74,7 +74,9 @@ class Networks:
             batch = Batch(inputs, samples[None], scratch, device)
             rows = self.first_layer.index_select(0, torch.from_numpy(batch.rows)).to(device)
             tower = self.towers[inputs.network[samples[0]]].to(device)
-            result[samples] = array(self._tower.climb(tower[None], batch.sums(rows), batch.used)[0])
+            result[samples] = array(
+                self._tower.forward(tower[None], batch.sums(rows), batch.used)[0]
+            )
         return result
 
     def _fit_group(
@@ -102,7 +104,7 @@ class Networks:
             active = optimizer.take(towers, slice(len(chosen)))
             real = (chosen >= 0).astype(np.float32)
             return functional.binary_cross_entropy_with_logits(
-                self._tower.climb(active, sums, batch.used, generator),
+                self._tower.forward(active, sums, batch.used, generator),
                 tensor(label[chosen].astype(np.float32), device),
                 tensor(real / real.sum(axis=1, keepdims=True), device),
                 reduction="sum",

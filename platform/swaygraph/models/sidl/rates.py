@@ -6,7 +6,7 @@ import numpy as np
 
 from swaygraph.history.history import History
 from swaygraph.history.trends import recent_activity
-from swaygraph.models.sidl.examples import Tally
+from swaygraph.models.sidl.examples import ExposureCounts
 from swaygraph.times import DAY
 from swaygraph.utils.arrays import Floats, Ints
 
@@ -27,7 +27,7 @@ class Population(NamedTuple):
     span: float
 
     @classmethod
-    def of(cls, history: History, tally: Tally) -> Self:
+    def of(cls, history: History, tally: ExposureCounts) -> Self:
         done, chances = _counts(history, tally, history.n_items)
         unexposed, exposed = (done.sum(axis=0) + 0.1) / (chances.sum(axis=0) + 10)
         return cls(unexposed, exposed, history.n_items, history.span)
@@ -36,14 +36,16 @@ class Population(NamedTuple):
     def mean_log_rates(self) -> Floats:
         return np.asarray(np.log([self.unexposed, self.exposed]) + np.log(DAY / self.span))
 
-    def log_rates(self, history: History, tally: Tally, horizon: int) -> Floats:
+    def log_rates(self, history: History, tally: ExposureCounts, horizon: int) -> Floats:
         """Log daily rates [users, (unexposed, exposed)], shrunk toward the mean."""
         done, chances = _counts(history, tally, max(self.items, history.n_items))
         expected = chances * np.array([self.unexposed, self.exposed])
         overall = (done + _PRIOR_ACTIONS) / (expected + _PRIOR_ACTIONS)
-        return np.asarray(self.mean_log_rates + np.log(overall * self._tempo(history, horizon)))
+        return np.asarray(
+            self.mean_log_rates + np.log(overall * self._activity_ratio(history, horizon))
+        )
 
-    def _tempo(self, history: History, horizon: int) -> Floats:
+    def _activity_ratio(self, history: History, horizon: int) -> Floats:
         """How many times more each user has done lately than a steady pace would give."""
         scale = _RECENT_HORIZONS * horizon
         steady = np.diff(history.action_start) * -np.expm1(-self.span / scale) * scale / self.span
@@ -53,7 +55,7 @@ class Population(NamedTuple):
         ]
 
 
-def _counts(history: History, tally: Tally, items: float) -> tuple[Ints, Floats]:
+def _counts(history: History, tally: ExposureCounts, items: float) -> tuple[Ints, Floats]:
     exposed = tally.done + tally.not_done
     done = np.column_stack([np.diff(history.action_start) - tally.done, tally.done])
     return done, np.column_stack([items - exposed, exposed])

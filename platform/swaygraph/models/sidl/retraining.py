@@ -39,15 +39,15 @@ def retrain(
     From now on, the model answers for the `rescored` users as of that subgraph.
     """
     ids = history.users.index
-    taught = ids.isin(groups.index)
+    in_training = ids.isin(groups.index)
     group = model.group_of(history.user_keys)
-    group[taught] = groups[ids[taught]]
+    group[in_training] = groups[ids[in_training]]
     fresh = type(model)(model.config, model.seed, model.device)
-    tally = fresh.fit_networks(history, group, taught)
+    tally = fresh.fit_networks(history, group, in_training)
     fresh.fit_rates(history, tally, Population(*model.state["population"]), horizon)
 
     state = model.state
-    _replace(model, fresh, "user", "user_key", history.user_keys[taught])
+    _replace(model, fresh, "user", "user_key", history.user_keys[in_training])
     _replace(model, fresh, "network", "network_key", groups.to_numpy())
     _replace(model, fresh, "row", "row_group", groups.to_numpy())
     moved = np.isin(state["user_key"], history.user_keys[ids.isin(rescored)])

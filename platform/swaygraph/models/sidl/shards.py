@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from swaygraph.history.history import History
-from swaygraph.history.shards import Shard, circle_of, divide, exposure_bounds
+from swaygraph.history.shards import Shard, divide, exposure_bounds, with_influencers
 from swaygraph.history.workers import ReadAround, Workers
 from swaygraph.models.sidl import state_tables
-from swaygraph.models.sidl.examples import Tally
+from swaygraph.models.sidl.examples import ExposureCounts
 from swaygraph.utils.arrays import Array, Ints
 from swaygraph.utils.progress import track
 
@@ -23,15 +23,17 @@ class _Task(NamedTuple):
     model: "Sidl"
 
 
-def train_separately(model: "Sidl", history: History, group: Ints, workers: Workers) -> Tally:
+def train_separately(
+    model: "Sidl", history: History, group: Ints, workers: Workers
+) -> ExposureCounts:
     """Give the model its users' groups and its networks."""
     cost = exposure_bounds(history) + 1
     shards = divide(cost, group, model.exposures_per_task, whole_labels=True)
 
     def task(users: Ints) -> _Task:
-        circle = circle_of(history, users)
+        ego_network = with_influencers(history, users)
         blank = type(model)(model.config, model.seed, model.device)
-        blank.state = state_tables.of_groups(history.user_keys[circle], group[circle])
+        blank.state = state_tables.of_groups(history.user_keys[ego_network], group[ego_network])
         return _Task(Shard.of(history, users), blank)
 
     counts, parts = np.zeros((2, history.n_users), np.int64), []
@@ -40,12 +42,12 @@ def train_separately(model: "Sidl", history: History, group: Ints, workers: Work
         counts[:, users] = tally
         parts.append(networks)
     model.state = state_tables.of_groups(history.user_keys, group) | state_tables.merged(parts)
-    return Tally(*counts)
+    return ExposureCounts(*counts)
 
 
-def train_subgraph(read: ReadAround, task: _Task) -> tuple[dict[str, Array], Tally]:
+def train_subgraph(read: ReadAround, task: _Task) -> tuple[dict[str, Array], ExposureCounts]:
     history, own = task.shard.extract(read)
     model = type(task.model)(task.model.config, task.model.seed, task.model.device)
     tally = model.fit_networks(history, task.model.group_of(history.user_keys), own)
     networks = state_tables.table(model.state, "network") | state_tables.table(model.state, "row")
-    return networks, Tally(tally.done[own], tally.not_done[own])
+    return networks, ExposureCounts(tally.done[own], tally.not_done[own])

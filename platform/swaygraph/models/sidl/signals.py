@@ -7,13 +7,13 @@ import numpy as np
 
 from swaygraph.history.exposures import Pairs
 from swaygraph.history.history import History, pair_codes
-from swaygraph.models.sidl.community_counts import Census
+from swaygraph.models.sidl.community_counts import CommunityCounts
 from swaygraph.times import ALWAYS
 from swaygraph.utils.arrays import Floats, Ints, Keys, lookup, mix, rank_within
 
 _ANY_FRIEND, _COMMUNITY = 0, 1
-# A census goes through the whole history, and every block of pairs needs it.
-_censuses: WeakKeyDictionary[History, Census] = WeakKeyDictionary()
+# Counting goes through the whole history, and every block of pairs needs it.
+_group_counts: WeakKeyDictionary[History, CommunityCounts] = WeakKeyDictionary()
 
 
 class Signals(NamedTuple):
@@ -64,19 +64,19 @@ def community_nodes(history: History, pairs: Pairs, group: Ints, rule: str) -> S
     Members count if they did the item no later than the user's last active friend. That moment is
     known whether or not the user went on to act, so it cannot give the answer away.
     """
-    census = _censuses.get(history)
-    if census is None or census.group is not group:
-        census = _censuses[history] = Census(history, group)
-    active = np.sort(pair_codes(pairs.pair, census.member_of[history.ties.source[pairs.tie]]))
-    node = census.neighbours(pairs, active)
+    group_counts = _group_counts.get(history)
+    if group_counts is None or group_counts.group is not group:
+        group_counts = _group_counts[history] = CommunityCounts(history, group)
+    active = np.sort(pair_codes(pairs.pair, group_counts.member_of[history.ties.source[pairs.tie]]))
+    node = group_counts.neighbours(pairs, active)
     pair, other = node >> 32, node & 0xFFFFFFFF
     moment = np.full(len(pairs), ALWAYS)
     np.maximum.at(moment, pairs.pair, pairs.time)
-    done = census.done_by(pairs.item[pair], other, moment[pair])
+    done = group_counts.done_by(pairs.item[pair], other, moment[pair])
 
     # An active friend counts even where a test has hidden their action from the history.
     share = np.maximum(done, active.searchsorted(node, "right") - active.searchsorted(node))
-    share = share / census.size[other]
+    share = share / group_counts.size[other]
     value = {"any": share > 0, "majority": share >= 0.5, "fraction": share}[rule]
     on = value > 0
-    return Signals.at_first(pair[on], mix(_COMMUNITY, census.labels[other[on]]), value[on])
+    return Signals.at_first(pair[on], mix(_COMMUNITY, group_counts.labels[other[on]]), value[on])

@@ -40,7 +40,7 @@ class Tower:
         layers = zip(self._shapes, pieces[::2], pieces[1::2], strict=True)
         return first_bias[:, None], [(w.view(-1, *shape), b[:, None]) for shape, w, b in layers]
 
-    def climb(
+    def forward(
         self, towers: Tensor, sums: Tensor, used: Tensor, dropout: torch.Generator | None = None
     ) -> Tensor:
         """Logits [networks, samples] from first-layer sums [steps, networks, samples, width].

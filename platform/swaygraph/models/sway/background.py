@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from swaygraph.history.history import pair_codes
-from swaygraph.models.sway.neighborhoods import Circles
+from swaygraph.models.sway.neighborhoods import Neighborhoods
 from swaygraph.models.sway.sparse import Rows, product_at, row_totals
 from swaygraph.times import DAY
 from swaygraph.utils import threads
@@ -56,16 +56,18 @@ class Parts(NamedTuple):
 
 
 class Background:
-    def __init__(self, circles: Circles) -> None:
-        self._circles = circles
-        self._history = history = circles.history
+    def __init__(self, neighborhoods: Neighborhoods) -> None:
+        self._neighborhoods = neighborhoods
+        self._history = history = neighborhoods.history
         user, item, time = history.actions
-        self._community = np.unique(circles.community, return_inverse=True)[1].astype(np.int32)
+        self._community = np.unique(neighborhoods.community, return_inverse=True)[1].astype(
+            np.int32
+        )
         order = sort_order(self._community[user], item)
         self._local = np.empty(len(user), np.int32)
         self._local[order] = np.cumsum(run_starts(pair_codes(self._community[user], item)[order]))
 
-        # Neighbours have much the same circles, which then stay in the cache.
+        # Neighbours have much the same neighborhoods, which then stay in the cache.
         self._by_community = sort_order(self._community[user]).astype(np.int32)
 
         span = history.span / DAY
@@ -94,7 +96,7 @@ class Background:
         return Parts(activity, self._sources(own, by_user), self._times(own))
 
     def _sources(self, own: Floats, by_user: Floats) -> Floats:
-        history, circles = self._history, self._circles
+        history, neighborhoods = self._history, self._neighborhoods
         user, item, _ = history.actions
         sources = np.empty((len(user), _SOURCES), np.float32)
         sources[:, 0] = 1 / max(history.n_items, 1)
@@ -106,9 +108,12 @@ class Background:
         others = np.bincount(self._community, by_user)[self._community] - by_user
         add(2, np.bincount(self._local, own)[self._local] - own, others, 1)
         done = Rows(history.action_start, item, own.astype(np.float32)[:, None])
-        for source, circle in ((3, circles.friends_of_friends), (4, circles.friends)):
-            count = product_at(circle, done, user, item, self._by_community)[:, 0]
-            add(source, count, row_totals(circle, by_user)[:-1, 0].astype(float), 2)
+        for source, neighborhood in (
+            (3, neighborhoods.friends_of_friends),
+            (4, neighborhoods.friends),
+        ):
+            count = product_at(neighborhood, done, user, item, self._by_community)[:, 0]
+            add(source, count, row_totals(neighborhood, by_user)[:-1, 0].astype(float), 2)
         return sources
 
     def _times(self, own: Floats) -> Floats:
@@ -145,7 +150,7 @@ def _calendar(day: Floats, item: Ints, opens: Floats, end: Floats, span: float) 
 def _add_share(
     sources: Floats, source: int, start: Ints, count: Floats, total: Floats, otherwise: int
 ) -> None:
-    """Each item's share of its user's circle's actions. An empty circle hands over to a wider."""
+    """Each item's share of a neighborhood's actions. An empty one hands over to a wider."""
     for user in range(len(total)):
         rest = total[user]
         # An item that the user did could only have been done during about half of its time.

@@ -10,14 +10,14 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from swaygraph.history.exposures import Pairs
 from swaygraph.models.base import Config, Explanation, Forecaster, Horizon, Model
 from swaygraph.models.devices import find_device
-from swaygraph.models.sway.attribution import Attribution, Laws
+from swaygraph.models.sway.attribution import Attribution, Hyperparameters
 from swaygraph.models.sway.background import Mix
-from swaygraph.models.sway.features.inputs import Features, Inputs, user_batches
-from swaygraph.models.sway.neighborhoods import Circles
+from swaygraph.models.sway.features.inputs import Features, RateInputs, user_batches
+from swaygraph.models.sway.neighborhoods import Neighborhoods
 from swaygraph.models.sway.network import RateNetwork
 from swaygraph.models.sway.tie_prior import TiePrior
-from swaygraph.models.sway.training_windows import Lessons, is_ample, past_windows
-from swaygraph.models.torch_utils import one_thread_each, restore, seeded, weights
+from swaygraph.models.sway.training_windows import Targets, is_ample, past_windows
+from swaygraph.models.torch_utils import load_weights, one_thread_each, seeded, weights
 from swaygraph.snapshot import Snapshot
 from swaygraph.utils import threads
 from swaygraph.utils.arrays import Floats, Ints
@@ -39,9 +39,11 @@ class Sway(Model[SwayConfig]):
 
     def fit(self, snapshot: Snapshot, horizon: int) -> None:
         config = self.config
-        laws = Attribution.learned(Circles.of(snapshot), self.seed).laws
-        windows = past_windows(snapshot, laws, horizon, config.windows, config.sample, self.seed)
-        inputs, lessons = (
+        hyperparameters = Attribution.learned(Neighborhoods.of(snapshot), self.seed).hyperparameters
+        windows = past_windows(
+            snapshot, hyperparameters, horizon, config.windows, config.sample, self.seed
+        )
+        inputs, targets = (
             list(map(np.concatenate, zip(*parts, strict=True)))
             for parts in zip(*windows, strict=True)
         )
@@ -50,16 +52,16 @@ class Sway(Model[SwayConfig]):
             network = RateNetwork(pair.shape[1], exposure.shape[1], config.width)
         network.to(find_device(self.device))
         if len(count):
-            taught = Inputs(*inputs), Lessons(*lessons)
-            network.fit(*taught, config.epochs, config.learning_rate, self.seed)
+            examples = RateInputs(*inputs), Targets(*targets)
+            network.fit(*examples, config.epochs, config.learning_rate, self.seed)
         self.state = {
             "horizon": np.array(horizon),
             "widths": np.array([pair.shape[1], exposure.shape[1], config.width]),
-            "level": np.array(laws.level),
-            "variances": laws.variances,
-            "delay": laws.delay,
-            **laws.mix._asdict(),
-            **weights(laws.network, "prior."),
+            "level": np.array(hyperparameters.level),
+            "variances": hyperparameters.variances,
+            "delay": hyperparameters.delay,
+            **hyperparameters.mix._asdict(),
+            **weights(hyperparameters.network, "prior."),
             **weights(network, "rates."),
         }
 
@@ -86,12 +88,14 @@ class SwayForecaster(Forecaster):
         state = model.state
         with seeded(0):
             prior, self._network = TiePrior(), RateNetwork(*state["widths"].tolist())
-        restore(prior, state, "prior.")
-        restore(self._network, state, "rates.")
+        load_weights(prior, state, "prior.")
+        load_weights(self._network, state, "rates.")
         self._network.to(find_device(model.device))
         mix = Mix(state["sources"], state["times"])
-        laws = Laws(prior, float(state["level"]), state["variances"], state["delay"], mix)
-        self._findings = Attribution.under(laws, Circles.of(snapshot))
+        hyperparameters = Hyperparameters(
+            prior, float(state["level"]), state["variances"], state["delay"], mix
+        )
+        self._estimates = Attribution.under(hyperparameters, Neighborhoods.of(snapshot))
 
     def score(self, pairs: Pairs, horizon: Horizon) -> Floats:
         total, _ = np.empty(len(pairs)), self._features  # made now, or each thread would
@@ -106,7 +110,7 @@ class SwayForecaster(Forecaster):
         return np.asarray(np.log((total + 1e-30) / (self.open_days(pairs, horizon) + 1e-12)))
 
     def edges(self, horizon: int) -> pd.DataFrame:
-        return self._findings.edges()
+        return self._estimates.edges()
 
     def explain(self, pairs: Pairs, horizon: int) -> Explanation:
         """Each cause's share of the hazard is its share of the forecast."""
@@ -116,7 +120,7 @@ class SwayForecaster(Forecaster):
 
     @cached_property
     def _features(self) -> Features:
-        return Features(self._findings, int(self.model.state["horizon"]))
+        return Features(self._estimates, int(self.model.state["horizon"]))
 
     def _hazards(self, pairs: Pairs, horizon: Horizon) -> Hazards:
         features = self._features

@@ -14,7 +14,7 @@ _FRIENDS_FOLLOWED = 100
 _FRIENDS_OF_FRIENDS = 100
 
 
-class Circles:
+class Neighborhoods:
     def __init__(self, history: History, community: Ints) -> None:
         self.history = history
         self.community = community

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from swaygraph.models.devices import array, tensor
-from swaygraph.models.sway.features.inputs import CURVES, Inputs
-from swaygraph.models.sway.training_windows import Lessons
+from swaygraph.models.sway.features.inputs import CURVES, RateInputs
+from swaygraph.models.sway.training_windows import Targets
 from swaygraph.models.training import annealed_adam, train
 from swaygraph.utils.arrays import Floats, Ints, batches, offsets, spans
 
@@ -65,7 +65,7 @@ class RateNetwork(nn.Module):
             nn.init.zeros_(head.weight)
             nn.init.zeros_(head.bias)
 
-    def forward(self, inputs: Inputs) -> Weights:
+    def forward(self, inputs: RateInputs) -> Weights:
         device = self.level.device
         pair = self.pair_scale(tensor(inputs.pair, device))
         exposure = self.exposure_scale(tensor(inputs.exposure, device))
@@ -81,37 +81,39 @@ class RateNetwork(nn.Module):
         return Weights(*(log.clamp(-40, 3).exp() for log in logs))
 
     @torch.no_grad()
-    def weights(self, inputs: Inputs) -> tuple[Floats, Floats, Floats]:
+    def weights(self, inputs: RateInputs) -> tuple[Floats, Floats, Floats]:
         """The Weights as arrays, worked out in batches whose layers stay in the cache."""
         start, parts = offsets(inputs.friends), []
         for rows in batches(len(inputs.pair), _APPLIED_AT_ONCE) or [slice(0, 0)]:
             exposure = inputs.exposure[start[rows.start] : start[rows.stop]]
-            parts.append(self(Inputs(inputs.pair[rows], inputs.friends[rows], exposure)))
+            parts.append(self(RateInputs(inputs.pair[rows], inputs.friends[rows], exposure)))
         own, friend, attention = (array(torch.cat(part)) for part in zip(*parts, strict=True))
         return own, friend, attention
 
     def fit(
-        self, inputs: Inputs, lessons: Lessons, epochs: int, learning_rate: float, seed: int
+        self, inputs: RateInputs, targets: Targets, epochs: int, learning_rate: float, seed: int
     ) -> None:
         """Maximum likelihood of whether each pair acted, given the sampling, and of when."""
         self.pair_scale.fit(inputs.pair)
         self.exposure_scale.fit(inputs.exposure)
-        chances = np.exp(lessons.log_boost) * lessons.areas.sum(axis=1) * (1 + inputs.friends)
-        self.level.fill_(np.log((lessons.label.sum() + 0.5) / (chances.sum() + 100)))
+        chances = np.exp(targets.log_boost) * targets.areas.sum(axis=1) * (1 + inputs.friends)
+        self.level.fill_(np.log((targets.label.sum() + 0.5) / (chances.sum() + 100)))
         device = self.level.device
         # Each window has its own level, so that a busy month is not blamed on the features.
-        tides = torch.zeros(int(lessons.window.max()) + 1, device=device, requires_grad=True)
+        window_levels = torch.zeros(
+            int(targets.window.max()) + 1, device=device, requires_grad=True
+        )
         start = offsets(inputs.friends)
 
         def loss(rows: Ints) -> Tensor:
             exposure = inputs.exposure[spans(start[rows], inputs.friends[rows])]
-            batch = Inputs(inputs.pair[rows], inputs.friends[rows], exposure)
+            batch = RateInputs(inputs.pair[rows], inputs.friends[rows], exposure)
             label, log_boost, window, areas, influence, heights, influence_then = (
-                tensor(column[rows], device) for column in lessons
+                tensor(column[rows], device) for column in targets
             )
             own, friend, attention = self(batch)
-            tide = (tides - tides.mean()).exp().index_select(0, window)
-            weights = own.index_add(0, _owners(batch, device), friend) * tide[:, None]
+            window_level = (window_levels - window_levels.mean()).exp().index_select(0, window)
+            weights = own.index_add(0, _owners(batch, device), friend) * window_level[:, None]
             hazard: Tensor = ((weights * areas).sum(dim=1) + attention * influence).clamp(1e-20, 30)
             rate = (weights * heights).sum(dim=1) + attention * influence_then + 1e-20
             log_odds = hazard.expm1().log() + log_boost
@@ -119,11 +121,11 @@ class RateNetwork(nn.Module):
             return whether + torch.mean(label * (hazard.log() - rate.log()))
 
         rng = np.random.default_rng(seed)
-        order = np.concatenate([rng.permutation(len(lessons.label)) for _ in range(epochs)])
+        order = np.concatenate([rng.permutation(len(targets.label)) for _ in range(epochs)])
         steps = max(len(order) // _BATCH, min(_FEWEST_STEPS, len(order) // 32), 1)
-        optimizer = annealed_adam([*self.parameters(), tides], learning_rate, steps)
+        optimizer = annealed_adam([*self.parameters(), window_levels], learning_rate, steps)
         train(np.array_split(order, steps), loss, optimizer)
 
 
-def _owners(inputs: Inputs, device: torch.device) -> Tensor:
+def _owners(inputs: RateInputs, device: torch.device) -> Tensor:
     return tensor(np.repeat(np.arange(len(inputs.friends)), inputs.friends), device)

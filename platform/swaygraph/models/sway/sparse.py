@@ -185,7 +185,7 @@ def _nearest(left: Rows, right: Rows, scale: Floats, most: int, rows: Ints) -> R
                     total[other] += term
         for t in range(count):
             scores[t] = total[touched[t]] * scale[touched[t]]
-        least = largest(scores[:count], most)
+        least = kth_largest(scores[:count], most)
         at = start[k]
         for t in range(count):
             score = total[touched[t]] * scale[touched[t]]
@@ -198,7 +198,7 @@ def _nearest(left: Rows, right: Rows, scale: Floats, most: int, rows: Ints) -> R
 
 
 @kernel
-def largest(values: Floats, rank: int) -> float:
+def kth_largest(values: Floats, rank: int) -> float:
     """The value with `rank` others above it, or 0 if there are too few. Reorders the values.
 
     This is np.partition, which takes numba many seconds to compile.

@@ -14,7 +14,7 @@ from swaygraph.utils.arrays import Floats, Ints, sort_order
 from swaygraph.utils.jit import kernel
 
 
-class Evidence(NamedTuple):
+class TieCounts(NamedTuple):
     """`tries` [ties, bins] counts the exposures that stayed undecided through each delay bin.
 
     The rest has a row per exposure that an action soon followed, sorted by `tie`. `action` is a
@@ -28,7 +28,7 @@ class Evidence(NamedTuple):
     days: Floats
 
 
-def gather_evidence(history: History) -> Evidence:
+def tie_counts_of(history: History) -> TieCounts:
     tries = np.zeros((len(history.ties.source), delays.BINS), dtype=np.float32)
     began = history.began
 
@@ -46,7 +46,7 @@ def gather_evidence(history: History) -> Evidence:
 
     followed = threads.mapped(of_users, exposures.user_blocks(history) or [slice(0, 0)])
     tie, action, days = map(np.concatenate, zip(*followed, strict=True))
-    return Evidence(tries, tie, action, delays.bin_of(days), days)
+    return TieCounts(tries, tie, action, delays.bin_of(days), days)
 
 
 @kernel

@@ -1,6 +1,6 @@
 """The strength of each tie, with its uncertainty.
 
-    log strength = prior(tie) + sway(source) + heed(target) + the tie's own term
+    log strength = prior(tie) + sway(source) + susceptibility(target) + the tie's own term
 
 The last three are Gaussian. Expectation propagation shares evidence between a person's ties, and
 each tie's own likelihood is integrated numerically, so that thin evidence gives wide intervals.
@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from swaygraph.history.history import History
-from swaygraph.models.sway.tie_counts import Evidence
+from swaygraph.models.sway.tie_counts import TieCounts
 from swaygraph.utils import threads
 from swaygraph.utils.arrays import Floats, Ints, batches, offsets, take
 from swaygraph.utils.jit import kernel
@@ -22,11 +22,11 @@ _LOG_WEIGHTS = np.log(_WEIGHTS) + _NODES**2 / 2
 _DAMPING = 0.7
 _Z_90 = 1.645
 _AT_ONCE = 50_000
-FIRST_VARIANCES = np.array([0.4, 0.4, 0.4])  # of sway, heed and the tie's own term
+FIRST_VARIANCES = np.array([0.4, 0.4, 0.4])  # of sway, susceptibility and the tie's own term
 _MAX_VARIANCE = 2.0
 
 
-class Moments(NamedTuple):
+class TieMoments(NamedTuple):
     """Per tie: the posterior mean and variance of log strength, and the mean strength."""
 
     mean: Floats
@@ -46,20 +46,22 @@ class Moments(NamedTuple):
         return pd.DataFrame({"probability": expected, "low": chance(-_Z_90), "high": chance(_Z_90)})
 
 
-class Strengths:
+class TiePosterior:
     """`slope` and `curvature` are those of the log evidence, as each tie's prior mean moves."""
 
     def __init__(
-        self, history: History, evidence: Evidence, prior: Floats, variances: Floats
+        self, history: History, tie_counts: TieCounts, prior: Floats, variances: Floats
     ) -> None:
         self._ends = history.ties.source, history.ties.target
         self._n_users = history.n_users
-        self._start = offsets(np.bincount(evidence.tie, minlength=len(prior)))
-        # What each tie says about its source's sway and its target's heed, in natural parameters.
+        self._start = offsets(np.bincount(tie_counts.tie, minlength=len(prior)))
+        # What each tie says about the sway and susceptibility of its ends, in natural parameters.
         self._precision, self._shift = np.zeros((2, 2, len(prior)))
         self.slope, self.curvature = np.zeros((2, len(prior)))
         total = variances.sum()
-        self.moments = Moments(prior.copy(), np.full(len(prior), total), np.exp(prior + total / 2))
+        self.moments = TieMoments(
+            prior.copy(), np.full(len(prior), total), np.exp(prior + total / 2)
+        )
 
     def update(self, prior: Floats, variances: Floats, tries: Floats, odds: Floats) -> Floats:
         """One sweep. Returns, for each followed exposure, the chance that it caused the action.
@@ -115,7 +117,7 @@ class Strengths:
 
 @kernel
 def _tilt(
-    moments: Moments, mean: Floats, variance: Floats, tries: Floats, start: Ints, odds: Floats
+    moments: TieMoments, mean: Floats, variance: Floats, tries: Floats, start: Ints, odds: Floats
 ) -> Floats:
     """Multiply each tie's prior by its likelihood, on a grid around its last posterior."""
     caused = np.zeros(len(odds))

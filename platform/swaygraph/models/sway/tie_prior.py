@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from swaygraph.models.sway.neighborhoods import Circles
+from swaygraph.models.sway.neighborhoods import Neighborhoods
 from swaygraph.models.sway.sparse import entries_at, product_at
 from swaygraph.models.training import train
 from swaygraph.utils.arrays import Floats, Ints, batches, spans
@@ -27,16 +27,16 @@ _AT_ONCE = 50_000
 class TieGraph:
     """The network's input for one history. `own` is how far each action was its user's idea."""
 
-    def __init__(self, circles: Circles, own: Floats) -> None:
-        self.history = history = circles.history
+    def __init__(self, neighborhoods: Neighborhoods, own: Floats) -> None:
+        self.history = history = neighborhoods.history
         source, target = history.ties[:2]
         reach = np.bincount(source, minlength=history.n_users)
         activity = np.bincount(history.actions.user, own, history.n_users)
-        people = np.log1p(np.column_stack([circles.degree, reach, activity]))
+        people = np.log1p(np.column_stack([neighborhoods.degree, reach, activity]))
         self.people = torch.from_numpy((people - 2.5).astype(np.float32))
-        shared = product_at(circles.friends, circles.onward, target, source)[:, 0]
+        shared = product_at(neighborhoods.friends, neighborhoods.onward, target, source)[:, 0]
         mutual = entries_at(history.tie_start, source, source, target) >= 0
-        together = circles.community[source] == circles.community[target]
+        together = neighborhoods.community[source] == neighborhoods.community[target]
         self.ties = torch.from_numpy(
             np.stack([np.log1p(3 * shared), mutual, together], axis=1, dtype=np.float32)
         )

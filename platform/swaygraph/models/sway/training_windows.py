@@ -8,9 +8,9 @@ import numpy as np
 
 from swaygraph.history.history import History
 from swaygraph.history.sampling import Outcomes, sample_outcomes
-from swaygraph.models.sway.attribution import Attribution, Laws
-from swaygraph.models.sway.features.inputs import Features, Inputs, user_batches
-from swaygraph.models.sway.neighborhoods import Circles
+from swaygraph.models.sway.attribution import Attribution, Hyperparameters
+from swaygraph.models.sway.features.inputs import Features, RateInputs, user_batches
+from swaygraph.models.sway.neighborhoods import Neighborhoods
 from swaygraph.snapshot import Snapshot
 from swaygraph.times import NEVER
 from swaygraph.utils import threads
@@ -21,8 +21,8 @@ _ACTIONS_REPLAYED = 2_000_000  # a large history has enough to teach in fewer wi
 _NON_ADOPTERS_PER_ACTION = 8
 
 
-class Lessons(NamedTuple):
-    """What happened to each pair of some Inputs. The curves are [pairs, CURVES]."""
+class Targets(NamedTuple):
+    """What happened to each pair of some RateInputs. The curves are [pairs, CURVES]."""
 
     label: Floats
     log_boost: Floats
@@ -34,8 +34,13 @@ class Lessons(NamedTuple):
 
 
 def past_windows(
-    snapshot: Snapshot, laws: Laws, horizon: int, most: int, sample: int, seed: int
-) -> Iterator[tuple[Inputs, Lessons]]:
+    snapshot: Snapshot,
+    hyperparameters: Hyperparameters,
+    horizon: int,
+    most: int,
+    sample: int,
+    seed: int,
+) -> Iterator[tuple[RateInputs, Targets]]:
     """Up to `most` windows, latest first, with about `sample` pairs of each kind in all."""
     history = snapshot.history()
     times = history.actions.time
@@ -50,9 +55,9 @@ def past_windows(
         size = min(sample // count, _NON_ADOPTERS_PER_ACTION * happened + 1000)
         past = snapshot.earlier(start)
         outcomes = sample_outcomes(past.history(), history, length, size, seed + window)
-        features = Features(Attribution.under(laws, Circles.of(past)), horizon)
+        features = Features(Attribution.under(hyperparameters, Neighborhoods.of(past)), horizon)
         batches = user_batches(outcomes.pairs) or [np.zeros(0, np.int64)]
-        yield from threads.mapped(partial(_taught, features, outcomes, length, window), batches)
+        yield from threads.mapped(partial(_examples, features, outcomes, length, window), batches)
 
 
 def is_ample(history: History) -> bool:
@@ -60,13 +65,13 @@ def is_ample(history: History) -> bool:
     return 2 * len(history.actions.time) > _ACTIONS_REPLAYED
 
 
-def _taught(
+def _examples(
     features: Features, outcomes: Outcomes, length: int, window: int, rows: Ints
-) -> tuple[Inputs, Lessons]:
+) -> tuple[RateInputs, Targets]:
     pairs = outcomes.pairs.take(rows)
     end = features.history.open_window(pairs.item, length)[1]
     then = np.minimum(outcomes.acted_at[rows], end)
-    return features.inputs(pairs), Lessons(
+    return features.inputs(pairs), Targets(
         label=(outcomes.acted_at[rows] < NEVER).astype(np.float32),
         log_boost=np.log(outcomes.boost[rows]).astype(np.float32),
         window=np.full(len(pairs), window),

@@ -27,7 +27,7 @@ class Difference(NamedTuple):
     edges: int = 0
 
 
-def compare(connection: Connection, tables: Tables, mode: Mode) -> dict[str, Difference]:
+def diff_tables(connection: Connection, tables: Tables, mode: Mode) -> dict[str, Difference]:
     nodes = Nodes(connection)
     found = {name: _compare(connection, nodes, name, rows, mode) for name, rows in tables.items()}
     for name in [name for name in NODE_TABLES if name in tables]:

@@ -9,7 +9,7 @@ import pandas as pd
 from swaygraph import times
 from swaygraph.history import anomalies
 from swaygraph.schema.tables import TABLES, Tables, ids_in, positions
-from swaygraph.store.columns import MISSING_TIMES, as_arrays, as_parameters, batches
+from swaygraph.store.columns import MISSING_TIMES, as_arrays, as_parameters, write_batches
 from swaygraph.store.connection import Transaction
 from swaygraph.store.ingest.stored_rows import comparable, read_stored
 from swaygraph.store.lease import Lease
@@ -35,7 +35,7 @@ def write_tables(lease: Lease, tables: Tables) -> Counter[str]:
         nodes |= {column: item_nodes[positions(items, rows[column])] for column in table.items}
         # In this order a batch touches few nodes, and few pages of the store.
         ordered = rows.assign(**nodes).sort_values(table.ids[0], kind="stable")
-        for batch in track(batches(len(ordered)), name):
+        for batch in track(write_batches(len(ordered)), name):
             new[name] += lease.write(partial(_write, name, ordered.iloc[batch]))
     _note_latest(lease, tables)
     return new
@@ -66,7 +66,7 @@ def _merge_nodes(lease: Lease, query: str, ids: pd.Index) -> tuple[Ints, int]:
         return result.single(strict=True)["nodes"], result.consume().counters.nodes_created
 
     nodes, created = np.empty(len(ids), dtype=np.int64), 0
-    for batch in track(batches(len(ids)), "adding nodes"):
+    for batch in track(write_batches(len(ids)), "adding nodes"):
         nodes[batch], count = lease.write(partial(merge, batch))
         created += count
     return nodes, created

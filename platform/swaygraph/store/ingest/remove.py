@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 
 from swaygraph.schema.tables import NODE_TABLES, TABLES, Tables
-from swaygraph.store.columns import batches
+from swaygraph.store.columns import write_batches
 from swaygraph.store.connection import Transaction
 from swaygraph.store.ingest.stored_rows import Nodes, read_stored
 from swaygraph.store.lease import Lease
@@ -21,7 +21,7 @@ def remove_rows(lease: Lease, tables: Tables) -> None:
         for name in linked:
             log.info("Removing %s rows of %s", f"{len(tables[name]):,}", name)
             rows = nodes.located(name, tables[name])
-            for batch in track(batches(len(rows)), name):
+            for batch in track(write_batches(len(rows)), name):
                 lease.write(partial(_remove_batch, name, rows.iloc[batch]))
     if "users" in tables:
         delete_users(lease, pd.Index(tables["users"]["user"]))
@@ -40,7 +40,7 @@ def delete_users(lease: Lease, ids: pd.Index) -> None:
 
 def _delete(lease: Lease, ids: pd.Index, *queries: str) -> None:
     """The nodes themselves go last."""
-    for batch in track(batches(len(ids), _NODES_PER_DELETE), "deleting"):
+    for batch in track(write_batches(len(ids), _NODES_PER_DELETE), "deleting"):
         for query in queries:
             lease.delete_all(f"remove/{query}", ids=ids[batch].tolist())
 

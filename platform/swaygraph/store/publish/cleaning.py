@@ -9,7 +9,7 @@ from swaygraph.store.connection import Connection
 from swaygraph.store.footprint import SCHEMA_SECONDS
 from swaygraph.store.lease import Lease
 from swaygraph.store.read.extract import USERS_PER_PAGE, all_nodes
-from swaygraph.store.schema import Template
+from swaygraph.store.schema import QueryTemplate
 from swaygraph.utils.progress import track
 
 # What loaded data, the lease and the lists still need while the graph keeps its mark.
@@ -27,7 +27,7 @@ def remove_results(lease: Lease) -> Counter[str]:
     everyone = list(pages(all_nodes(lease.connection, "users"), USERS_PER_PAGE))
     for nodes in track(everyone, "cleaning"):
         for kind in RESULT_TYPES:
-            query = Template("footprint/delete_edges", kind)
+            query = QueryTemplate("footprint/delete_edges", kind)
             removed[kind] += lease.delete_all(query, nodes=nodes)
         counts = lease.write(methodcaller("run", "footprint/remove_scores", nodes=nodes))
         removed["user properties"] += counts.properties_set
@@ -37,7 +37,7 @@ def remove_results(lease: Lease) -> Counter[str]:
 
 
 def remove_nodes(lease: Lease, label: str) -> int:
-    return lease.delete_all(Template("footprint/delete_nodes", label))
+    return lease.delete_all(QueryTemplate("footprint/delete_nodes", label))
 
 
 def drop_indexes(connection: Connection) -> int:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from swaygraph.history.records import Records
 from swaygraph.runs.artifact import Part, Run
-from swaygraph.store.columns import as_parameters, batches
+from swaygraph.store.columns import as_parameters, write_batches
 from swaygraph.store.lease import Lease
 from swaygraph.store.publish.predictions import publish
 from swaygraph.store.read.extract import GraphSource
@@ -15,7 +15,7 @@ from swaygraph.store.runs import record
 from swaygraph.utils.arrays import Ints
 
 
-class Neighbourhoods(GraphSource):
+class EgoSource(GraphSource):
     """Its subgraphs come with every item, since an event needs no actions to be forecast."""
 
     def reached_by(self, users: pd.Index) -> pd.Index:
@@ -42,7 +42,7 @@ def publish_changes(lease: Lease, run: Run, changes: Part, influence: pd.DataFra
     If this is interrupted, the next writer publishes the run in full.
     """
     lease.write(partial(record, run, "publishing"))
-    for batch in batches(len(influence)):
+    for batch in write_batches(len(influence)):
         lease.run("publish/influence_sums", **as_parameters(influence.iloc[batch]))
     parts = changes.split()
     publish(lease, _Changes(**vars(replace(run, parts=len(parts))), changed=parts))

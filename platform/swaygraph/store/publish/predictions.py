@@ -10,7 +10,7 @@ import pandas as pd
 from swaygraph.runs.artifact import Part, Run
 from swaygraph.schema.tables import positions
 from swaygraph.store import exclusions
-from swaygraph.store.columns import BATCH, as_arrays, as_parameters, batches, pages
+from swaygraph.store.columns import BATCH, as_arrays, as_parameters, pages, write_batches
 from swaygraph.store.connection import Connection, Reader, Transaction
 from swaygraph.store.lease import Lease
 from swaygraph.store.publish.values import withdraw_values
@@ -45,7 +45,7 @@ def publish(lease: Lease, run: Run) -> None:
         transaction.run("publish/begin", id=run.id, lastCommunity=last)
 
     lease.write(begin)
-    for batch in batches(len(sizes)):
+    for batch in write_batches(len(sizes)):
         lease.run("publish/communities", **as_parameters(sizes.iloc[batch]))
     plan = _plan_if_still_there if lease.connection.schema.attached else _plan
     plans = [partial(plan, run, number, users, items) for number in range(run.parts)]
@@ -56,7 +56,7 @@ def publish(lease: Lease, run: Run) -> None:
 
 def withdraw(lease: Lease, users: pd.Index) -> None:
     """Remove all that is published about these users, and any community left empty."""
-    for batch in batches(len(users), _USERS_PER_WITHDRAWAL):
+    for batch in write_batches(len(users), _USERS_PER_WITHDRAWAL):
         lease.run("publish/withdraw_scores", ids=users[batch].tolist())
         lease.delete_all("publish/withdraw_edges", ids=users[batch].tolist())
     withdraw_values(lease, users.intersection(exclusions.listed(lease.connection)))

@@ -11,7 +11,7 @@ import pandas as pd
 from swaygraph.errors import InputError, ServerError
 from swaygraph.schema.tables import positions
 from swaygraph.store import exclusions, faults
-from swaygraph.store.columns import as_arrays, batches
+from swaygraph.store.columns import as_arrays, write_batches
 from swaygraph.store.connection import Connection, Transaction
 from swaygraph.store.lease import Lease
 from swaygraph.store.read.extract import USERS_PER_PAGE, node_numbers, read_by_user
@@ -73,7 +73,7 @@ def finish_values(lease: Lease, graph_folder: Path) -> None:
 
 def withdraw_values(lease: Lease, ids: pd.Index) -> None:
     """Remove these users' profiles, and their pulls on everyone else's."""
-    for batch in batches(len(ids), USERS_PER_PAGE):
+    for batch in write_batches(len(ids), USERS_PER_PAGE):
         nodes = as_arrays(lease.connection.row("values/nodes", ids=ids[batch].tolist()))["node"]
         for some in cut(_stored_sizes(lease.connection, nodes), _PROPERTIES_PER_BATCH):
             lease.run("values/drop_profiles", nodes=nodes[some].tolist())

@@ -11,13 +11,13 @@ from swaygraph.errors import InputError
 from swaygraph.history.history import Ties
 from swaygraph.history.records import Log, Records
 from swaygraph.schema.tables import TAG_SEPARATOR
-from swaygraph.snapshot import Source
+from swaygraph.snapshot import RecordSource
 from swaygraph.store import attached, exclusions
 from swaygraph.store.columns import BATCH, MISSING_TIMES, as_arrays, pages
 from swaygraph.store.connection import Connection, Reader, Transaction
 from swaygraph.store.read.consistency import between_loads
 from swaygraph.store.read.louvain import louvain
-from swaygraph.store.schema import Query, Template
+from swaygraph.store.schema import Query, QueryTemplate
 from swaygraph.utils import threads
 from swaygraph.utils.arrays import Array, Ints, sort_order, where
 from swaygraph.utils.progress import track
@@ -36,7 +36,7 @@ _DETAILS = {
 }
 
 
-class GraphSource(Source):
+class GraphSource(RecordSource):
     """The graph less the users `left_out` and some `categories`: by default, those it lists."""
 
     def __init__(
@@ -98,7 +98,9 @@ def all_nodes(reader: Reader, role: Role) -> Ints:
 
 def node_numbers(reader: Reader, role: Role, nodes: Ints | None = None) -> pd.Series:
     """The number of some users or items, or all, by sorted id."""
-    return _numbered(role, _read_pages(reader, Template("extract/ids", _LABELS[role]), role, nodes))
+    return _numbered(
+        role, _read_pages(reader, QueryTemplate("extract/ids", _LABELS[role]), role, nodes)
+    )
 
 
 def read_nodes(reader: Reader, role: Role, nodes: Ints | None = None) -> pd.DataFrame:
@@ -127,7 +129,7 @@ def _read_pages(reader: Reader, query: Query, role: Role, nodes: Ints | None) ->
 
     asked = pages(all_nodes(reader, role) if nodes is None else nodes, BATCH)
     # A transaction serves one thread only.
-    return list(map(read, asked) if isinstance(reader, Transaction) else _together(read, asked))
+    return list(map(read, asked) if isinstance(reader, Transaction) else _in_parallel(read, asked))
 
 
 def _numbered(role: Role, parts: list[_Page]) -> pd.Series:
@@ -151,11 +153,11 @@ def read_by_user(
         return as_arrays(connection.row(query, nodes=page, **MISSING_TIMES), **types)
 
     asked = list(pages(nodes, USERS_PER_PAGE))
-    parts = list(track(_together(read, asked), "reading", len(asked)))
+    parts = list(track(_in_parallel(read, asked), "reading", len(asked)))
     return {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
 
 
-def _together(read: Callable[[list[int]], T], asked: Iterable[list[int]]) -> Iterator[T]:
+def _in_parallel(read: Callable[[list[int]], T], asked: Iterable[list[int]]) -> Iterator[T]:
     """The server collects one page while we decode another."""
     return threads.mapped(read, asked, threads=2)
 

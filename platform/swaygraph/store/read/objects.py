@@ -36,7 +36,7 @@ class Objects(NamedTuple):
     Community: type
 
 
-def objects(connection: Connection) -> Objects:
+def object_classes(connection: Connection) -> Objects:
     """The classes are made for each graph, because they carry its names."""
     theirs = connection.schema.name
 

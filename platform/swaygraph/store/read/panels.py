@@ -12,19 +12,19 @@ from swaygraph.store.read.extract import node_numbers
 from swaygraph.utils.arrays import Ints
 from swaygraph.utils.progress import log, track
 from swaygraph.values import text
-from swaygraph.values.options import Options
+from swaygraph.values.options import ValuesOptions
 from swaygraph.values.panel import Panel
 from swaygraph.values.periods import Periods, for_posts, for_scores
 
 _USERS_PER_PAGE = 500
 
 
-def read_panel(connection: Connection, options: Options, as_of: int | None = None) -> Panel:
+def read_panel(connection: Connection, options: ValuesOptions, as_of: int | None = None) -> Panel:
     """All that happened before `as_of`, as if excluded users had never been there."""
     return between_loads(connection, lambda: _read_panel(connection, options, as_of))
 
 
-def _read_panel(connection: Connection, options: Options, as_of: int | None) -> Panel:
+def _read_panel(connection: Connection, options: ValuesOptions, as_of: int | None) -> Panel:
     attached.require_readable(connection)
     nodes = node_numbers(connection, "users")
     left_out = nodes.index.isin(exclusions.listed(connection))
@@ -72,7 +72,7 @@ def _read_panel(connection: Connection, options: Options, as_of: int | None) -> 
 
 
 def _from_scores(
-    connection: Connection, nodes: Ints, options: Options, before: int, now: int
+    connection: Connection, nodes: Ints, options: ValuesOptions, before: int, now: int
 ) -> tuple[pd.DataFrame, Periods] | None:
     parts = [
         pd.DataFrame(as_arrays(found, dimension=object, score=float)).astype({"dimension": "str"})
@@ -89,7 +89,7 @@ def _from_scores(
 
 
 def _from_posts(
-    connection: Connection, nodes: Ints, options: Options, before: int, now: int
+    connection: Connection, nodes: Ints, options: ValuesOptions, before: int, now: int
 ) -> tuple[pd.DataFrame, Periods] | None:
     parts = []
     for page in track(list(pages(nodes, _USERS_PER_PAGE)), "scoring posts"):

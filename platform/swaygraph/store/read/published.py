@@ -4,7 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from swaygraph.store.columns import BATCH, batches, pages
+from swaygraph.store.columns import BATCH, pages, write_batches
 from swaygraph.store.connection import Connection
 from swaygraph.store.read.consistency import between_loads
 from swaygraph.store.read.extract import USERS_PER_PAGE, all_nodes, published_influences
@@ -45,7 +45,7 @@ def published_forecasts(connection: Connection, users: pd.Index) -> pd.DataFrame
     read = partial(connection.row, "views/forecasts", present=present(connection))
     parts = [
         pd.DataFrame(read(ids=users[page].tolist())).astype(_FORECASTS)
-        for page in batches(max(len(users), 1), USERS_PER_PAGE)
+        for page in write_batches(max(len(users), 1), USERS_PER_PAGE)
     ]
     order = ["user", "probability", "item"]
     return pd.concat(parts).sort_values(order, ascending=[True, False, True], ignore_index=True)

@@ -21,7 +21,7 @@ _PARAMETER = re.compile(r"^// \$(\w+) \((\w+)(?: = (\w+))?\): (.*)$", re.MULTILI
 _WHOLE_NUMBERS = ("number", "community")
 
 
-class Parameter(NamedTuple):
+class QueryParameter(NamedTuple):
     name: str
     kind: str
     default: str
@@ -31,10 +31,10 @@ class Parameter(NamedTuple):
 class NamedQuery(NamedTuple):
     name: str
     summary: str
-    parameters: list[Parameter]
+    parameters: list[QueryParameter]
 
 
-class Answer(NamedTuple):
+class QueryResult(NamedTuple):
     columns: list[str]
     rows: list[list[Any]]
 
@@ -44,21 +44,21 @@ def catalogue() -> dict[str, NamedQuery]:
     found = {}
     for name in swaygraph_cypher.names("queries"):
         text = swaygraph_cypher.text(f"queries/{name}")
-        parameters = [Parameter(*fields) for fields in _PARAMETER.findall(text)]
+        parameters = [QueryParameter(*fields) for fields in _PARAMETER.findall(text)]
         found[name] = NamedQuery(name, text.splitlines()[0].removeprefix("// "), parameters)
     return found
 
 
-def listing() -> Answer:
+def listing() -> QueryResult:
     """The named queries, with their parameters and what they answer."""
     rows = [
         [name, " ".join(f"{p.name}={p.default or p.kind.upper()}" for p in parameters), summary]
         for name, summary, parameters in catalogue().values()
     ]
-    return Answer(["query", "parameters", "answers"], rows)
+    return QueryResult(["query", "parameters", "answers"], rows)
 
 
-def ask(connection: Connection, name: str, given: Mapping[str, object]) -> Answer:
+def ask(connection: Connection, name: str, given: Mapping[str, object]) -> QueryResult:
     """Run a named query. An unknown id gives no rows, and a warning that says why."""
     queries = catalogue()
     if name not in queries:
@@ -69,7 +69,7 @@ def ask(connection: Connection, name: str, given: Mapping[str, object]) -> Answe
     if "$present" in swaygraph_cypher.text(f"queries/{name}"):
         values["present"] = present(connection)
 
-    def read(transaction: Transaction) -> Answer:
+    def read(transaction: Transaction) -> QueryResult:
         bound = {"nodes": strongest_chain(transaction, **values)} if name == "path" else values
         return _answer(transaction.result(f"queries/{name}", **bound))
 
@@ -85,14 +85,14 @@ def present(connection: Connection) -> int:
     return int(connection.row("views/present", stale=stale)["present"])
 
 
-def ask_file(connection: Connection, query: str, /, **parameters: Any) -> Answer:
+def ask_file(connection: Connection, query: str, /, **parameters: Any) -> QueryResult:
     return connection.read(lambda transaction: _answer(transaction.result(query, **parameters)))
 
 
-def ask_cypher(connection: Connection, text: str, given: Mapping[str, Any]) -> Answer:
+def ask_cypher(connection: Connection, text: str, given: Mapping[str, Any]) -> QueryResult:
     """Run the user's own Cypher, as written."""
 
-    def read(transaction: neo4j.ManagedTransaction) -> Answer:
+    def read(transaction: neo4j.ManagedTransaction) -> QueryResult:
         try:
             return _answer(transaction.run(text, dict(given)))
         except exceptions.ClientError as error:
@@ -133,8 +133,8 @@ def _say_why_empty(connection: Connection, query: str, arguments: list[tuple[str
                 log.warning("Run %d gives no forecasts. %s", run["id"], run["withheld"])
 
 
-def _answer(result: neo4j.Result) -> Answer:
-    return Answer(list(result.keys()), [[_plain(value) for value in row] for row in result])
+def _answer(result: neo4j.Result) -> QueryResult:
+    return QueryResult(list(result.keys()), [[_plain(value) for value in row] for row in result])
 
 
 def _plain(value: Any) -> Any:

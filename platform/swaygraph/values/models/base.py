@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from swaygraph.utils.arrays import Array, Bools, Floats, take
-from swaygraph.values.options import Options
+from swaygraph.values.options import ValuesOptions
 from swaygraph.values.panel import Steps
 
 
@@ -21,7 +21,7 @@ class Move(NamedTuple):
 class ValueModel(ABC):
     """It is fitted when it is made."""
 
-    def __init__(self, steps: Steps, dimensions: int, options: Options) -> None:
+    def __init__(self, steps: Steps, dimensions: int, options: ValuesOptions) -> None:
         self.figures: dict[str, float | str] = {}
 
     @abstractmethod
@@ -45,20 +45,20 @@ class Trend:
         def total(values: Floats) -> Array:
             return np.bincount(steps.dimension, values, dimensions)
 
-        terms = np.ones(len(change)), steps.to_crowd
+        terms = np.ones(len(change)), steps.to_mean
         gram = np.array([[total(a * b) for a in terms] for b in terms]).T + doubt * np.eye(2)
         moments = np.array([total(term * change) for term in terms]).T
         self.drift, self.shrinkage = np.linalg.solve(gram, moments[..., None])[..., 0].T
 
     def __call__(self, steps: Steps) -> Floats:
         dimension = steps.dimension
-        return np.asarray(self.drift[dimension] + self.shrinkage[dimension] * steps.to_crowd)
+        return np.asarray(self.drift[dimension] + self.shrinkage[dimension] * steps.to_mean)
 
 
 class Shrinkage(NoChange):
     """Noisy scores fall back toward the mean, which would pass for influence."""
 
-    def __init__(self, steps: Steps, dimensions: int, options: Options) -> None:
+    def __init__(self, steps: Steps, dimensions: int, options: ValuesOptions) -> None:
         super().__init__(steps, dimensions, options)
         known = take(steps, ~np.isnan(steps.change))
         self.trend = Trend(known, known.change, dimensions)
@@ -67,11 +67,11 @@ class Shrinkage(NoChange):
         return super().move(steps, wanted)._replace(alone=self.trend(take(steps, wanted)))
 
 
-def accompanied(steps: Steps) -> Bools:
+def has_contacts(steps: Steps) -> Bools:
     """Which steps have a contact with a score."""
     return np.asarray(~np.isnan(steps.gaps).all(axis=1))
 
 
-def instructive(steps: Steps) -> Bools:
+def is_trainable(steps: Steps) -> Bools:
     """Which steps can tell anything about a threshold."""
-    return accompanied(steps) & ~np.isnan(steps.change)
+    return has_contacts(steps) & ~np.isnan(steps.change)

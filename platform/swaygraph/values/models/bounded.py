@@ -13,9 +13,9 @@ from scipy.optimize import nnls
 from scipy.special import logsumexp, softmax
 
 from swaygraph.utils.arrays import Bools, Floats, run_starts, take
-from swaygraph.values.models.base import Move, Shrinkage, Trend, accompanied, instructive
+from swaygraph.values.models.base import Move, Shrinkage, Trend, has_contacts, is_trainable
 from swaygraph.values.models.confidence import THRESHOLDS, contact_pulls, pulls
-from swaygraph.values.options import Options
+from swaygraph.values.options import ValuesOptions
 from swaygraph.values.panel import Steps
 
 _CROWDINGS = (0.0, 0.5, 1.0)
@@ -40,12 +40,12 @@ class Dynamics(NamedTuple):
 
 
 class BoundedConfidence(Shrinkage):
-    def __init__(self, steps: Steps, dimensions: int, options: Options) -> None:
+    def __init__(self, steps: Steps, dimensions: int, options: ValuesOptions) -> None:
         super().__init__(steps, dimensions, options)
         self._dimensions = dimensions
         self._dynamics: Dynamics | None = None
         self.figures = {"mu": 0.0}
-        steps = take(steps, instructive(steps))
+        steps = take(steps, is_trainable(steps))
         if len(steps.user) >= _FEWEST_STEPS:
             some = take(steps, steps.user % -(-len(steps.user) // _STEPS_FOR_EM) == 0)
             fits = (self._fit(some, crowding) for crowding in _CROWDINGS)
@@ -60,7 +60,7 @@ class BoundedConfidence(Shrinkage):
         chances = self._trust * posterior + (1 - self._trust) * dynamics.prior
         each = contact_pulls(steps.gaps, chances, dynamics.crowding)
         return Move(
-            plain.alone + accompanied(steps) * self._own_trend(steps),
+            plain.alone + has_contacts(steps) * self._own_trend(steps),
             self._mu[steps.dimension, None] * each,
             THRESHOLDS[(posterior.cumsum(axis=1) < 0.5).sum(axis=1)],
         )
@@ -92,12 +92,12 @@ class BoundedConfidence(Shrinkage):
         So an ego's own threshold is trusted over the population's only as far as that has paid.
         """
         pull, weight = pulls(steps.gaps, dynamics.crowding), dynamics.noise[steps.dimension] ** -0.5
-        foretold = [pull @ dynamics.prior]
+        predicted = [pull @ dynamics.prior]
         if (run_starts(steps.period) & ~run_starts(steps.user)).any():
-            foretold.append((pull * self._posterior(steps, dynamics)).sum(axis=1))
+            predicted.append((pull * self._posterior(steps, dynamics)).sum(axis=1))
         change = steps.change - self.trend(steps)
         left = self._detrended(steps, change) * weight
-        news = np.column_stack([self._detrended(steps, x) * weight for x in foretold])
+        news = np.column_stack([self._detrended(steps, x) * weight for x in predicted])
         shares, misfit = nnls(news, left)
         if len(left) * (left @ left - misfit**2) <= _EVIDENCE * misfit**2:
             return
@@ -106,7 +106,7 @@ class BoundedConfidence(Shrinkage):
             np.bincount(steps.dimension, fitted * x, self._dimensions) for x in (left, fitted)
         )
         relative = ((agreed + doubt) / (claimed + doubt)).clip(min=0)
-        by_friends = relative[steps.dimension] * (shares @ foretold)
+        by_friends = relative[steps.dimension] * (shares @ predicted)
         self._dynamics, self._mu = dynamics, shares.sum() * relative
         self._trust = shares[1:].sum() / shares.sum()
         self._own_trend = Trend(steps, change - by_friends, self._dimensions, _DOUBT)

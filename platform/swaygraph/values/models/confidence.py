@@ -15,13 +15,13 @@ THRESHOLDS: Floats = 6 * np.linspace(0, 1, 32) ** 2
 def pulls(gaps: Floats, crowding: float = 0) -> Floats:
     """Each row's pull under each of the THRESHOLDS."""
     entry = _entry(gaps)
-    return _within(entry, np.nan_to_num(gaps)) * _voice(entry, crowding)
+    return _within(entry, np.nan_to_num(gaps)) * _count_weight(entry, crowding)
 
 
 def contact_pulls(gaps: Floats, chances: Floats, crowding: float = 0) -> Floats:
     """Each contact's part in the expected pull, given each row's chance of each threshold."""
     entry = _entry(gaps)
-    weights = np.pad(chances * _voice(entry, crowding), [(0, 0), (0, 1)])
+    weights = np.pad(chances * _count_weight(entry, crowding), [(0, 0), (0, 1)])
     from_here_up = weights[:, ::-1].cumsum(axis=1)[:, ::-1]
     return np.asarray(np.take_along_axis(from_here_up, entry, axis=1) * np.nan_to_num(gaps))
 
@@ -39,6 +39,6 @@ def _within(entry: Ints, amounts: Floats) -> Floats:
     return np.asarray(entering.cumsum(axis=1)[:, :-1], dtype=float)
 
 
-def _voice(entry: Ints, crowding: float) -> Floats:
+def _count_weight(entry: Ints, crowding: float) -> Floats:
     by_count = np.arange(entry.shape[1] + 1.0).clip(min=1) ** (crowding - 1)
     return np.asarray(by_count[_within(entry, np.ones(entry.shape)).astype(np.intp)])

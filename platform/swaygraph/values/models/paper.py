@@ -11,9 +11,9 @@ from swaygraph.errors import InputError
 from swaygraph.utils.arrays import Bools, Floats, Ints, cut, rank_within, run_starts, take
 from swaygraph.utils.progress import log
 from swaygraph.values.models import regressors
-from swaygraph.values.models.base import Move, ValueModel, instructive
+from swaygraph.values.models.base import Move, ValueModel, is_trainable
 from swaygraph.values.models.confidence import THRESHOLDS, contact_pulls, pulls
-from swaygraph.values.options import Options
+from swaygraph.values.options import ValuesOptions
 from swaygraph.values.panel import Steps
 
 SPLIT = {"train": 0.7, "test": 0.2, "validation": 0.1}
@@ -27,9 +27,9 @@ class TooFewEgos(InputError):
 
 
 class ThresholdRegression(ValueModel):
-    def __init__(self, name: str, steps: Steps, dimensions: int, options: Options) -> None:
+    def __init__(self, name: str, steps: Steps, dimensions: int, options: ValuesOptions) -> None:
         self._options = options
-        steps = take(steps, instructive(steps))
+        steps = take(steps, is_trainable(steps))
         egos = np.unique(steps.user)
         if len(egos) < _FEWEST_EGOS:
             raise TooFewEgos(
@@ -48,7 +48,7 @@ class ThresholdRegression(ValueModel):
         )
         train = train[: options.sample]
         log.info("Tuning %s on %d rows", name, len(train))
-        settings, error = regressors.tune(
+        settings, error = regressors.tune_regressor(
             name, features[train], labels[train], user[train], options
         )
         self._regressor = regressors.fit(name, settings, features[train], labels[train])
@@ -69,7 +69,7 @@ class ThresholdRegression(ValueModel):
         }
 
     def move(self, steps: Steps, wanted: Bools) -> Move:
-        user, features = self._pairs(take(steps, instructive(steps) & ~wanted))
+        user, features = self._pairs(take(steps, is_trainable(steps) & ~wanted))
         by_ego = pd.Series(self._predict(features)).groupby(user).mean()
         threshold = by_ego.reindex(steps.user[wanted], fill_value=self._usual).to_numpy().clip(0)
         nearest = np.abs(threshold[:, None] - THRESHOLDS).argmin(axis=1)

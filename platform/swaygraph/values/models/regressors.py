@@ -18,11 +18,11 @@ from sklearn.neural_network import MLPRegressor
 from sklearn.svm import SVR
 
 from swaygraph.utils.arrays import Floats, Ints
-from swaygraph.values.options import Options
+from swaygraph.values.options import ValuesOptions
 
 _PHI_OWN, _PHI_SWARM = 1.5, 2.0
 _INERTIA = 0.5  # the paper gives none
-Settings = dict[str, Any]
+Parameters = dict[str, Any]
 
 
 def _log(low: float, high: float, at: float) -> float:
@@ -33,7 +33,7 @@ def _one_of(choices: list[Any], at: float) -> Any:
     return choices[min(int(at * len(choices)), len(choices) - 1)]
 
 
-def svr_settings(at: Floats) -> Settings:
+def svr_settings(at: Floats) -> Parameters:
     """The space is conditional: the first coordinate picks a kernel, and that its own settings."""
     by_kernel = {
         "linear": {},
@@ -46,7 +46,7 @@ def svr_settings(at: Floats) -> Settings:
 
 
 # For each: the dimensions of its unit box, the settings at a point, and the regressor with those.
-_SPACES: dict[str, tuple[int, Callable[[Floats], Settings], Callable[..., Any]]] = {
+_SPACES: dict[str, tuple[int, Callable[[Floats], Parameters], Callable[..., Any]]] = {
     "svr": (6, svr_settings, lambda **given: SVR(max_iter=5000, **given)),
     "gaussian-process": (
         2,
@@ -80,16 +80,16 @@ _SPACES: dict[str, tuple[int, Callable[[Floats], Settings], Callable[..., Any]]]
 REGRESSORS = tuple(_SPACES)
 
 
-def fit(name: str, settings: Settings, features: Floats, labels: Floats) -> Any:
+def fit(name: str, settings: Parameters, features: Floats, labels: Floats) -> Any:
     # A search tries poor settings on purpose, and their error says all that there is to say.
     with warnings.catch_warnings(), config_context(skip_parameter_validation=True):
         warnings.simplefilter("ignore", ConvergenceWarning)
         return _SPACES[name][2](**settings).fit(features, labels)
 
 
-def tune(
-    name: str, features: Floats, labels: Floats, egos: Ints, options: Options
-) -> tuple[Settings, float]:
+def tune_regressor(
+    name: str, features: Floats, labels: Floats, egos: Ints, options: ValuesOptions
+) -> tuple[Parameters, float]:
     """The best settings found, and their cross-validated MSE. No ego is on both sides of a fold."""
     width, settings_at, _ = _SPACES[name]
     count = min(options.cv_folds, len(np.unique(egos)))
@@ -111,7 +111,9 @@ def tune(
     return settings_at(best), least
 
 
-def swarm(error: Callable[[Floats], float], width: int, options: Options) -> tuple[Floats, float]:
+def swarm(
+    error: Callable[[Floats], float], width: int, options: ValuesOptions
+) -> tuple[Floats, float]:
     """The best point found in the unit box, and its error."""
     plain = {"adaptive": False, "pertube_best": False, "max_velocity_rate": 1.0}
     particles = PSO(options.particles, w=_INERTIA, c1=_PHI_OWN, c2=_PHI_SWARM, **plain)

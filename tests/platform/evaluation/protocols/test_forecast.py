@@ -4,7 +4,7 @@ import pytest
 
 from swaygraph.errors import InputError
 from swaygraph.evaluation import bootstrap
-from swaygraph.evaluation.comparison import compare
+from swaygraph.evaluation.comparison import compare_models
 from swaygraph.evaluation.metrics import forecast_metrics
 from swaygraph.evaluation.protocols.forecast import ForecastFold, ForecastProtocol
 from swaygraph.models.registry import Recipe
@@ -38,7 +38,7 @@ def test_windows_end_within_the_data_and_validation_ends_before_them(town, days)
 
 def test_each_group_of_pairs_is_judged_apart(town):
     protocol = ForecastProtocol(town_snapshot(town), HORIZON)
-    figures, rows = compare(protocol, {"p": Recipe.of("popularity")}, protocol.folds(1))
+    figures, rows = compare_models(protocol, {"p": Recipe.of("popularity")}, protocol.folds(1))
     begun = town.actions.loc[town.actions["time"] < rows.at[0, "cutoff"], "item"]
     for prefix, chosen in {
         "": rows["active_friends"] > 0,

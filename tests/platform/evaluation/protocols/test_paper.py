@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from swaygraph.errors import InputError
-from swaygraph.evaluation.comparison import compare
+from swaygraph.evaluation.comparison import compare_models
 from swaygraph.evaluation.protocols.paper import PaperProtocol
 from swaygraph.models.registry import Recipe
 from swaygraph.times import NEVER
@@ -55,7 +55,9 @@ def test_with_no_times_and_no_influence_no_model_beats_a_coin(town):
     actions = everything[rng.random(len(everything)) < 0.04].astype("str")
     protocol = PaperProtocol(town_snapshot(town, actions=actions))
     names = ["g-sidl", "l-sidl", "cc-sidl", "lt", "ic-em", "popularity"]
-    found = compare(protocol, {name: Recipe.of(name) for name in names}, protocol.folds()).table
+    found = compare_models(
+        protocol, {name: Recipe.of(name) for name in names}, protocol.folds()
+    ).table
     assert found["auc"].between(0.45, 0.53).all(), found
 
 

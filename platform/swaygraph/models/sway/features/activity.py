@@ -26,12 +26,12 @@ def log_days(length: Array) -> Floats:
 def user_table(history: History, horizon: int) -> Floats:
     count = history.n_users + 1
     user, item, _ = history.actions
-    fame = np.log(np.diff(history.cascade_start)[item])
+    popularity = np.log(np.diff(history.cascade_start)[item])
     declined = fading(history, history.declines.time, 2 * horizon)
     return np.stack(
         [
             *_activity(history, "user", count, horizon),
-            np.bincount(user, fame, count) / np.bincount(user, minlength=count).clip(1),
+            np.bincount(user, popularity, count) / np.bincount(user, minlength=count).clip(1),
             np.log1p(np.bincount(history.ties.target, history.live, count)),
             np.log1p(np.bincount(history.declines.user, declined, count)),
         ],

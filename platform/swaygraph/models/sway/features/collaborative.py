@@ -5,7 +5,7 @@ import pandas as pd
 
 from swaygraph.history.history import Actions, History, pair_codes
 from swaygraph.models.sway.features.activity import fading
-from swaygraph.models.sway.neighborhoods import Circles
+from swaygraph.models.sway.neighborhoods import Neighborhoods
 from swaygraph.models.sway.sparse import (
     capped_rows,
     entries_at,
@@ -26,7 +26,7 @@ from swaygraph.utils.arrays import (
     spans,
 )
 
-_LOOKALIKES = 100
+_SIMILAR_USERS = 100
 _ADOPTERS_COMPARED = 100
 
 
@@ -61,12 +61,12 @@ class Counts:
 class SimilarPeople:
     """What was done by those with the most items in common, friends' friends and the community."""
 
-    def __init__(self, circles: Circles, horizon: int) -> None:
-        self._circles, history = circles, circles.history
+    def __init__(self, neighborhoods: Neighborhoods, horizon: int) -> None:
+        self._neighborhoods, history = neighborhoods, neighborhoods.history
         user, item, time = history.actions
         weights = np.ones(len(user), np.float32), fading(history, time, horizon)
         self._done = rows_of(user, item, history.n_users, *weights)
-        self._local = Counts(circles.community[user], item, *weights)
+        self._local = Counts(neighborhoods.community[user], item, *weights)
 
         rarity = 1 / np.sqrt(np.diff(history.cascade_start)[item])
         lately = 0.3 + fading(history, time, 3 * horizon)
@@ -74,21 +74,21 @@ class SimilarPeople:
         self._theirs = capped_rows(item, user, history.n_items, lately, _ADOPTERS_COMPARED)
         size = np.sqrt(np.bincount(user, rarity * lately**2, history.n_users) + 1)
         self._scale = (1 / size).astype(np.float32)
-        self._circle_totals = row_totals(circles.friends_of_friends)
+        self._circle_totals = row_totals(neighborhoods.friends_of_friends)
 
     def features(self, user: Ints, item: Ints) -> list[Floats]:
-        # Lookalikes are found when asked for: everyone's would take more memory than the graph.
+        # Similar users are found when asked for: all of them would take more memory than the graph.
         row, distinct = pd.factorize(user)
-        alike = nearest(self._mine, self._theirs, self._scale, _LOOKALIKES, distinct)
+        alike = nearest(self._mine, self._theirs, self._scale, _SIMILAR_USERS, distinct)
         alike = alike._replace(value=alike.value**2)
         shares = [
             product_at(rows, self._done, at, item) / (totals.take(at, axis=0) + 1e-12)
             for rows, totals, at in (
                 (alike, row_totals(alike), row),
-                (self._circles.friends_of_friends, self._circle_totals, user),
+                (self._neighborhoods.friends_of_friends, self._circle_totals, user),
             )
         ]
-        community = lookup(self._circles.community, user, -1)
+        community = lookup(self._neighborhoods.community, user, -1)
         local = self._local.totals(community, item)
         of_all = local / (self._local.wholes(community) + 10)
         return [*(np.log(s + 1e-3) for s in shares), np.log(local + 0.2), np.log(of_all + 1e-5)]

@@ -38,7 +38,7 @@ class Factors:
         return [_cosines(self._all, self._lately, self._items, user, item)]
 
 
-class Rhythms:
+class WeeklyActivity:
     """Whether the user is active at the times of the week when people do the item."""
 
     def __init__(self, history: History) -> None:

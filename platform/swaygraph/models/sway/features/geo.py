@@ -11,11 +11,11 @@ from swaygraph.utils.jit import kernel
 
 _EARTH_KM = 6371.0
 _REACHES = np.array([0.15, 1.0, 6.0, 50.0])  # km
-_HAUNTS = 100
+_MOST_PLACES = 100
 _UNKNOWN_KM = 300.0
 
 
-class Places:
+class GeoFeatures:
     def __init__(self, history: History, horizon: int) -> None:
         self._items, self._homes = _points(history.items), _points(history.users)
         user, item, time = history.visits
@@ -23,8 +23,8 @@ class Places:
         weight = 0.03 + fading(history, time[located], horizon)
         codes, row = np.unique(pair_codes(user[located], item[located]), return_inverse=True)
         habit = np.sqrt(np.bincount(row, weight))
-        self._haunts = capped_rows(
-            codes >> 32, codes & 0xFFFFFFFF, history.n_users + 1, habit, _HAUNTS
+        self._places = capped_rows(
+            codes >> 32, codes & 0xFFFFFFFF, history.n_users + 1, habit, _MOST_PLACES
         )
         # Where no item has a place, every pair is like that of two strangers.
         self._nowhere: Floats | None = None
@@ -35,7 +35,7 @@ class Places:
     def features(self, user: Ints, item: Ints) -> list[Floats]:
         if self._nowhere is not None:
             return [np.broadcast_to(self._nowhere, (len(user), len(self._nowhere)))]
-        near = _nearness(self._haunts, self._items, user % len(self._homes), item, _REACHES)
+        near = _nearness(self._places, self._items, user % len(self._homes), item, _REACHES)
         from_home = np.linalg.norm(self._homes[user] - self._items[item], axis=1)
         return [np.log(near + 1e-3), np.log(np.nan_to_num(from_home, nan=_UNKNOWN_KM) + 0.1)]
 
@@ -51,19 +51,19 @@ def _points(rows: pd.DataFrame) -> Floats:
 
 
 @kernel
-def _nearness(haunts: Rows, points: Floats, user: Ints, item: Ints, reaches: Floats) -> Floats:
+def _nearness(places: Rows, points: Floats, user: Ints, item: Ints, reaches: Floats) -> Floats:
     """The share of the user's visits within about each reach; and the km to the nearest."""
     result = np.zeros((len(user), len(reaches) + 1), np.float32)
     inverse = 1 / reaches**2
     for pair in range(len(user)):
         here = points[item[pair]]
-        first, end = haunts.start[user[pair]], haunts.start[user[pair] + 1]
+        first, end = places.start[user[pair]], places.start[user[pair] + 1]
         if np.isnan(here[0]) or first == end:
             result[pair, -1] = _UNKNOWN_KM
             continue
         nearest, total = np.inf, 0.0
-        for haunt in range(first, end):
-            there, weight = points[haunts.column[haunt]], haunts.value[haunt, 0]
+        for place in range(first, end):
+            there, weight = points[places.column[place]], places.value[place, 0]
             square = (
                 (here[0] - there[0]) ** 2 + (here[1] - there[1]) ** 2 + (here[2] - there[2]) ** 2
             )

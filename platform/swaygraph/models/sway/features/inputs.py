@@ -8,13 +8,13 @@ import numpy as np
 from swaygraph.history.exposures import Pairs
 from swaygraph.history.history import History
 from swaygraph.models.sway import delays
-from swaygraph.models.sway.attribution import Findings
+from swaygraph.models.sway.attribution import TieEstimates
 from swaygraph.models.sway.features.activity import item_table, user_table
 from swaygraph.models.sway.features.collaborative import SimilarPeople, category_and_tags
-from swaygraph.models.sway.features.factors import Factors, Rhythms
-from swaygraph.models.sway.features.geo import Places
-from swaygraph.models.sway.features.ties import Bonds
-from swaygraph.models.sway.features.transitions import NextItems
+from swaygraph.models.sway.features.factors import Factors, WeeklyActivity
+from swaygraph.models.sway.features.geo import GeoFeatures
+from swaygraph.models.sway.features.ties import TieFeatures
+from swaygraph.models.sway.features.transitions import Transitions
 from swaygraph.times import DAY, NEVER
 from swaygraph.utils import threads
 from swaygraph.utils.arrays import Floats, Ints, cut, lookup, sort_order
@@ -26,7 +26,7 @@ CURVES = len(_FADES) + 1
 _AT_ONCE = 60_000
 
 
-class Inputs(NamedTuple):
+class RateInputs(NamedTuple):
     """`pair` and the number of `friends` have a row per pair; `exposure` has one per exposure."""
 
     pair: Floats
@@ -40,39 +40,39 @@ def user_batches(pairs: Pairs) -> list[Ints]:
     return [order[rows] for rows in cut(1 + pairs.count[order], _AT_ONCE)]
 
 
-class Match(Protocol):
+class PairFeatures(Protocol):
     def features(self, user: Ints, item: Ints) -> list[Floats]: ...
 
 
 class Features:
-    def __init__(self, findings: Findings, horizon: int) -> None:
-        self.history = history = findings.circles.history
-        self._strength, self._delay = findings.moments.strength, findings.laws.delay
+    def __init__(self, estimates: TieEstimates, horizon: int) -> None:
+        self.history = history = estimates.neighborhoods.history
+        self._strength, self._delay = estimates.moments.strength, estimates.hyperparameters.delay
         self._scales = np.append(_FADES * horizon, -_BUILD_UP)
         self._units = np.minimum(np.abs(self._scales), horizon)
         # First, since the factors need much memory for a while.
-        makers: list[Callable[[History, int], Any]] = [Factors, NextItems, user_table, item_table]
+        makers: list[Callable[[History, int], Any]] = [Factors, Transitions, user_table, item_table]
         factors, next_items, self._users, self._items = threads.mapped(
             lambda make: make(history, horizon), makers
         )
-        self._matches: tuple[Match, ...] = (
-            SimilarPeople(findings.circles, horizon),
+        self._matches: tuple[PairFeatures, ...] = (
+            SimilarPeople(estimates.neighborhoods, horizon),
             next_items,
             factors,
-            Rhythms(history),
-            Places(history, horizon),
+            WeeklyActivity(history),
+            GeoFeatures(history, horizon),
             *category_and_tags(history, horizon),
         )
-        self._bonds = Bonds(findings, horizon)
+        self._tie_features = TieFeatures(estimates, horizon)
 
-    def inputs(self, pairs: Pairs) -> Inputs:
+    def inputs(self, pairs: Pairs) -> RateInputs:
         """It is fastest when each user's pairs stand together."""
         columns = [self._users.take(pairs.user, axis=0), self._items.take(pairs.item, axis=0)]
         for match in self._matches:
             columns += match.features(pairs.user, pairs.item)
         blocks = [block[:, None] if block.ndim == 1 else block for block in columns]
         pair = np.concatenate(blocks, axis=1, dtype=np.float32)
-        return Inputs(pair, pairs.count, self._bonds.features(pairs))
+        return RateInputs(pair, pairs.count, self._tie_features.features(pairs))
 
     def heights(self, item: Ints, time: Ints) -> Floats:
         """The height of each curve at a time, per day."""

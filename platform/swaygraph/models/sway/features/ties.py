@@ -4,7 +4,7 @@ import numpy as np
 
 from swaygraph.history.exposures import Pairs
 from swaygraph.history.history import Actions, Ties, pair_codes
-from swaygraph.models.sway.attribution import Findings
+from swaygraph.models.sway.attribution import TieEstimates
 from swaygraph.models.sway.features.activity import fading, log_days
 from swaygraph.models.sway.sparse import entries_at
 from swaygraph.times import HOUR
@@ -14,13 +14,13 @@ from swaygraph.utils.jit import kernel, prefetch
 
 _TIE_FEATURES = 15
 _AT_ONCE = 50_000
-_LOPSIDED = 32
+_GALLOP_RATIO = 32
 
 
-class Bonds:
-    def __init__(self, findings: Findings, horizon: int) -> None:
-        self._history = history = findings.circles.history
-        self._ties = _tie_table(findings, horizon)
+class TieFeatures:
+    def __init__(self, estimates: TieEstimates, horizon: int) -> None:
+        self._history = history = estimates.neighborhoods.history
+        self._ties = _tie_table(estimates, horizon)
         user, item, time = history.visits
         first = np.flatnonzero(run_starts(pair_codes(user, item)))
         self._visits = np.empty((len(first), 4), np.float32)
@@ -33,13 +33,13 @@ class Bonds:
         history = self._history
         friend, item = history.ties.source[pairs.tie], pairs.item[pairs.pair]
         action = entries_at(history.action_start, history.actions.item, friend, item)
-        company = np.log(pairs.count[pairs.pair], dtype=np.float32)
+        log_friends = np.log(pairs.count[pairs.pair], dtype=np.float32)
         tables = self._ties.take(pairs.tie, axis=0), self._visits.take(action, axis=0)
-        return np.column_stack([*tables, company])
+        return np.column_stack([*tables, log_friends])
 
 
-def _tie_table(findings: Findings, horizon: int) -> Floats:
-    history = findings.circles.history
+def _tie_table(estimates: TieEstimates, horizon: int) -> Floats:
+    history = estimates.neighborhoods.history
     recent = fading(history, history.actions.time, 2 * horizon)
     done = np.diff(history.action_start)
     lately = np.bincount(history.actions.user, recent, history.n_users)
@@ -59,9 +59,9 @@ def _tie_table(findings: Findings, horizon: int) -> Floats:
                 np.log(done[source] + 1),
                 np.log(lately[source] + 0.3),
                 np.log(followed / seen)[nth],
-                findings.moments.mean[rows],
-                findings.moments.variance[rows],
-                findings.surroundings[rows],
+                estimates.moments.mean[rows],
+                estimates.moments.variance[rows],
+                estimates.surroundings[rows],
                 history.live[rows],
             ]
         )
@@ -80,11 +80,14 @@ def _in_common(ties: Ties, actions: Actions, start: Ints, recent: Floats) -> Flo
         a, a_end = start[source[tie]], start[source[tie] + 1]
         b, b_end = start[target[tie]], start[target[tie] + 1]
         # Where one has done far more, leap through their items, or a hub's are read for each tie.
-        leap_a, leap_b = a_end - a > _LOPSIDED * (b_end - b), b_end - b > _LOPSIDED * (a_end - a)
+        gallop_a, gallop_b = (
+            a_end - a > _GALLOP_RATIO * (b_end - b),
+            b_end - b > _GALLOP_RATIO * (a_end - a),
+        )
         while a < a_end and b < b_end:
-            if leap_a:
+            if gallop_a:
                 a += np.searchsorted(item[a : a_end - 1], item[b])
-            elif leap_b:
+            elif gallop_b:
                 b += np.searchsorted(item[b : b_end - 1], item[a])
             theirs, mine = item[a], item[b]
             if theirs == mine:

@@ -4,7 +4,7 @@ import numpy as np
 
 from swaygraph.history.history import Actions, History, pair_codes
 from swaygraph.models.sway.features.activity import fading
-from swaygraph.models.sway.sparse import Rows, joined, largest, product_at, row_totals, rows_of
+from swaygraph.models.sway.sparse import Rows, joined, kth_largest, product_at, row_totals, rows_of
 from swaygraph.times import HOUR
 from swaygraph.utils import threads
 from swaygraph.utils.arrays import Floats, Ints, cut, offsets, run_starts, sort_order, take, where
@@ -15,7 +15,7 @@ _LAGS = 3
 _AT_ONCE = 200_000
 
 
-class NextItems:
+class Transitions:
     """What people do soon before or after the things that this user does.
 
     For places this finds what is nearby, even with no coordinates.
@@ -73,14 +73,14 @@ def _linked(visits: Actions, by_item: Ints, start: Ints, n_items: int) -> Rows:
         for t in range(count):
             total[touched[t]] = scores[t] = np.log1p(total[touched[t]])
             whole += scores[t]
-        least, at = largest(scores[:count], _NEXT_ITEMS - 1), bounds[row]
+        least, at = kth_largest(scores[:count], _NEXT_ITEMS - 1), bounds[row]
         # Of those that are only as strong as the last, the lowest numbers are kept.
         room, equals = _NEXT_ITEMS, 0
         for t in range(count):
             room -= total[touched[t]] > least
             scores[equals] = n_items - touched[t]
             equals += total[touched[t]] == least
-        last = n_items - largest(scores[:equals], room)
+        last = n_items - kth_largest(scores[:equals], room)
         for t in range(count):
             score, total[touched[t]] = total[touched[t]], 0
             if score > least or (score == least and touched[t] < last):
