@@ -19,7 +19,7 @@ from swaygraph.history.records import Records
 from swaygraph.runs.artifact import Run
 from swaygraph.runs.gate import objections
 from swaygraph.runs.input_stats import input_figures
-from swaygraph.store.runs import RunRecord
+from swaygraph.runs.record import RunRecord
 from swaygraph.times import DAY
 from swaygraph_loaders.validation.checking import check_tables
 

@@ -148,3 +148,22 @@ class Snapshot:
     @cached_property
     def _found(self) -> pd.Series:
         return self._source.communities(self._whole)
+
+
+class Excerpt(Snapshot):
+    """Of a history that is already in hand: a subgraph, or one with some actions hidden.
+
+    It keeps the history's numbering, and asks for communities only if a model does.
+    """
+
+    def __init__(self, history: History, communities: Callable[[], pd.Series]) -> None:
+        self.as_of = history.as_of
+        self._history = history
+        self._communities = communities
+
+    def history(self, scope: Scope = None) -> History:
+        assert scope is None, "an excerpt is already a scope"
+        return self._history
+
+    def communities(self) -> pd.Series:
+        return self._communities()

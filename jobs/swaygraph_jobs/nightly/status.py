@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from swaygraph import times
+from swaygraph.runs.record import RunRecord
 from swaygraph.store.lease import current_writer
-from swaygraph.store.runs import RunRecord, recorded_runs
+from swaygraph.store.runs import recorded_runs
 from swaygraph.workspace import inboxes
 from swaygraph.workspace.workspace import Workspace
 from swaygraph_jobs.nightly.inbox import Inbox

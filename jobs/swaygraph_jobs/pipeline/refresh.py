@@ -23,6 +23,7 @@ from swaygraph.models.saving import save_model
 from swaygraph.runs import gate
 from swaygraph.runs.artifact import Part, Run
 from swaygraph.runs.input_stats import input_figures
+from swaygraph.runs.record import RunRecord
 from swaygraph.scoring.batch import Predictions, predict_all
 from swaygraph.settings import ray_place
 from swaygraph.snapshot import Snapshot
@@ -32,7 +33,7 @@ from swaygraph.store.lease import Lease
 from swaygraph.store.publish.predictions import next_id, publish
 from swaygraph.store.read.extract import GraphSource, published_communities
 from swaygraph.store.read.subgraphs import GraphReader
-from swaygraph.store.runs import RunRecord, record, recorded_runs, reserve_id
+from swaygraph.store.runs import record, recorded_runs, reserve_id
 from swaygraph.utils.files import atomically
 from swaygraph.utils.progress import log
 from swaygraph.workspace.discounts import without_withdrawn

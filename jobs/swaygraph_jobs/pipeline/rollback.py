@@ -4,8 +4,9 @@ import pandas as pd
 
 from swaygraph import times
 from swaygraph.errors import InputError
+from swaygraph.runs.record import RunRecord
 from swaygraph.store.publish.predictions import publish
-from swaygraph.store.runs import RESTORABLE, RunRecord, recorded_runs
+from swaygraph.store.runs import RESTORABLE, recorded_runs
 from swaygraph.workspace.workspace import Workspace
 
 

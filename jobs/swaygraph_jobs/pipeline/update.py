@@ -8,12 +8,12 @@ import pandas as pd
 
 from swaygraph import times
 from swaygraph.errors import InputError
-from swaygraph.excerpts import Excerpt
 from swaygraph.history.history import History
 from swaygraph.models.saving import load_model, save_model
 from swaygraph.runs.artifact import Part, Run
 from swaygraph.scoring import incremental
 from swaygraph.scoring.batch import predict_all
+from swaygraph.snapshot import Excerpt
 from swaygraph.store.publish.incremental import EgoSource, publish_changes
 from swaygraph.store.read.extract import node_numbers
 from swaygraph.store.runs import recorded_runs, reserve_id

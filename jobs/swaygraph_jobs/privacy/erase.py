@@ -8,9 +8,10 @@ import pandas as pd
 
 from swaygraph.errors import InputError, RefusedError
 from swaygraph.models import saving
+from swaygraph.runs.record import RunRecord
 from swaygraph.store import exclusions
 from swaygraph.store.read.extract import GraphSource
-from swaygraph.store.runs import RunRecord, recorded_runs
+from swaygraph.store.runs import recorded_runs
 from swaygraph.utils.manifests import read_manifest
 from swaygraph.utils.progress import log
 from swaygraph.workspace import erasure, inboxes, rejects, suppressions

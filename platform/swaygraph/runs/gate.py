@@ -13,7 +13,7 @@ import numpy as np
 from swaygraph.history.history import History
 from swaygraph.runs.artifact import Run
 from swaygraph.runs.input_stats import friend_share_since
-from swaygraph.store.runs import RunRecord
+from swaygraph.runs.record import RunRecord
 from swaygraph.times import ALWAYS, DAY, NEVER, format_time
 
 FEWEST_ADOPTERS = 50

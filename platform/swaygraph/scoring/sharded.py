@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from swaygraph.excerpts import Excerpt
 from swaygraph.history import exposures
 from swaygraph.history.history import History
 from swaygraph.history.shards import (
@@ -21,6 +20,7 @@ from swaygraph.history.workers import ReadAround, Workers
 from swaygraph.models.base import Model, sum_by_tie
 from swaygraph.scoring.candidates import Candidates
 from swaygraph.scoring.whole_graph import Scorer, ShardScores, score_blocks
+from swaygraph.snapshot import Excerpt
 from swaygraph.utils.arrays import Ints, Keys, mix
 from swaygraph.utils.progress import track
 

@@ -1,27 +1,13 @@
 """The graph's record of runs, which every home shares."""
 
 from operator import methodcaller
-from typing import NamedTuple
 
 from swaygraph.runs.artifact import Run
+from swaygraph.runs.record import RunRecord
 from swaygraph.store.connection import Connection, Transaction
 from swaygraph.store.lease import Lease
 
 RESTORABLE = ("published", "superseded", "rolled-back")
-
-
-class RunRecord(NamedTuple):
-    """`figures` has the run's metrics and input figures. `objections` are the quality gate's."""
-
-    id: int
-    status: str
-    model: str
-    as_of: int
-    horizon: int
-    started_at: int
-    objections: list[str]
-    figures: dict[str, float]
-    withheld: str | None = None
 
 
 def recorded_runs(connection: Connection) -> list[RunRecord]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from swaygraph.errors import InputError, ServerError
 from swaygraph.runs.artifact import Run
+from swaygraph.runs.record import RunRecord
 from swaygraph.schema.mapping import GraphMapping
 from swaygraph.snapshot import Snapshot
 from swaygraph.store import exclusions, faults, footprint
@@ -15,7 +16,7 @@ from swaygraph.store.lease import Lease
 from swaygraph.store.publish.predictions import next_id, publish
 from swaygraph.store.publish.values import finish_values
 from swaygraph.store.read.extract import GraphSource
-from swaygraph.store.runs import RESTORABLE, RunRecord, recorded_runs
+from swaygraph.store.runs import RESTORABLE, recorded_runs
 from swaygraph.store.tombstones import Tombstones
 from swaygraph.times import Time, parse_time
 from swaygraph.utils import files

@@ -8,8 +8,8 @@ import pytest
 from swaygraph.runs.artifact import Run
 from swaygraph.runs.gate import objections
 from swaygraph.runs.input_stats import input_figures
+from swaygraph.runs.record import RunRecord
 from swaygraph.simulation import simulate_town
-from swaygraph.store.runs import RunRecord
 from swaygraph.times import DAY, parse_time
 from tests.helpers import town_snapshot
 

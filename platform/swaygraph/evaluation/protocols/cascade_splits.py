@@ -9,13 +9,12 @@ import numpy as np
 from swaygraph.errors import InputError
 from swaygraph.evaluation.backtest import require_dated_actions
 from swaygraph.evaluation.protocols.base import EvaluationProtocol
-from swaygraph.excerpts import Excerpt
 from swaygraph.history.history import Actions, pair_codes
 from swaygraph.history.records import Log, Records
 from swaygraph.models.base import Model
 from swaygraph.models.cascades.timeline import Timeline
 from swaygraph.models.registry import Recipe
-from swaygraph.snapshot import Snapshot
+from swaygraph.snapshot import Excerpt, Snapshot
 from swaygraph.times import ALWAYS, NEVER
 from swaygraph.utils.arrays import Bools, Ints, take
 

@@ -10,13 +10,12 @@ import pandas as pd
 from swaygraph.errors import InputError
 from swaygraph.evaluation import bootstrap
 from swaygraph.evaluation.protocols.base import EvaluationProtocol, Fold, FoldScores, named_pairs
-from swaygraph.excerpts import Excerpt
 from swaygraph.history.exposures import Pairs
 from swaygraph.history.history import Actions, History, pair_codes
 from swaygraph.models.classifier import Classifier
 from swaygraph.models.registry import Recipe, model_class
 from swaygraph.models.sidl.examples import balanced_examples
-from swaygraph.snapshot import Snapshot
+from swaygraph.snapshot import Excerpt, Snapshot
 from swaygraph.times import NEVER
 from swaygraph.utils.arrays import Bools, Floats, find, rank_within, take, uniform
 

@@ -2,13 +2,15 @@
 
 from abc import abstractmethod
 from copy import copy
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from swaygraph.history.exposures import Pairs
 from swaygraph.history.history import History
+from swaygraph.history.shards import Shard, divide, exposure_bounds, with_influencers
+from swaygraph.history.workers import ReadAround, Workers
 from swaygraph.models.base import Config, Forecaster, Horizon, Model
 from swaygraph.models.classifier import Classifier
 from swaygraph.models.devices import find_device
@@ -18,10 +20,21 @@ from swaygraph.models.sidl.examples import ExposureCounts, balanced_examples, wi
 from swaygraph.models.sidl.inputs import Inputs
 from swaygraph.models.sidl.networks import Networks
 from swaygraph.models.sidl.rates import Population
-from swaygraph.models.sidl.shards import train_separately
 from swaygraph.models.sidl.signals import Signals, any_friend, friends
 from swaygraph.snapshot import Snapshot
-from swaygraph.utils.arrays import Bools, Floats, Ints, Keys, find, lookup, mix, offsets, take
+from swaygraph.utils.arrays import (
+    Array,
+    Bools,
+    Floats,
+    Ints,
+    Keys,
+    find,
+    lookup,
+    mix,
+    offsets,
+    take,
+)
+from swaygraph.utils.progress import track
 
 POOLED = -1  # the group of all who have none of their own, strangers included
 
@@ -196,3 +209,40 @@ class SidlForecaster(Forecaster):
             earlier = self.model.forecaster(self._snapshot.earlier(int(moment)))
             chance[rows] = earlier.predict(asked[rows], horizon)
         return chance
+
+
+class _Task(NamedTuple):
+    """`model` knows only the groups of the shard's users and of their friends."""
+
+    shard: Shard
+    model: Sidl
+
+
+def train_separately(
+    model: Sidl, history: History, group: Ints, workers: Workers
+) -> ExposureCounts:
+    """Fit the networks as tasks, each on the subgraph of its own communities or ego networks."""
+    cost = exposure_bounds(history) + 1
+    shards = divide(cost, group, model.exposures_per_task, whole_labels=True)
+
+    def task(users: Ints) -> _Task:
+        ego_network = with_influencers(history, users)
+        blank = type(model)(model.config, model.seed, model.device)
+        blank.state = state_tables.of_groups(history.user_keys[ego_network], group[ego_network])
+        return _Task(Shard.of(history, users), blank)
+
+    counts, parts = np.zeros((2, history.n_users), np.int64), []
+    results = workers.map(train_subgraph, workers.reader(history), map(task, shards))
+    for users, (networks, tally) in zip(track(shards, "training"), results, strict=True):
+        counts[:, users] = tally
+        parts.append(networks)
+    model.state = state_tables.of_groups(history.user_keys, group) | state_tables.merged(parts)
+    return ExposureCounts(*counts)
+
+
+def train_subgraph(read: ReadAround, task: _Task) -> tuple[dict[str, Array], ExposureCounts]:
+    history, own = task.shard.extract(read)
+    model = type(task.model)(task.model.config, task.model.seed, task.model.device)
+    tally = model.fit_networks(history, task.model.group_of(history.user_keys), own)
+    networks = state_tables.table(model.state, "network") | state_tables.table(model.state, "row")
+    return networks, ExposureCounts(tally.done[own], tally.not_done[own])
