@@ -23,7 +23,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     log = logging.getLogger("swaygraph")
     try:
-        _with_bounded_numbers(typer.main.get_command(app))(prog_name="swaygraph")
+        _prepared(typer.main.get_command(app))(prog_name="swaygraph")
     except (SwaygraphError, OSError) as error:
         log.error("%s", error)
         sys.exit(getattr(error, "exit_code", 1))
@@ -32,16 +32,17 @@ def main() -> None:
         sys.exit(1)
 
 
-def _with_bounded_numbers(command: Any) -> Any:
-    """Python takes a whole number of any size, but arrays and Neo4j do not."""
+def _prepared(command: Any) -> Any:
+    command.short_help = (command.help or "").partition("\n\n")[0]  # which lists never cut off
     for parameter in command.params:
         parameter.callback = parameter.callback or _bounded
     for inner in getattr(command, "commands", {}).values():
-        _with_bounded_numbers(inner)
+        _prepared(inner)
     return command
 
 
 def _bounded(_: object, parameter: Any, value: object) -> object:
+    """Python takes a whole number of any size, but arrays and Neo4j do not."""
     if isinstance(value, int) and abs(value) >= 2**63:
         raise InputError(f"The number given for {parameter.opts[0]} is too large.")
     return value

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from swaygraph.errors import InputError
 from swaygraph_jobs.cli.logs import LogFormat, log_to_stderr
@@ -12,7 +13,26 @@ from swaygraph_jobs.cli.logs import LogFormat, log_to_stderr
 if TYPE_CHECKING:
     from swaygraph.workspace.workspace import Workspace
 
+_SECTIONS = {
+    "Everyday": "demo load refresh query report status",
+    "Forecasts and invitations": "predict explain outlook audience seeds campaign",
+    "Other answers": "export bloom values",
+    "Choosing a model": "evaluate tune study",
+    "Privacy": "privacy exclude",
+    "Operations": "schedule doctor update rollback db clean",
+}
+
+
+class _CommandsByJob(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for title, names in _SECTIONS.items():
+            rows = [(name, self.commands[name].get_short_help_str()) for name in names.split()]
+            with formatter.section(title):
+                formatter.write_dl(rows)
+
+
 app = typer.Typer(
+    cls=_CommandsByJob,
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
