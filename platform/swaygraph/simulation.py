@@ -69,7 +69,7 @@ def simulate_town(
     items = _draw_items(rng, 2 * users, len(centres), days)
     own = _draw_own_actions(rng, home, items, int(0.7 * users * actions_per_user))
     closes = np.minimum(items["starts"].fillna(days), days).to_numpy()
-    log = _spread(rng, own, offsets(np.bincount(source, minlength=users)), target, chance, closes)
+    log = spread(rng, own, offsets(np.bincount(source, minlength=users)), target, chance, closes)
 
     def dated(day: pd.Series) -> pd.Series:
         since_end = pd.to_timedelta(day - days, unit="D").dt.floor("s")
@@ -154,15 +154,16 @@ def _draw_own_actions(
     return pd.DataFrame({"day": opens + wait, "user": user, "item": item}).query("day >= 0")
 
 
-def _spread(
+def spread(
     rng: np.random.Generator,
     own: pd.DataFrame,
     tie_start: Ints,
     target: Ints,
     chance: Floats,
     closes: Array,
+    delay: float = 4.5,
 ) -> pd.DataFrame:
-    """Independent cascades: each first action has one try at each friend."""
+    """Independent cascades: each first action has one try at each friend. `delay` is a mean."""
     due = sorted(own.itertuples(index=False, name=None))
     first: dict[tuple[int, int], float] = {}
     while due:
@@ -171,7 +172,7 @@ def _spread(
             first[user, item] = day
             ties = slice(tie_start[user], tie_start[user + 1])
             for friend in target[ties][rng.random(ties.stop - ties.start) < chance[ties]].tolist():
-                heapq.heappush(due, (day + rng.gamma(1.5, 3), friend, item))
+                heapq.heappush(due, (day + rng.gamma(1.5, delay / 1.5), friend, item))
     return pd.DataFrame(list(first), columns=["user", "item"]).assign(day=list(first.values()))
 
 

@@ -4,5 +4,5 @@ MATCH (user) WHERE id(user) = node
 MATCH (user)<-[tie:INFLUENCES]-(other)
 RETURN collect(id(other)) AS source, collect(node) AS target, collect(coalesce(tie.probability, -1.0)) AS probability,
        collect(coalesce(tie.low, -1.0)) AS low, collect(coalesce(tie.high, -1.0)) AS high,
-       collect(coalesce(tie.delay, -1.0)) AS delay, collect(coalesce(tie.exposures, 0)) AS exposures,
-       collect(coalesce(tie.adoptions, 0)) AS adoptions
+       collect(coalesce(tie.delay, -1.0)) AS delay, collect(coalesce(tie.together, -1.0)) AS together,
+       collect(coalesce(tie.exposures, 0)) AS exposures, collect(coalesce(tie.adoptions, 0)) AS adoptions

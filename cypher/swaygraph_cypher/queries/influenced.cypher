@@ -7,4 +7,5 @@
 MATCH (person:User {id: $user})-[tie:INFLUENCES]->(friend:User)
 WITH person, tie, friend ORDER BY tie.probability DESC, friend.id LIMIT $limit
 RETURN friend.id AS user, friend.name AS name, tie.probability AS probability, tie.low AS low, tie.high AS high,
-       tie.exposures AS exposures, tie.adoptions AS adoptions
+       tie.exposures AS exposures, tie.adoptions AS adoptions, tie.together AS together,
+       coalesce(tie.low, tie.adoptions) > 0 AS evidence

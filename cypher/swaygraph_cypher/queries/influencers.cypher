@@ -7,4 +7,5 @@
 MATCH (friend:User)-[tie:INFLUENCES]->(person:User {id: $user})
 WITH friend, tie, person ORDER BY tie.probability DESC, friend.id LIMIT $limit
 RETURN friend.id AS user, friend.name AS name, tie.probability AS probability, tie.low AS low, tie.high AS high,
-       tie.exposures AS exposures, tie.adoptions AS adoptions
+       tie.exposures AS exposures, tie.adoptions AS adoptions, tie.together AS together,
+       coalesce(tie.low, tie.adoptions) > 0 AS evidence

@@ -11,5 +11,6 @@ UNWIND range(1, size(ties)) AS step
 WITH ties, step, ties[step - 1] AS tie
 MATCH (source:User)-[tie]->(target:User)
 RETURN step, source.id AS source, source.name AS source_name, target.id AS target, target.name AS target_name,
-       tie.probability AS probability, reduce(strength = 1.0, tie IN ties[..step] | strength * tie.probability) AS strength
+       tie.probability AS probability, reduce(strength = 1.0, tie IN ties[..step] | strength * tie.probability) AS strength,
+       coalesce(tie.low, tie.adoptions) > 0 AS evidence
 ORDER BY step

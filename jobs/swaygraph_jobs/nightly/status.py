@@ -25,6 +25,7 @@ class Status:
     data_age_hours: float | None
     writer: str | None
     runs: pd.DataFrame
+    verdict: str | None  # on whether the published run found influence
 
     @property
     def healthy(self) -> bool:
@@ -48,6 +49,7 @@ def status(workspace: Workspace, max_age: times.Duration = "36h") -> Status:
         round((now - published.as_of) / times.HOUR, 2) if published else None,
         writer,
         pd.DataFrame(map(_row, runs)),
+        published.verdict if published else None,
     )
 
 

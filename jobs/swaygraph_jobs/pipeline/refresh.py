@@ -15,6 +15,7 @@ from swaygraph.errors import InputError, RefusedError
 from swaygraph.evaluation.backtest import Backtest, carried_forward, require_dated_actions
 from swaygraph.evaluation.level import hold_to_recent_rate, why_no_forecasts
 from swaygraph.evaluation.metrics import reliability
+from swaygraph.evaluation.shuffle import ShuffleTest, run_shuffle_test
 from swaygraph.history.history import History
 from swaygraph.history.workers import Workers
 from swaygraph.models.base import Model
@@ -112,12 +113,15 @@ def _learn_and_save(
     left_out = barred.union(bots.index)
     snapshot.workers = workers(GraphReader.of(lease.connection, left_out, snapshot.as_of))
     tested, figures = _test(recipe, snapshot, horizon)
+    placebo = _placebo(recipe, snapshot)
     number = reserve_id(lease)
     inputs = input_figures(snapshot.history(), horizon) | {"bots": float(len(bots))}
     folder = workspace.run_folder(number)
     run = Run(
         folder, number, recipe.name, snapshot.as_of, horizon, started_at, inputs=inputs, **figures
     )
+    if placebo:
+        run = replace(run, inputs=inputs | _figures_of(placebo), verdict=placebo.verdict)
     run = replace(
         run,
         withheld=why_no_forecasts(snapshot.history(), horizon),
@@ -148,6 +152,25 @@ def _test(recipe: Recipe, snapshot: Snapshot, horizon: int) -> tuple[Model[Any],
         "metrics": trial.metrics,
         "baselines": {other: backtest.run(Recipe.of(other)).metrics for other in BASELINES},
         "reliability": reliability(*trial.judged).to_dict("records"),
+    }
+
+
+def _placebo(recipe: Recipe, snapshot: Snapshot) -> ShuffleTest | None:
+    if not snapshot.history().live.any():
+        return None
+    log.info("Looking for influence, beside a placebo")
+    found = run_shuffle_test(snapshot, recipe.seed, 1, recipe.settings.get("fast_follows", "auto"))
+    log.info("%s", found.verdict)
+    return found
+
+
+def _figures_of(placebo: ShuffleTest) -> dict[str, float]:
+    return {
+        "influence_share": placebo.share,
+        "placebo_share": placebo.shuffled_share,
+        "together_share": placebo.together_share,
+        "mean_probability": placebo.mean_probability,
+        "sign_of_influence": float(placebo.sign_of_influence),
     }
 
 
@@ -220,7 +243,8 @@ def _predict(
     forecaster = model.forecaster(snapshot)
     if not run.withheld and (factor := hold_to_recent_rate(forecaster, run.horizon)) != 1:
         log.info("Scaling the forecasts by %.2g, to agree with the recent rate of actions", factor)
-    found = predict_all(forecaster, run.horizon, snapshot.everyone, communities, snapshot.workers)
+    everyone, mean = snapshot.everyone, run.inputs.get("mean_probability")
+    found = predict_all(forecaster, run.horizon, everyone, communities, snapshot.workers, mean)
     return found.without_forecasts() if run.withheld else found
 
 

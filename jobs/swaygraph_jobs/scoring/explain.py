@@ -7,10 +7,11 @@ from swaygraph.history import exposures
 from swaygraph.serving.explanations import causes
 from swaygraph.store.read.known_ids import require_item, usable_users
 from swaygraph.workspace.workspace import Workspace
-from swaygraph_jobs.scoring.predict import forecaster_of, note_special_pairs
+from swaygraph_jobs.scoring.predict import note_special_pairs
+from swaygraph_jobs.scoring.published_model import forecaster_of
 from swaygraph_loaders.lists import read_pairs
 
-_COLUMNS = ["cause", "user", "acted_at", "contribution", "influence"]
+_COLUMNS = ["cause", "user", "acted_at", "contribution", "influence", "together"]
 
 
 def explain(
@@ -18,8 +19,9 @@ def explain(
 ) -> pd.DataFrame:
     """A row for the user's own habits, then one per friend who did the item, largest first.
 
-    With `sway`, the contributions add up to the forecast, and `influence` is the part of each
-    that is not shared taste. With other models, a friend's is how far it falls without them.
+    With `sway`, the contributions add up to the forecast; `influence` is the part of each
+    that is not shared taste, and `together` the chance that the two went together. With other
+    models, a friend's is how far the forecast falls without them.
     """
     asked = read_pairs(pd.DataFrame({"user": [user], "item": [item]}))
     run = workspace.published_run()

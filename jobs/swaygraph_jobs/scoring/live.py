@@ -6,13 +6,12 @@ import pandas as pd
 from swaygraph import times
 from swaygraph.errors import InputError
 from swaygraph.history.records import Records
-from swaygraph.models.saving import load_model
 from swaygraph.runs.artifact import Run
 from swaygraph.serving.audience import AudienceScorer
-from swaygraph.snapshot import Snapshot
 from swaygraph.store.read.extract import GraphSource
 from swaygraph.utils.progress import log
 from swaygraph.workspace.workspace import Workspace
+from swaygraph_jobs.scoring.published_model import forecaster_of
 
 
 def live_scorer(
@@ -20,19 +19,15 @@ def live_scorer(
 ) -> AudienceScorer:
     length = run.horizon if horizon is None else times.parse_duration(horizon)
     run.require_forecasts()
-    _, model = load_model(run.folder, workspace.settings.device)
     source = GraphSource(workspace.connection)
     as_of = max(run.as_of, _just_after(source.whole))
     _require_open(source.whole, item, as_of, times.parse_duration(workspace.settings.stale_after))
     log.info("Scoring with run %d (%s), as of %s", run.id, run.model, times.format_time(as_of))
-    communities = run.communities().drop(source.left_out, errors="ignore")
     # A row with a stray date is not in the snapshot, but it is an answer all the same.
     rows, number = source.whole.log, source.whole.items.index.get_loc(item)
     answered = source.whole.users.index[rows.user[(rows.item == number) & (rows.time >= as_of)]]
     everyone = everyone.difference(answered)
-    return AudienceScorer(
-        model.forecaster(Snapshot(source, as_of, communities)), item, everyone, length
-    )
+    return AudienceScorer(forecaster_of(workspace, run, source, as_of), item, everyone, length)
 
 
 def _just_after(records: Records) -> int:

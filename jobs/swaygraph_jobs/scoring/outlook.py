@@ -13,7 +13,8 @@ from swaygraph.store.read.known_ids import require_item, usable_users
 from swaygraph.utils.arrays import Floats
 from swaygraph.workspace.workspace import Workspace
 from swaygraph_jobs.ingest.escaped_ids import literal_ids
-from swaygraph_jobs.scoring.predict import forecaster_of, note_special_pairs
+from swaygraph_jobs.scoring.predict import note_special_pairs
+from swaygraph_jobs.scoring.published_model import forecaster_of
 from swaygraph_loaders.lists import read_pairs, read_users
 from swaygraph_loaders.readers.reading import Input
 

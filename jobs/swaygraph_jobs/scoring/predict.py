@@ -4,14 +4,10 @@ import pandas as pd
 
 from swaygraph import times
 from swaygraph.history.history import History
-from swaygraph.models.base import Forecaster
-from swaygraph.models.saving import load_model
-from swaygraph.runs.artifact import Run
-from swaygraph.snapshot import Snapshot
-from swaygraph.store.read.extract import GraphSource
 from swaygraph.utils.progress import log
 from swaygraph.workspace.workspace import Workspace
 from swaygraph_jobs.ingest.escaped_ids import literal_ids
+from swaygraph_jobs.scoring.published_model import forecaster_of
 from swaygraph_loaders.lists import read_pairs
 from swaygraph_loaders.readers.reading import Input
 
@@ -26,15 +22,6 @@ def predict(
     forecaster = forecaster_of(workspace, run)
     note_special_pairs(forecaster.history, asked, length)
     return asked.assign(probability=forecaster.predict(asked, length))
-
-
-def forecaster_of(workspace: Workspace, run: Run) -> Forecaster:
-    """The run's model, looking at the graph as of the run, less the excluded users."""
-    run.require_forecasts()
-    _, model = load_model(run.folder, workspace.settings.device)
-    source = GraphSource(workspace.connection)
-    communities = run.communities().drop(source.left_out, errors="ignore")
-    return model.forecaster(Snapshot(source, run.as_of, communities))
 
 
 def note_special_pairs(history: History, asked: pd.DataFrame, horizon: int) -> None:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from swaygraph import times
 from swaygraph.errors import InputError
+from swaygraph.runs.artifact import Run
 from swaygraph.spread.network import Network
 from swaygraph.spread.reach import reach
 from swaygraph.spread.selection import TARGET, choose_seeds
@@ -17,6 +18,7 @@ from swaygraph_jobs.targeting.invitees import named_in, note_held_out, read_invi
 from swaygraph_loaders.readers.reading import Input
 
 ACCEPT_RATE = 0.1  # of an invitation to an item
+_TOGETHER_SHARE = 0.01  # of all actions
 
 
 def seeds(
@@ -100,6 +102,18 @@ def _accept_rate(given: float | None, item: str | None) -> float:
     return given or 1.0
 
 
+def _require_signal(run: Run) -> None:
+    if run.inputs.get("sign_of_influence", True):
+        return
+    # Only `sway` says which friends go together.
+    if run.model != "sway" or run.inputs["together_share"] < _TOGETHER_SHARE:
+        raise InputError(
+            f"There is nothing to go on in run {run.id}. {run.verdict} "
+            "`swaygraph audience` says who is likeliest to come."
+        )
+    log.warning("There is no sign of influence, so this rests on friends who go together.")
+
+
 def _network(
     workspace: Workspace, everyone: pd.Index, item: str | None, horizon: times.Duration | None
 ) -> tuple[pd.Index, Network]:
@@ -107,6 +121,7 @@ def _network(
     if item is None and horizon is not None:
         raise InputError("--horizon needs --item: it is how far ahead that item is forecast.")
     run = workspace.published_run()
+    _require_signal(run)
     if item is None:
         users, forecast = everyone, np.zeros(len(everyone))
     else:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from swaygraph.history import anomalies
-from swaygraph.history.volume import Volume
+from swaygraph.history.volume import Volume, resolution
 from swaygraph.schema.tables import positions
 from swaygraph.times import ALWAYS, DAY, NEVER
 from swaygraph.utils.arrays import Bools, Ints, Keys, find, lookup, offsets, sort_order, take, where
@@ -90,6 +90,15 @@ class History:
         return offsets(np.bincount(self.ties.target, minlength=self.n_users))
 
     @cached_property
+    def reverse(self) -> Ints:
+        """For each tie, the one that runs the other way, or -1."""
+        source, target = self.ties[:2]
+        order = sort_order(source)  # in which the search stays in the cache
+        found = np.empty(len(order), np.int32)
+        found[order] = find(pair_codes(target, source), pair_codes(source, target)[order])
+        return found
+
+    @cached_property
     def action_start(self) -> Ints:
         return offsets(np.bincount(self.actions.user, minlength=self.n_users))
 
@@ -118,6 +127,11 @@ class History:
     def volume(self) -> Volume:
         """Of the first actions, of which some must be dated."""
         return Volume.of(self.actions.time[self.actions.time >= self.began])
+
+    @cached_property
+    def resolution(self) -> int:
+        """The step of the log's clock: a time stands for an interval of this length."""
+        return resolution(self.actions.time[self.actions.time >= self.began])
 
     @property
     def recorded(self) -> int:

@@ -1,4 +1,4 @@
-"""How much a log records over time: its outages, and its recent rate."""
+"""How much a log records over time: its clock, its outages and its recent rate."""
 
 from typing import NamedTuple, Self
 
@@ -80,6 +80,19 @@ class Volume(NamedTuple):
             ends[-1] = before
         ends = np.minimum(ends, before)
         return max(ends[ends - starts >= length].tolist(), default=int(ends[-1]))
+
+
+def resolution(time: Ints) -> int:
+    """A second, minute, hour or day; or for logs of weeks or months, the gap between dates."""
+    time = time[:: len(time) // 100_000 + 1]
+    for unit in (DAY, HOUR, 60_000):
+        # Local midnight falls at two times of day, in summer and in winter.
+        _, counts = np.unique(time % unit, return_counts=True)
+        if len(time) >= 10 and np.sort(counts)[-2:].sum() > 0.6 * len(time):
+            dates, shared = np.unique(time, return_counts=True)
+            coarser = unit == DAY and len(dates) > 2 and np.median(shared) >= 3
+            return max(unit, int(np.median(np.diff(dates)))) if coarser else unit
+    return 1000
 
 
 def _nearby(values: Ints, quantile: float) -> Ints:

@@ -43,6 +43,8 @@ class Model(ABC, Generic[C]):
     neural: ClassVar[bool] = False  # the others ignore `device`
     # Whether a user's forecasts and edges follow from their own and their friends' actions alone.
     separable: ClassVar[bool] = False
+    # The others' edges only rank the ties, until `calibration.ties` gives them a scale.
+    estimates_ties: ClassVar[bool] = False
 
     def __init__(self, config: C, seed: int = 0, device: str = "cpu") -> None:
         self.config = config
@@ -54,6 +56,10 @@ class Model(ABC, Generic[C]):
     @abstractmethod
     def fit(self, snapshot: Snapshot, horizon: int) -> None:
         """Learn from the snapshot. `horizon` is the one that it will mostly be asked about."""
+
+    def is_outdated(self) -> bool:
+        """Whether it was saved with other features than this version's, and must be refitted."""
+        return False
 
     def needs_refit(self, snapshot: Snapshot) -> bool:
         """Whether this model, fitted a horizon before the snapshot, would gain from the rest."""
@@ -74,6 +80,7 @@ class Explanation(NamedTuple):
     own: Floats
     friend: Floats
     influence: Floats | None = None  # what is not shared taste, where a model can tell
+    together: Floats | None = None
 
 
 class Forecaster(ABC):
@@ -137,7 +144,8 @@ class Forecaster(ABC):
         return np.asarray(-np.expm1(-np.maximum(gain * horizon / DAY, -1)))
 
     def edges(self, horizon: int) -> pd.DataFrame:
-        """A `probability` for each row of History.ties, and `low`, `high` and `delay` if known.
+        """A `probability` for each row of History.ties, and `low`, `high`, `delay` and `together`
+        if known.
 
         A model with no estimate of its own gives each tie the mean effect of its exposures.
         """

@@ -1,6 +1,6 @@
 """From a model's scores to daily rates that match how often people really act."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -14,10 +14,14 @@ _MAX_LOG_RATE = 20
 
 @dataclass(frozen=True)
 class Calibration:
-    """log(daily rate) = intercept + slope * score, apart for pairs with no active friend."""
+    """log(daily rate) = intercept + slope * score, apart for pairs with no active friend.
+
+    `ties` multiplies the hazard of each edge, for models that only rank them.
+    """
 
     unexposed: Line = (0.0, 1.0)
     exposed: Line = (0.0, 1.0)
+    ties: float = 1.0
 
     def rate(self, score: Floats, exposed: Bools) -> Floats:
         intercept, slope = np.array([self.unexposed, self.exposed])[exposed.astype(int)].T
@@ -25,7 +29,23 @@ class Calibration:
 
     def shifted(self, shift: float) -> Self:
         """With every rate multiplied by exp(shift)."""
-        return type(self)(*((at + shift, slope) for at, slope in (self.unexposed, self.exposed)))
+        unexposed, exposed = ((at + shift, slope) for at, slope in (self.unexposed, self.exposed))
+        return replace(self, unexposed=unexposed, exposed=exposed)
+
+    def edges(self, ranked: Floats) -> Floats:
+        return np.asarray(-np.expm1(self.ties * np.log1p(-np.minimum(ranked, 1 - 1e-9))))
+
+    def with_mean_edge(self, ranked: Floats, mean: float) -> Self:
+        """With the scale at which these edges have that mean, or come as near as they can."""
+        from scipy.optimize import brentq
+
+        sample = ranked[:: len(ranked) // 200_000 + 1]
+
+        def excess(log_scale: float) -> float:
+            return float(replace(self, ties=np.exp(log_scale)).edges(sample).mean() - wanted)
+
+        wanted = min(mean, np.count_nonzero(sample > 1e-12) / max(len(sample), 1) / 2)
+        return replace(self, ties=float(np.exp(brentq(excess, -40, 40)))) if wanted else self
 
     @classmethod
     def fit(
@@ -38,8 +58,10 @@ class Calibration:
         slopes: Line = ANY_RISING_SLOPE,
     ) -> Self:
         """`days` is how long each pair had the chance to act. `slopes` bounds the slope."""
-        groups = ~exposed, exposed
-        return cls(*(_fit_line(score[g], label[g], weight[g], days[g], slopes) for g in groups))
+        lines = [
+            _fit_line(score[g], label[g], weight[g], days[g], slopes) for g in (~exposed, exposed)
+        ]
+        return cls(lines[0], lines[1])
 
 
 def _fit_line(score: Floats, label: Bools, weight: Floats, days: Floats, slopes: Line) -> Line:

@@ -10,17 +10,20 @@ from swaygraph.errors import InputError
 from swaygraph.models.base import Model
 from swaygraph.models.calibration import Calibration
 from swaygraph.models.registry import Recipe
+from swaygraph.utils.files import atomically
 from swaygraph.utils.manifests import read_manifest, write_manifest
 
-FORMAT = 1
+FORMAT = 2
 
 
 def save_model(recipe: Recipe, model: Model[Any], folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    np.savez(folder / "model.npz", allow_pickle=False, **model.state)
+    """The arrays go last: until then a model that this replaces is still seen to be outdated."""
     fields = {"recipe": asdict(recipe), "calibration": asdict(model.calibration)}
     del fields["recipe"]["device"]
-    write_manifest(folder / "model.json", FORMAT, fields)
+    with atomically(folder / "model.json") as draft:
+        write_manifest(draft, FORMAT, fields)
+    with atomically(folder / "model.npz") as draft:
+        np.savez(draft, allow_pickle=False, **model.state)
 
 
 def load_model(folder: Path, device: str = "cpu") -> tuple[Recipe, Model[Any]]:
@@ -32,7 +35,9 @@ def load_model(folder: Path, device: str = "cpu") -> tuple[Recipe, Model[Any]]:
     fields = read_manifest(folder / "model.json", FORMAT)
     recipe = Recipe(**fields["recipe"], device=device)
     model = recipe.build()
-    model.calibration = Calibration(**{k: tuple(v) for k, v in fields["calibration"].items()})
+    found = fields["calibration"]
+    lines = {name: tuple(found.pop(name)) for name in ("unexposed", "exposed")}
+    model.calibration = Calibration(**found | lines)
     with np.load(folder / "model.npz") as arrays:
         model.state = dict(arrays)
     return recipe, model

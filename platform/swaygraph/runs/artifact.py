@@ -12,6 +12,7 @@ from swaygraph.utils.arrays import cut, offsets
 from swaygraph.utils.manifests import read_manifest, write_manifest
 
 FORMAT = 2
+TIE_ESTIMATES = ("probability", "low", "high", "delay", "together")
 _ROWS_PER_PART = 20_000
 
 
@@ -19,7 +20,7 @@ class Part(NamedTuple):
     """Some users, the influences on them and their forecasts, all in the order of those users."""
 
     users: pd.DataFrame  # user, community, influence, susceptibility
-    influences: pd.DataFrame  # source, target, probability, low, high, delay, exposures, adoptions
+    influences: pd.DataFrame  # source, target, TIE_ESTIMATES, exposures, adoptions
     forecasts: pd.DataFrame  # user, item, probability, until
 
     def split(self) -> list["Part"]:
@@ -39,7 +40,8 @@ class Run:
 
     `metrics`, the same for the cheap `baselines`, and `reliability` come from the run's backtest.
     `inputs` are figures about its data, and `objections` those of the quality gate. A run
-    whose data could not support forecasts has none, and `withheld` says why.
+    whose data could not support forecasts has none, and `withheld` says why. `verdict` is
+    the placebo's, where there are ties.
     """
 
     folder: Path
@@ -56,6 +58,7 @@ class Run:
     objections: list[str] = field(default_factory=list)
     withheld: str | None = None
     excluded_categories: list[str] = field(default_factory=list)
+    verdict: str | None = None
 
     @classmethod
     def open(cls, folder: Path, started_at: int | None = None) -> Self:
@@ -94,7 +97,10 @@ class Run:
             raise InputError(f"The files of run {self.id} are damaged: {error}") from error
 
     def part(self, number: int) -> Part:
-        return Part(*(pd.read_parquet(_part_file(self.folder, t, number)) for t in Part._fields))
+        part = Part(*(pd.read_parquet(_part_file(self.folder, t, number)) for t in Part._fields))
+        if "together" not in part.influences:  # format 1
+            part.influences["together"] = float("nan")
+        return part
 
     def table(self, name: str) -> pd.DataFrame:
         """All parts of "users", "influences" or "forecasts"."""

@@ -15,3 +15,4 @@ class RunRecord(NamedTuple):
     objections: list[str]
     figures: dict[str, float]
     withheld: str | None = None
+    verdict: str | None = None

@@ -9,7 +9,7 @@ import pandas as pd
 from swaygraph.history.exposures import Pairs
 from swaygraph.history.workers import HERE, Workers
 from swaygraph.models.base import Forecaster, mean_effects
-from swaygraph.runs.artifact import Part
+from swaygraph.runs.artifact import TIE_ESTIMATES, Part
 from swaygraph.scoring.candidates import Candidates
 from swaygraph.scoring.sharded import score_separately
 from swaygraph.scoring.top_k import top_per_item, top_per_user
@@ -45,8 +45,12 @@ def predict_all(
     everyone: pd.Index,
     communities: pd.Series,
     workers: Workers = HERE,
+    mean_edge: float | None = None,
 ) -> Predictions:
-    """`everyone`, in sorted order, also has the users of whom the history knows nothing."""
+    """`everyone`, in sorted order, also has the users of whom the history knows nothing.
+
+    A model that only ranks the ties is given the scale at which they have the `mean_edge`.
+    """
     history = forecaster.history
     position = np.flatnonzero(everyone.isin(history.users.index)).astype(np.int32)
     unseen = np.setdiff1d(np.arange(len(everyone)), position, assume_unique=True)
@@ -59,7 +63,12 @@ def predict_all(
     forecasts = _forecasts(forecasts, usual, position, unseen)
     forecasts["until"] = history.open_window(forecasts["item"].to_numpy(), horizon)[1]
 
-    estimates = estimates.reindex(columns=["probability", "low", "high", "delay"])
+    estimates = estimates.reindex(columns=list(TIE_ESTIMATES))
+    if not (model := forecaster.model).estimates_ties:
+        ranked = estimates["probability"].to_numpy()
+        if mean_edge is not None:
+            model.calibration = model.calibration.with_mean_edge(ranked, mean_edge)
+        estimates["probability"] = model.calibration.edges(ranked)
     ends = {"source": position[history.ties.source], "target": position[history.ties.target]}
     influences = pd.DataFrame(ends | dict(estimates.items()) | tallies, copy=False)
     if not history.live.all():

@@ -16,7 +16,7 @@ class Causes(NamedTuple):
     """`own` has each pair's part that needs no friend.
 
     `friends` has a row per exposure, by pair and then largest first: the number of the `pair`, and
-    the friend's `user`, `acted_at`, `contribution` and `influence`.
+    the friend's `user`, `acted_at`, `contribution`, `influence` and `together`.
     """
 
     own: Floats
@@ -25,11 +25,11 @@ class Causes(NamedTuple):
 
 def causes(forecaster: Forecaster, pairs: Pairs, horizon: int) -> Causes:
     history = forecaster.history
-    own, (contribution, influence) = np.zeros(len(pairs)), np.zeros((2, len(pairs.tie)))
+    own, (contribution, influence, together) = np.zeros(len(pairs)), np.zeros((3, len(pairs.tie)))
     for rows in cut(1 + pairs.count, exposures.BLOCK / 4):
         theirs = slice(pairs.start[rows.start], pairs.start[rows.stop])
         parts = forecaster.explain(pairs.take(rows), horizon)
-        own[rows], contribution[theirs], influence[theirs] = parts
+        own[rows], contribution[theirs], influence[theirs], together[theirs] = parts
     acted_at = pd.Series(pairs.time, dtype="Int64").where(pairs.time > ALWAYS)
     friends = pd.DataFrame(
         {
@@ -38,6 +38,7 @@ def causes(forecaster: Forecaster, pairs: Pairs, horizon: int) -> Causes:
             "acted_at": pd.to_datetime(acted_at, unit="ms", utc=True),
             "contribution": contribution,
             "influence": influence,
+            "together": together,
         }
     )
     return Causes(own, friends.iloc[np.lexsort((-contribution, pairs.pair))])

@@ -31,6 +31,10 @@ class Network:
             positions(users, influences[end]).to_numpy(np.int32) for end in ("source", "target")
         )
         probability = influences["probability"].to_numpy(float)
+        if "together" in influences:  # inviting either of the two brings the other
+            probability = (
+                probability + (1 - probability) * influences["together"].fillna(0).to_numpy()
+            )
         kept = (source >= 0) & (target >= 0) & (probability > 0)
         return cls(source[kept], target[kept], probability[kept], np.zeros(len(users)))
 

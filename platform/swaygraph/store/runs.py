@@ -34,5 +34,6 @@ def record(run: Run, status: str, transaction: Transaction) -> None:
         startedAt=run.started_at,
         objections=run.objections or None,
         withheld=run.withheld,
+        verdict=run.verdict,
         figures=run.metrics | run.inputs,
     )

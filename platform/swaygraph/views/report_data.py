@@ -101,7 +101,7 @@ def _strongest_around(ties: pd.DataFrame, users: pd.Index) -> pd.DataFrame:
     kept = ties.index.isin(ties.index[:LEADERS])
     for end in ("source", "target"):
         kept |= ties[end].isin(users) & (ties.groupby(end).cumcount() < TIES)
-    return ties[kept].drop(columns="delay")
+    return ties[kept].drop(columns=["delay", "together"])
 
 
 def _links(ties: pd.DataFrame, community: pd.Series, mapped: pd.Index) -> pd.DataFrame:

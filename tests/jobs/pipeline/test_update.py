@@ -10,7 +10,7 @@ from swaygraph.store.lease import Lease
 from swaygraph.store.publish import predictions
 from swaygraph.store.read.extract import GraphSource
 from swaygraph_jobs.pipeline.update import update
-from swaygraph_jobs.scoring.predict import forecaster_of
+from swaygraph_jobs.scoring.published_model import forecaster_of
 from tests.helpers import contents, execute, table
 
 FORECASTS = """MATCH (u)-[f:LIKELY_TO]->(i) WHERE NOT (u)-[:ACTED_ON]->(i)

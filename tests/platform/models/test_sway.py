@@ -7,10 +7,11 @@ from swaygraph.evaluation.backtest import Backtest, carried_forward
 from swaygraph.evaluation.shuffle import run_shuffle_test, shuffled
 from swaygraph.history import exposures
 from swaygraph.models.registry import BASELINES, Recipe
-from swaygraph.models.sway import delays
 from swaygraph.models.sway.attribution import Attribution
-from swaygraph.models.sway.background import BANDWIDTHS, _densities
+from swaygraph.models.sway.confounders.timing import BANDWIDTHS, _sums
+from swaygraph.models.sway.delays import Delays
 from swaygraph.models.sway.features import transitions
+from swaygraph.models.sway.features.inputs import EXPOSURE_FEATURES, PAIR_FEATURES
 from swaygraph.models.sway.neighborhoods import Neighborhoods
 from swaygraph.models.sway.sparse import capped_rows, nearest, product_at, rows_of
 from swaygraph.models.sway.tie_counts import tie_counts_of
@@ -90,14 +91,13 @@ def test_sparse_products_equal_dense_ones():
 
 def test_the_time_kernel_sums_over_the_items_other_actions():
     rng = np.random.default_rng(0)
-    item, (own, calendar) = np.repeat(np.arange(4), 10), rng.random((2, 40))
-    day, mass = np.sort(rng.uniform(0, 9, (4, 10))).ravel(), rng.random((40, 6), np.float32) + 1
+    item, day = np.repeat(np.arange(4), 10), np.sort(rng.uniform(0, 9, (4, 10))).ravel()
+    weight = rng.random((40, len(BANDWIDTHS)), np.float32)
     others = (item[:, None] == item) & ~np.eye(40, dtype=bool)
-    found = _densities(np.arange(0, 41, 10), day, own, mass, calendar.astype(np.float32))
+    found = _sums(np.arange(0, 41, 10), day, weight, BANDWIDTHS)
     for column, width in enumerate(BANDWIDTHS):
-        near = (others * np.exp(-abs(day[:, None] - day) / width)) @ (own / mass[:, column])
-        expected = (near + 0.05 * calendar) / (others @ own + 0.05)
-        np.testing.assert_allclose(found[:, column + 1], expected, rtol=1e-5)
+        expected = (others * np.exp(-abs(day[:, None] - day) / width)) @ weight[:, column]
+        np.testing.assert_allclose(found[:, column], expected, rtol=1e-5, atol=1e-9)
 
 
 @pytest.mark.parametrize(("tries", "odds"), [(0, []), (40, []), (10, [30, 2]), (300, [500] * 90)])
@@ -137,8 +137,9 @@ def test_an_exposure_is_tried_until_the_user_acts_the_item_closes_or_now():
         """),
         as_of="2024-01-07",
     ).history()
-    tie_counts = tie_counts_of(history)
-    assert tie_counts.tries[0] @ delays.WIDTHS == pytest.approx(3 + 2 + 6)
+    delays = Delays.between(0, 64, 1e-5)
+    tie_counts = tie_counts_of(history, delays)
+    assert tie_counts.tries[0] @ np.diff(delays.edges) == pytest.approx(3 + 2 + 6)
     assert tie_counts.days.tolist() == [3]
 
 
@@ -153,13 +154,15 @@ def test_tie_probabilities_are_unbiased_and_their_intervals_hold(city, forecaste
 
     history = forecaster.history
     tries = np.diff(history.action_start)[history.ties.source]
-    width = (edges["high"] / edges["low"]).groupby(pd.qcut(tries, 3), observed=True).median()
+    width = (
+        (edges["high"] / edges["probability"]).groupby(pd.qcut(tries, 3), observed=True).median()
+    )
     assert width.is_monotonic_decreasing
 
 
 def test_shared_taste_is_not_taken_for_influence():
     snapshot = town_snapshot(simulate_town(users=600, influence=0, seed=5))
-    edges = Attribution.learned(Neighborhoods.of(snapshot), 0).estimates().edges()
+    edges = Attribution.learned(Neighborhoods.of(snapshot)).estimates().edges()
     assert edges["probability"].mean() < 0.003
 
 
@@ -192,10 +195,10 @@ def test_an_explanation_adds_up_to_the_forecast(forecaster, days):
     pairs = exposures.of_users(forecaster.history, slice(0, 20))
     pairs = pairs.take(forecaster.history.open_items(DAY)[pairs.item])
     pair = pairs.take([pairs.count.argmax()])
-    own, friend, influence = forecaster.explain(pair, days * DAY)
+    own, friend, influence, together = forecaster.explain(pair, days * DAY)
     assert len(friend) > 2
     assert own[0] + friend.sum() == pytest.approx(forecaster.probability(pair, days * DAY)[0])
-    assert ((influence >= 0) & (influence <= friend)).all()
+    assert ((influence >= 0) & (together >= 0) & (influence + together <= friend * 1.000001)).all()
 
 
 def test_each_pair_may_have_its_own_horizon(forecaster, monkeypatch):
@@ -208,13 +211,8 @@ def test_each_pair_may_have_its_own_horizon(forecaster, monkeypatch):
 
 
 def test_the_number_of_threads_changes_nothing(model, city, forecaster, monkeypatch):
-    for module in (
-        "features.inputs",
-        "tie_posterior",
-        "background",
-        "features.ties",
-        "features.transitions",
-    ):
+    modules = "features.inputs features.ties features.transitions tie_posterior shared_items"
+    for module in (*modules.split(), "confounders.timing", "confounders.pair_rates"):
         monkeypatch.setattr(f"swaygraph.models.sway.{module}._AT_ONCE", 500)
     monkeypatch.setattr("swaygraph.models.sway.sparse._ASKED_AT_ONCE", 500)
     monkeypatch.setattr("swaygraph.utils.threads.available", lambda: 3)
@@ -224,6 +222,13 @@ def test_the_number_of_threads_changes_nothing(model, city, forecaster, monkeypa
     found = threaded.probability(pairs, HORIZON)
     monkeypatch.undo()
     np.testing.assert_allclose(found, forecaster.probability(pairs, HORIZON), rtol=1e-4)
+
+
+def test_every_feature_has_a_name_of_its_own(forecaster):
+    inputs = forecaster._features.inputs(exposures.of_users(forecaster.history, slice(0, 1)))
+    assert inputs.pair.shape[1] == len(set(PAIR_FEATURES))
+    assert inputs.exposure.shape[1] == len(set(EXPOSURE_FEATURES))
+    assert not forecaster.model.is_outdated()
 
 
 def test_with_ample_history_the_tested_model_is_the_one_used(model, city, monkeypatch):

@@ -30,6 +30,8 @@ def status(
                 f"\nRun {found.published} is published. It is {found.age_hours:,.1f} hours old, "
                 f"and as of {found.data_age_hours:,.1f} hours ago."
             )
+        if found.verdict:
+            typer.echo(found.verdict)
         if found.writer:
             typer.echo(f"The graph is being written by {found.writer}.")
         typer.echo("\n".join(found.problems) or "All is well.")

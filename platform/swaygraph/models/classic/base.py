@@ -23,6 +23,8 @@ _EXACT_PEAKS = 1000
 class TieModel(Model[C], Classifier):
     """A user acts with the chance 1 - prod(1 - p), over their active friends' strengths p."""
 
+    estimates_ties = True
+
     @abstractmethod
     def estimate(self, history: History, equal_times: bool) -> tuple[Floats, Floats]:
         """For each tie, its probability and the time over which it fades, in milliseconds."""

@@ -1,154 +1,203 @@
-"""Sharing out each past action between the user's own habits and the friends who came before."""
+"""Sharing out each past action between the friends who came before and every other cause."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from swaygraph.models.sway import delays
-from swaygraph.models.sway.background import Background, Mix, Parts
+from swaygraph.models.sway.confounders.background import Background, Parts, Rates
+from swaygraph.models.sway.confounders.direction import is_one_way
+from swaygraph.models.sway.confounders.pairs import Affinity, Friendships, Meetings, Together
+from swaygraph.models.sway.hyperparameters import Hyperparameters
 from swaygraph.models.sway.neighborhoods import Neighborhoods
+from swaygraph.models.sway.shared_items import SharedItems, shared_items
 from swaygraph.models.sway.tie_counts import tie_counts_of
-from swaygraph.models.sway.tie_posterior import FIRST_VARIANCES, TieMoments, TiePosterior
-from swaygraph.models.sway.tie_prior import TieGraph, TiePrior
-from swaygraph.models.torch_utils import seeded
+from swaygraph.models.sway.tie_posterior import TieMoments, TiePosterior
+from swaygraph.times import ALWAYS, DAY
 from swaygraph.utils.arrays import Floats, batches
 from swaygraph.utils.progress import track
 
+if TYPE_CHECKING:  # the placebo of every refresh does without the network, and so without torch
+    from swaygraph.models.sway.tie_prior import TiePrior
+
+FastFollows = Literal["auto", "together", "one-way"]
+
 _ROUNDS, _SWEEPS = 6, 5
 _WEAKEST_LEVEL = -12
-
-
-@dataclass
-class Hyperparameters:
-    """What holds for the whole population, and so carries over to other snapshots."""
-
-    network: TiePrior
-    level: float = -4.5  # the typical log strength
-    variances: Floats = field(default_factory=FIRST_VARIANCES.copy)
-    delay: Floats = field(default_factory=delays.FIRST_GUESS.copy)
-    mix: Mix = field(default_factory=Mix)
+# The other causes are never known exactly. So at a delay where influence explains little of what
+# follows a friend, it must beat them by a margin; and where it explains plenty, it pays nothing.
+_MARGIN, _PLENTY = 0.2, 0.3
+_EVIDENCE = 0.5  # actions put down to a tie
 
 
 class TieEstimates(NamedTuple):
-    """What remains of an attribution, per tie. `delay` is the typical one, in days."""
+    """What remains of an attribution. Per tie, `caused` counts the actions put down to it, and
+    `delay` is their typical one in days."""
 
     neighborhoods: Neighborhoods
     hyperparameters: Hyperparameters
+    shared: SharedItems
     moments: TieMoments
-    surroundings: Floats
+    caused: Floats
     delay: Floats
+    together: Floats
+    affinity: Floats
 
     def edges(self) -> pd.DataFrame:
-        return self.moments.probabilities().assign(delay=self.delay)
+        edges = self.moments.probabilities(evident=self.caused >= _EVIDENCE)
+        return edges.assign(delay=self.delay, together=self.together)
 
 
 class Attribution:
     """Expectation-maximisation. `own` is the chance that each action was its user's own idea."""
 
-    def __init__(self, neighborhoods: Neighborhoods, hyperparameters: Hyperparameters) -> None:
-        self.neighborhoods = neighborhoods
-        self.history = neighborhoods.history
-        self.hyperparameters = hyperparameters
-        self._tie_counts = tie_counts_of(self.history)
+    def __init__(
+        self,
+        neighborhoods: Neighborhoods,
+        hyperparameters: Hyperparameters,
+        network: "TiePrior | None",
+        shared: SharedItems,
+    ) -> None:
+        history = neighborhoods.history
+        self.neighborhoods, self.hyperparameters = neighborhoods, hyperparameters
+        self._shared = shared
+        self._tie_counts = tie_counts_of(history, hyperparameters.delays)
         self._caused: Floats = np.zeros(len(self._tie_counts.tie))
-        self.own = np.ones(len(self.history.actions.user))
+        self.own = np.ones(len(history.actions.user))
         self.own[self._tie_counts.action] = 0.6
-        self.graph = TieGraph(neighborhoods, self.own)
-        self._guess = hyperparameters.network.guess(self.graph)
+        self._guess: Floats = np.zeros(len(history.live))
+        if network is not None:
+            self._graph = network.inputs(neighborhoods, self.own)
+            self._guess = network.guess(self._graph)
         self.posterior = TiePosterior(
-            self.history, self._tie_counts, self._prior, hyperparameters.variances
+            history, self._tie_counts, self._prior, hyperparameters.variances
         )
 
+        in_common, _, neighbors = (neighborhoods.surroundings > 0).T
+        kind = (1 + in_common + 2 * neighbors) * (history.ties.since == ALWAYS)
+        pairs = Friendships(history, shared)
+        self._affinity = Affinity(history, shared, hyperparameters.affinity)
+        self._together = Together(pairs, hyperparameters.together_gaps, hyperparameters.together)
+        self._meetings = Meetings(pairs, hyperparameters.meeting_gaps, kind)
+
     @classmethod
-    def under(cls, hyperparameters: Hyperparameters, neighborhoods: Neighborhoods) -> TieEstimates:
-        """Weigh a history's evidence, with the hyperparameters as they are."""
-        found, background = cls(neighborhoods, hyperparameters), Background(neighborhoods)
+    def under(
+        cls, hyperparameters: Hyperparameters, network: "TiePrior", neighborhoods: Neighborhoods
+    ) -> TieEstimates:
+        """Weigh a history's evidence, with the hyperparameters and the network as they are."""
+        found = cls(neighborhoods, hyperparameters, network, shared_items(neighborhoods.history))
+        background = Background(neighborhoods)
         for _ in range(3):
-            own_rate = background.parts(found.own).rate(hyperparameters.mix)
+            rates = found._parts(background).rates(hyperparameters.mix)
             for _ in range(3):
-                found._sweep(own_rate)
+                found._sweep(rates)
         return found.estimates()
 
     @classmethod
-    def learned(cls, neighborhoods: Neighborhoods, seed: int) -> Self:
-        """Find the hyperparameters as well."""
-        with seeded(seed):
-            found, background = (
-                cls(neighborhoods, Hyperparameters(TiePrior())),
-                Background(neighborhoods),
-            )
+    def learned(
+        cls,
+        neighborhoods: Neighborhoods,
+        network: "TiePrior | None" = None,
+        seed: int = 0,
+        fast_follows: FastFollows = "auto",
+    ) -> Self:
+        """Find the hyperparameters as well, and train the network if there is one."""
+        history = neighborhoods.history
+        shared, one_way = shared_items(history), fast_follows == "one-way"
+        if fast_follows == "auto":
+            one_way = is_one_way(history, shared)
+        hyperparameters = Hyperparameters.first_guess(history.resolution / DAY, one_way)
+        found = cls(neighborhoods, hyperparameters, network, shared)
         if not found._tie_counts.tries.any():
-            return found
+            hyperparameters.level = _WEAKEST_LEVEL
+            return cls(neighborhoods, hyperparameters, network, shared)
+        background = Background(neighborhoods)
         for done in track(range(_ROUNDS), "weighing ties"):
-            parts = background.parts(found.own)
+            parts = found._parts(background)
             for _ in range(_SWEEPS):
-                found._sweep(parts.rate(found.hyperparameters.mix))
-                found._refit_hyperparameters(parts)
+                found._refit_hyperparameters(parts, found._sweep(parts.rates(hyperparameters.mix)))
             del parts  # before the next are made
-            if done < _ROUNDS - 2:  # the level needs the last rounds to settle
-                found._refit_network(seed + done)
+            if network is not None and done < _ROUNDS - 2:  # the level needs the last to settle
+                found._refit_network(network, seed + done)
         return found
 
-    @property
-    def social_share(self) -> float:
-        """The share of first actions that are put down to a friend."""
-        return float(self._caused.sum() / max(len(self.own), 1))
+    def shares(self) -> tuple[float, float]:
+        """Of dated first actions, those put down to following a friend, and to going with one."""
+        history = self.neighborhoods.history
+        dated = max(np.count_nonzero(history.actions.time >= history.began), 1)
+        return float(self._caused.sum() / dated), float(self._together.credit.sum() / dated)
 
     def estimates(self) -> TieEstimates:
-        ties, caused = len(self._guess), self._caused
-        log_days = np.log(np.maximum(self._tie_counts.days, delays.MIDDLES[0]))
+        tie, ties, delays = self._tie_counts.tie, len(self._guess), self.hyperparameters.delays
+        caused = np.bincount(tie, self._caused, ties).astype(float)
+        log_days = np.log(np.maximum(self._tie_counts.days, delays.middles[0]))
         # As if each tie had also brought on three actions with the population's delay.
-        total = np.bincount(self._tie_counts.tie, caused * log_days, ties)
-        total = total + 3 * self.hyperparameters.delay @ np.log(delays.MIDDLES)
-        delay = np.exp(total / (np.bincount(self._tie_counts.tie, caused, ties) + 3))
-        surroundings = self.graph.ties.numpy()
+        total = np.bincount(tie, self._caused * log_days, ties)
+        delay = np.exp((total + 3 * delays.shares @ np.log(delays.middles)) / (caused + 3))
+        moments, pairs = (
+            self.posterior.moments,
+            (self._together.chances(), self._affinity.posterior.mean),
+        )
         return TieEstimates(
-            self.neighborhoods, self.hyperparameters, self.posterior.moments, surroundings, delay
+            self.neighborhoods, self.hyperparameters, self._shared, moments, caused, delay, *pairs
         )
 
     @property
     def _prior(self) -> Floats:
         return self.hyperparameters.level + self._guess
 
-    def _sweep(self, own_rate: Floats) -> None:
-        tie_counts, hyperparameters = self._tie_counts, self.hyperparameters
-        density = (hyperparameters.delay / delays.WIDTHS)[tie_counts.bin]
-        pull = self.posterior.moments.strength[tie_counts.tie] * density
-        social = np.bincount(tie_counts.action, pull, len(own_rate))
-        rest = own_rate[tie_counts.action] + np.maximum(social[tie_counts.action] - pull, 0)
-        tries = tie_counts.tries @ hyperparameters.delay.astype(np.float32)
-        self._caused = self.posterior.update(
-            self._prior, hyperparameters.variances, tries, density / rest
-        )
-        self.own = np.maximum(1.0 - np.bincount(tie_counts.action, self._caused, len(own_rate)), 0)
+    def _parts(self, background: Background) -> Parts:
+        self._affinity.weigh(self.own)
+        return background.parts(self.own)
 
-    def _refit_hyperparameters(self, parts: Parts) -> None:
-        tie_counts, hyperparameters, posterior = (
-            self._tie_counts,
-            self.hyperparameters,
-            self.posterior,
+    def _sweep(self, rates: Rates) -> Rates:
+        """Share out every action again. Returns how much of each goes to the background's rates."""
+        counts, hyper = self._tie_counts, self.hyperparameters
+        affinity = self._affinity.rates(rates.affinity)
+        alone = rates.habit + rates.bursts + affinity
+        other = alone + self._together.rates(hyper.together_gaps)
+        other += self._meetings.rates(hyper.meeting, hyper.meeting_gaps)
+
+        density = hyper.delays.densities[counts.bin]
+        pull = self.posterior.moments.strength[counts.tie] * density
+        rest = np.maximum(np.bincount(counts.action, pull)[counts.action] - pull, 0)
+        rest = rest + (1 + hyper.margins)[counts.bin] * other[counts.action]
+        tries = counts.tries @ hyper.delays.shares.astype(np.float32)
+        self._caused = self.posterior.update(self._prior, hyper.variances, tries, density / rest)
+
+        total = other / np.maximum(1 - np.bincount(counts.action, self._caused, len(other)), 1e-6)
+        self.own = alone / total
+        self._affinity.update(hyper.affinity, total)
+        self._together.update(hyper.together, total)
+        self._meetings.update(total)
+        return Rates(rates.habit / total, rates.bursts / total, affinity / total)
+
+    def _refit_hyperparameters(self, parts: Parts, credit: Rates) -> None:
+        counts, hyper, posterior = (self._tie_counts, self.hyperparameters, self.posterior)
+        hyper.mix = parts.refitted(parts.refitted(hyper.mix, credit), credit)
+        hyper.affinity = self._affinity.posterior.refitted(hyper.affinity)
+        hyper.together = self._together.posterior.refitted(hyper.together)
+        hyper.together_gaps = self._together.refitted(hyper.together_gaps)
+        hyper.meeting, hyper.meeting_gaps = self._meetings.refitted(
+            hyper.meeting, hyper.meeting_gaps
         )
-        hyperparameters.mix = parts.refit(parts.refit(hyperparameters.mix, self.own), self.own)
-        hyperparameters.variances = posterior.refit(hyperparameters.variances)
+        hyper.meeting[0] = 0
+        hyper.variances = posterior.refit(hyper.variances)
 
         strength = posterior.moments.strength.astype(np.float32)
         blocks = batches(len(strength), 50_000)  # a longer sum would lose digits
-        expected = sum((strength[ties] @ tie_counts.tries[ties]).astype(float) for ties in blocks)
-        found = np.bincount(tie_counts.bin, self._caused, delays.BINS)
-        shares = (found + 5 * delays.FIRST_GUESS) / (expected + 5)
-        hyperparameters.delay = shares / shares.sum()
-        # Half a Newton step: sway and susceptibility move to meet the same evidence.
-        step = posterior.slope.sum() / (max(posterior.curvature.sum(), 0) + 1) / 2
-        hyperparameters.level = max(
-            hyperparameters.level + float(np.clip(step, -0.4, 0.4)), _WEAKEST_LEVEL
+        expected = sum((strength[ties] @ counts.tries[ties]).astype(float) for ties in blocks)
+        found, followed = (
+            np.bincount(counts.bin, weight, len(hyper.margins)) for weight in (self._caused, None)
         )
+        hyper.delays = hyper.delays.refitted(found, expected + 5)
+        hyper.margins = _MARGIN * np.maximum(1 - found / (_PLENTY * followed + 1), 0)
+        # Half a Newton step: each person's own terms move to meet the same evidence.
+        step = posterior.slope.sum() / (max(posterior.curvature.sum(), 0) + 1) / 2
+        hyper.level = max(hyper.level + float(np.clip(step, -0.4, 0.4)), _WEAKEST_LEVEL)
 
-    def _refit_network(self, seed: int) -> None:
+    def _refit_network(self, network: "TiePrior", seed: int) -> None:
         posterior = self.posterior
         weight = np.maximum(posterior.curvature, 0) + 0.1 * np.abs(posterior.slope) + 1e-9
-        self.hyperparameters.network.fit(
-            self.graph, self._guess + posterior.slope / weight, weight, seed
-        )
-        self._guess = self.hyperparameters.network.guess(self.graph)
+        network.fit(self._graph, self._guess + posterior.slope / weight, weight, seed)
+        self._guess = network.guess(self._graph)

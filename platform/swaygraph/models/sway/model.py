@@ -1,18 +1,25 @@
 """Sway, behind the model interface."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveFloat, PositiveInt
 
+from swaygraph.errors import InputError
 from swaygraph.history.exposures import Pairs
 from swaygraph.models.base import Config, Explanation, Forecaster, Horizon, Model
 from swaygraph.models.devices import find_device
-from swaygraph.models.sway.attribution import Attribution, Hyperparameters
-from swaygraph.models.sway.background import Mix
-from swaygraph.models.sway.features.inputs import Features, RateInputs, user_batches
+from swaygraph.models.sway.attribution import Attribution, FastFollows
+from swaygraph.models.sway.features.inputs import (
+    EXPOSURE_FEATURES,
+    PAIR_FEATURES,
+    Features,
+    RateInputs,
+    user_batches,
+)
+from swaygraph.models.sway.hyperparameters import Hyperparameters
 from swaygraph.models.sway.neighborhoods import Neighborhoods
 from swaygraph.models.sway.network import RateNetwork
 from swaygraph.models.sway.tie_prior import TiePrior
@@ -24,6 +31,7 @@ from swaygraph.utils.arrays import Floats, Ints
 
 
 class SwayConfig(Config):
+    fast_follows: FastFollows = "auto"
     windows: PositiveInt = 8
     sample: int = Field(default=320_000, ge=1000)
     width: int = Field(default=128, ge=8)
@@ -36,34 +44,41 @@ class Sway(Model[SwayConfig]):
 
     config_type = SwayConfig
     neural = True
+    estimates_ties = True
 
     def fit(self, snapshot: Snapshot, horizon: int) -> None:
         config = self.config
-        hyperparameters = Attribution.learned(Neighborhoods.of(snapshot), self.seed).hyperparameters
+        with seeded(self.seed):
+            prior = TiePrior()
+        hyperparameters = Attribution.learned(
+            Neighborhoods.of(snapshot), prior, self.seed, config.fast_follows
+        ).hyperparameters
+        attribute = partial(Attribution.under, hyperparameters, prior)
         windows = past_windows(
-            snapshot, hyperparameters, horizon, config.windows, config.sample, self.seed
+            snapshot, attribute, horizon, config.windows, config.sample, self.seed
         )
         inputs, targets = (
             list(map(np.concatenate, zip(*parts, strict=True)))
             for parts in zip(*windows, strict=True)
         )
-        pair, count, exposure = inputs
         with seeded(self.seed):
-            network = RateNetwork(pair.shape[1], exposure.shape[1], config.width)
+            network = _rate_network(config)
         network.to(find_device(self.device))
-        if len(count):
+        if len(inputs[0]):
             examples = RateInputs(*inputs), Targets(*targets)
             network.fit(*examples, config.epochs, config.learning_rate, self.seed)
         self.state = {
             "horizon": np.array(horizon),
-            "widths": np.array([pair.shape[1], exposure.shape[1], config.width]),
-            "level": np.array(hyperparameters.level),
-            "variances": hyperparameters.variances,
-            "delay": hyperparameters.delay,
-            **hyperparameters.mix._asdict(),
-            **weights(hyperparameters.network, "prior."),
+            "pair_features": np.array(PAIR_FEATURES),
+            "exposure_features": np.array(EXPOSURE_FEATURES),
+            **hyperparameters.as_arrays(),
+            **weights(prior, "prior."),
             **weights(network, "rates."),
         }
+
+    def is_outdated(self) -> bool:
+        saved = [list(self.state.get(f"{of}_features", [])) for of in ("pair", "exposure")]
+        return saved != [PAIR_FEATURES, EXPOSURE_FEATURES]
 
     def needs_refit(self, snapshot: Snapshot) -> bool:
         return not is_ample(snapshot.history())
@@ -72,12 +87,17 @@ class Sway(Model[SwayConfig]):
         return SwayForecaster(self, snapshot)
 
 
+def _rate_network(config: SwayConfig) -> RateNetwork:
+    return RateNetwork(len(PAIR_FEATURES), len(EXPOSURE_FEATURES), config.width)
+
+
 class Hazards(NamedTuple):
     """Expected actions within a horizon, before calibration: per pair, and per exposure."""
 
     own: Floats
     friend: Floats
     influence: Floats  # the part of `friend` that the tie's strength accounts for
+    together: Floats  # and the part that is the two having gone together
 
 
 class SwayForecaster(Forecaster):
@@ -85,17 +105,16 @@ class SwayForecaster(Forecaster):
 
     def __init__(self, model: Sway, snapshot: Snapshot) -> None:
         super().__init__(model, snapshot)
+        if model.is_outdated():
+            raise InputError("This model was saved with other features. Fit its recipe again.")
         state = model.state
         with seeded(0):
-            prior, self._network = TiePrior(), RateNetwork(*state["widths"].tolist())
+            prior, self._network = TiePrior(), _rate_network(model.config)
         load_weights(prior, state, "prior.")
         load_weights(self._network, state, "rates.")
         self._network.to(find_device(model.device))
-        mix = Mix(state["sources"], state["times"])
-        hyperparameters = Hyperparameters(
-            prior, float(state["level"]), state["variances"], state["delay"], mix
-        )
-        self._estimates = Attribution.under(hyperparameters, Neighborhoods.of(snapshot))
+        hyperparameters = Hyperparameters.from_arrays(state)
+        self._estimates = Attribution.under(hyperparameters, prior, Neighborhoods.of(snapshot))
 
     def score(self, pairs: Pairs, horizon: Horizon) -> Floats:
         total, _ = np.empty(len(pairs)), self._features  # made now, or each thread would
@@ -114,9 +133,9 @@ class SwayForecaster(Forecaster):
 
     def explain(self, pairs: Pairs, horizon: int) -> Explanation:
         """Each cause's share of the hazard is its share of the forecast."""
-        own, friend, influence = self._hazards(pairs, horizon)
+        own, friend, *parts = self._hazards(pairs, horizon)
         scale = self.probability(pairs, horizon) / (own + pairs.total(friend) + 1e-30)
-        return Explanation(own * scale, friend * scale[pairs.pair], influence * scale[pairs.pair])
+        return Explanation(own * scale, *(part * scale[pairs.pair] for part in (friend, *parts)))
 
     @cached_property
     def _features(self) -> Features:
@@ -126,8 +145,9 @@ class SwayForecaster(Forecaster):
         features = self._features
         own, friend, attention = self._network.weights(features.inputs(pairs))
         end = self.history.open_window(pairs.item, horizon)[1]
-        areas, influence = features.areas(pairs.item, end), features.influence(pairs, end)
-        friend = (
-            np.einsum("ij,ij->i", friend, areas[pairs.pair]) + attention[pairs.pair] * influence
-        )
-        return Hazards(np.einsum("ij,ij->i", own, areas), friend, np.minimum(influence, friend))
+        areas, (influence, together) = features.areas(pairs.item, end), features.pulls(pairs, end)
+        friend = np.einsum("ij,ij->i", friend, areas[pairs.pair])
+        friend = friend + attention[pairs.pair] * (influence + together)
+        influence = np.minimum(influence, friend)
+        together = np.minimum(together, friend - influence)
+        return Hazards(np.einsum("ij,ij->i", own, areas), friend, influence, together)

@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 
 from swaygraph.history.history import History
-from swaygraph.models.sway.sparse import Rows, capped_rows, nearest, rows_of
+from swaygraph.models.sway.sparse import Rows, capped_rows, nearest, product_at, rows_of
 from swaygraph.snapshot import Snapshot
-from swaygraph.utils.arrays import Ints, uniform
+from swaygraph.utils.arrays import Floats, Ints, uniform
 
 _FRIENDS_FOLLOWED = 100
 _FRIENDS_OF_FRIENDS = 100
@@ -39,3 +39,12 @@ class Neighborhoods:
     def friends_of_friends(self) -> Rows:
         scale = np.ones(self.history.n_users, np.float32)
         return nearest(self.friends, self.onward, scale, _FRIENDS_OF_FRIENDS)
+
+    @cached_property
+    def surroundings(self) -> Floats:
+        """Per tie: its ends' friends in common, whether it is mutual, and if in one community."""
+        history, (source, target) = self.history, self.history.ties[:2]
+        in_common = product_at(self.friends, self.onward, target, source)[:, 0]
+        neighbors = self.community[source] == self.community[target]
+        columns = np.log1p(3 * in_common), history.reverse >= 0, neighbors
+        return np.stack(columns, axis=1, dtype=np.float32)

@@ -6,7 +6,7 @@ import numpy as np
 
 from swaygraph.history import exposures
 from swaygraph.history.history import History
-from swaygraph.models.sway import delays
+from swaygraph.models.sway.delays import Delays
 from swaygraph.models.sway.sparse import entries_at
 from swaygraph.times import DAY, NEVER
 from swaygraph.utils import threads
@@ -28,8 +28,8 @@ class TieCounts(NamedTuple):
     days: Floats
 
 
-def tie_counts_of(history: History) -> TieCounts:
-    tries = np.zeros((len(history.ties.source), delays.BINS), dtype=np.float32)
+def tie_counts_of(history: History, delays: Delays) -> TieCounts:
+    tries = np.zeros((len(history.ties.source), len(delays.shares)), dtype=np.float32)
     began = history.began
 
     def of_users(users: slice) -> tuple[Ints, Ints, Floats]:
@@ -37,8 +37,9 @@ def tie_counts_of(history: History) -> TieCounts:
         end = np.minimum(np.minimum(pairs.adopted, history.as_of), history.closes[pairs.item])
         days = (end[pairs.pair] - pairs.time) / DAY
         days[pairs.time < began] = np.nan  # undated ones say nothing
-        _add_tries(tries, pairs.tie, days)
-        rows = np.flatnonzero((pairs.adopted < NEVER)[pairs.pair] & (days < delays.EDGES[-1]))
+        _add_tries(tries, pairs.tie, days, delays.edges)
+        in_time = (days >= delays.edges[0]) & (days < delays.edges[-1])
+        rows = np.flatnonzero((pairs.adopted < NEVER)[pairs.pair] & in_time)
         rows = rows[sort_order(pairs.tie[rows])]
         user, item = pairs.user[pairs.pair[rows]], pairs.item[pairs.pair[rows]]
         action = entries_at(history.action_start, history.actions.item, user, item)
@@ -50,9 +51,10 @@ def tie_counts_of(history: History) -> TieCounts:
 
 
 @kernel
-def _add_tries(tries: Floats, tie: Ints, days: Floats) -> None:
+def _add_tries(tries: Floats, tie: Ints, days: Floats, edges: Floats) -> None:
+    per_day = 1 / np.diff(edges)
     for row in range(len(tie)):
         if days[row] > 0:
-            for k in range(delays.BINS):
-                passed = np.float32((days[row] - delays.EDGES[k]) * (1 / delays.WIDTHS[k]))
+            for k in range(len(per_day)):
+                passed = np.float32((days[row] - edges[k]) * per_day[k])
                 tries[tie[row], k] += min(max(passed, np.float32(0)), np.float32(1))

@@ -14,7 +14,7 @@ import pandas as pd
 from swaygraph.history.history import History
 from swaygraph.models.sway.tie_counts import TieCounts
 from swaygraph.utils import threads
-from swaygraph.utils.arrays import Floats, Ints, batches, offsets, take
+from swaygraph.utils.arrays import Bools, Floats, Ints, batches, offsets, take
 from swaygraph.utils.jit import kernel
 
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(7)
@@ -33,8 +33,8 @@ class TieMoments(NamedTuple):
     variance: Floats
     strength: Floats
 
-    def probabilities(self) -> pd.DataFrame:
-        """The mean of 1 - exp(-strength), and its 90% interval."""
+    def probabilities(self, evident: Bools) -> pd.DataFrame:
+        """The mean of 1 - exp(-strength), and its 90% interval: from 0, unless it is `evident`."""
         mean, spread = self.mean, np.sqrt(self.variance)
 
         def chance(deviations: float) -> Floats:
@@ -43,7 +43,8 @@ class TieMoments(NamedTuple):
         expected = sum(
             w * chance(x) for x, w in zip(_NODES, _WEIGHTS / _WEIGHTS.sum(), strict=True)
         )
-        return pd.DataFrame({"probability": expected, "low": chance(-_Z_90), "high": chance(_Z_90)})
+        low, high = chance(-_Z_90) * evident, chance(_Z_90)
+        return pd.DataFrame({"probability": expected, "low": low, "high": high})
 
 
 class TiePosterior:

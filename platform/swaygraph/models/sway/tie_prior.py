@@ -11,7 +11,6 @@ import torch
 from torch import Tensor, nn
 
 from swaygraph.models.sway.neighborhoods import Neighborhoods
-from swaygraph.models.sway.sparse import entries_at, product_at
 from swaygraph.models.training import train
 from swaygraph.utils.arrays import Floats, Ints, batches, spans
 
@@ -29,20 +28,16 @@ class TieGraph:
 
     def __init__(self, neighborhoods: Neighborhoods, own: Floats) -> None:
         self.history = history = neighborhoods.history
-        source, target = history.ties[:2]
-        reach = np.bincount(source, minlength=history.n_users)
+        reach = np.bincount(history.ties.source, minlength=history.n_users)
         activity = np.bincount(history.actions.user, own, history.n_users)
         people = np.log1p(np.column_stack([neighborhoods.degree, reach, activity]))
         self.people = torch.from_numpy((people - 2.5).astype(np.float32))
-        shared = product_at(neighborhoods.friends, neighborhoods.onward, target, source)[:, 0]
-        mutual = entries_at(history.tie_start, source, source, target) >= 0
-        together = neighborhoods.community[source] == neighborhoods.community[target]
-        self.ties = torch.from_numpy(
-            np.stack([np.log1p(3 * shared), mutual, together], axis=1, dtype=np.float32)
-        )
+        self.ties = torch.from_numpy(neighborhoods.surroundings)
 
 
 class TiePrior(nn.Module):
+    inputs = TieGraph
+
     def __init__(self) -> None:
         super().__init__()
         self.convolution = SAGEConv(_PERSON, _WIDTH)

@@ -1,6 +1,6 @@
 """Past windows as training data: features from each window's start, and what happened in it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from swaygraph.history.history import History
 from swaygraph.history.sampling import Outcomes, sample_outcomes
-from swaygraph.models.sway.attribution import Attribution, Hyperparameters
+from swaygraph.models.sway.attribution import TieEstimates
 from swaygraph.models.sway.features.inputs import Features, RateInputs, user_batches
 from swaygraph.models.sway.neighborhoods import Neighborhoods
 from swaygraph.snapshot import Snapshot
@@ -35,7 +35,7 @@ class Targets(NamedTuple):
 
 def past_windows(
     snapshot: Snapshot,
-    hyperparameters: Hyperparameters,
+    attribute: Callable[[Neighborhoods], TieEstimates],
     horizon: int,
     most: int,
     sample: int,
@@ -55,7 +55,7 @@ def past_windows(
         size = min(sample // count, _NON_ADOPTERS_PER_ACTION * happened + 1000)
         past = snapshot.earlier(start)
         outcomes = sample_outcomes(past.history(), history, length, size, seed + window)
-        features = Features(Attribution.under(hyperparameters, Neighborhoods.of(past)), horizon)
+        features = Features(attribute(Neighborhoods.of(past)), horizon)
         batches = user_batches(outcomes.pairs) or [np.zeros(0, np.int64)]
         yield from threads.mapped(partial(_examples, features, outcomes, length, window), batches)
 
@@ -76,7 +76,7 @@ def _examples(
         log_boost=np.log(outcomes.boost[rows]).astype(np.float32),
         window=np.full(len(pairs), window),
         areas=features.areas(pairs.item, end).astype(np.float32),
-        influence=pairs.total(features.influence(pairs, end)).astype(np.float32),
+        influence=pairs.total(np.add(*features.pulls(pairs, end))).astype(np.float32),
         heights=features.heights(pairs.item, then).astype(np.float32),
-        influence_then=pairs.total(features.influence_rate(pairs, then)).astype(np.float32),
+        influence_then=pairs.total(features.pull_rate(pairs, then)).astype(np.float32),
     )

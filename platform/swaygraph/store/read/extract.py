@@ -10,6 +10,7 @@ import pandas as pd
 from swaygraph.errors import InputError
 from swaygraph.history.history import Ties
 from swaygraph.history.records import Log, Records
+from swaygraph.runs.artifact import TIE_ESTIMATES
 from swaygraph.schema.tables import TAG_SEPARATOR
 from swaygraph.snapshot import RecordSource
 from swaygraph.store import attached, exclusions
@@ -173,7 +174,7 @@ def published_influences(connection: Connection) -> pd.DataFrame:
 
 def _read_influences(connection: Connection) -> pd.DataFrame:
     users = node_numbers(connection, "users")
-    estimates = dict.fromkeys(["probability", "low", "high", "delay"], float)
+    estimates = dict.fromkeys(TIE_ESTIMATES, float)
     nodes = users.to_numpy()
     edges = pd.DataFrame(read_by_user(connection, "extract/influences", nodes, **estimates))
     edges[list(estimates)] = edges[list(estimates)].where(lambda values: values >= 0)

@@ -18,6 +18,7 @@ class Influence(NamedTuple):
     delay: float | None
     exposures: int
     adoptions: int
+    together: float | None
 
 
 class Forecast(NamedTuple):

@@ -13,6 +13,11 @@ from swaygraph.utils.arrays import Array, Floats, Ints
 _SCALES = np.array([1 / 16, 1 / 4, 1, 4])  # of the horizon
 _LONG_AGO = 2000.0  # days
 
+_ACTIVITY = "{0}_firsts:5 {0}_visits:4 {0}_newest {0}_oldest"
+USER_FEATURES = f"{_ACTIVITY.format('user')} user_item_fame user_ties user_declines"
+ITEM_FEATURES = f"""{_ACTIVITY.format("item")} category_adopters category_lately adopter_activity
+    item_declines event until_closing since_opening located"""
+
 
 def fading(history: History, time: Ints, scale: float) -> Floats:
     """1 for what has just happened, falling to 0 for what is much older than `scale`."""

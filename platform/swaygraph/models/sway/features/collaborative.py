@@ -61,6 +61,8 @@ class Counts:
 class SimilarPeople:
     """What was done by those with the most items in common, friends' friends and the community."""
 
+    names = "lookalikes:2 friends_of_friends:2 community:2 community_share:2"
+
     def __init__(self, neighborhoods: Neighborhoods, horizon: int) -> None:
         self._neighborhoods, history = neighborhoods, neighborhoods.history
         user, item, time = history.actions

@@ -18,6 +18,8 @@ _PARTS_OF_DAY = 8
 class Factors:
     """The cosine between an item and a user's items, all and recent, from coarse to fine."""
 
+    names = "cosine:3 cosine_lately:3"
+
     def __init__(self, history: History, horizon: int) -> None:
         shape = history.n_users + 1, history.n_items + 1  # the last rows stay empty, for -1
         user, item, time = history.visits
@@ -40,6 +42,8 @@ class Factors:
 
 class WeeklyActivity:
     """Whether the user is active at the times of the week when people do the item."""
+
+    names = "time_of_week"
 
     def __init__(self, history: History) -> None:
         user, item, time = history.visits

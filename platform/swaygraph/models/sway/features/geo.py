@@ -16,6 +16,8 @@ _UNKNOWN_KM = 300.0
 
 
 class GeoFeatures:
+    names = "visits_within:4 nearest_visit from_home"
+
     def __init__(self, history: History, horizon: int) -> None:
         self._items, self._homes = _points(history.items), _points(history.users)
         user, item, time = history.visits

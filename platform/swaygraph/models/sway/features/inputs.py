@@ -7,9 +7,14 @@ import numpy as np
 
 from swaygraph.history.exposures import Pairs
 from swaygraph.history.history import History
-from swaygraph.models.sway import delays
 from swaygraph.models.sway.attribution import TieEstimates
-from swaygraph.models.sway.features.activity import item_table, user_table
+from swaygraph.models.sway.delays import Delays
+from swaygraph.models.sway.features.activity import (
+    ITEM_FEATURES,
+    USER_FEATURES,
+    item_table,
+    user_table,
+)
 from swaygraph.models.sway.features.collaborative import SimilarPeople, category_and_tags
 from swaygraph.models.sway.features.factors import Factors, WeeklyActivity
 from swaygraph.models.sway.features.geo import GeoFeatures
@@ -24,6 +29,22 @@ _FADES = np.array([0.1, 0.7, 12])  # of the horizon that the model is fitted for
 _BUILD_UP = 5 * DAY
 CURVES = len(_FADES) + 1
 _AT_ONCE = 60_000
+
+
+def _spelled_out(*groups: str) -> list[str]:
+    """The name `a:2` stands for two columns, a_1 and a_2."""
+    words = (word.partition(":") for group in groups for word in group.split())
+    return [f"{name}_{k + 1}" if n else name for name, _, n in words for k in range(int(n or 1))]
+
+
+# A model that was saved with other names is fitted again. Rename a feature whose meaning changes.
+PAIR_FEATURES = _spelled_out(
+    USER_FEATURES,
+    ITEM_FEATURES,
+    *(match.names for match in (SimilarPeople, Transitions, Factors, WeeklyActivity, GeoFeatures)),
+    "category:5 tags:5",
+)
+EXPOSURE_FEATURES = _spelled_out(TieFeatures.names)
 
 
 class RateInputs(NamedTuple):
@@ -47,7 +68,14 @@ class PairFeatures(Protocol):
 class Features:
     def __init__(self, estimates: TieEstimates, horizon: int) -> None:
         self.history = history = estimates.neighborhoods.history
-        self._strength, self._delay = estimates.moments.strength, estimates.hyperparameters.delay
+        # A friend's action brings some to follow it, and some who were there to log it too.
+        self._pulls: list[tuple[Floats, Delays]] = [
+            (estimates.moments.strength, estimates.hyperparameters.delays),
+            (
+                estimates.together / (1 + estimates.together),
+                estimates.hyperparameters.together_gaps,
+            ),
+        ]
         self._scales = np.append(_FADES * horizon, -_BUILD_UP)
         self._units = np.minimum(np.abs(self._scales), horizon)
         # First, since the factors need much memory for a while.
@@ -83,19 +111,24 @@ class Features:
         fall = self._curves(item, self._start(item)) - self._curves(item, time)
         return np.asarray(fall * self._scales / self._units)
 
-    def influence_rate(self, pairs: Pairs, time: Ints) -> Floats:
-        """Per exposure, the friend's influence per day, at a time for each pair."""
-        density = np.append(self._delay / delays.WIDTHS, 0)
-        bins = delays.bin_of(_days_after(pairs, time))
-        return np.asarray(self._strength[pairs.tie] * density[bins])
+    def pull_rate(self, pairs: Pairs, time: Ints) -> Floats:
+        """Per exposure, influence and going together per day, at a time for each pair."""
+        days = self._days_after(pairs, time)
+        rates = (x[pairs.tie] * delays.densities[delays.bin_of(days)] for x, delays in self._pulls)
+        return np.asarray(sum(rates))
 
-    def influence(self, pairs: Pairs, time: Ints) -> Floats:
-        """Per exposure, the friend's influence that has yet to arrive, and will by that time."""
-        before, after = (
-            delays.share_within(self._delay, _days_after(pairs, moment))
-            for moment in (self._start(pairs.item), time)
-        )
-        return self._strength[pairs.tie] * (after - before)
+    def pulls(self, pairs: Pairs, time: Ints) -> list[Floats]:
+        """Per exposure, the influence and the going together that will yet arrive by that time."""
+        before, after = (self._days_after(pairs, at) for at in (self._start(pairs.item), time))
+        return [
+            strength[pairs.tie] * (delays.share_within(after) - delays.share_within(before))
+            for strength, delays in self._pulls
+        ]
+
+    def _days_after(self, pairs: Pairs, time: Ints) -> Floats:
+        """A log that has a date has all of that date."""
+        since = np.maximum(time[pairs.pair] - pairs.time, self.history.resolution / 2)
+        return np.asarray(since / DAY)
 
     def _start(self, item: Ints) -> Ints:
         return self.history.open_window(item, 0)[0]
@@ -104,7 +137,3 @@ class Features:
         to_close = np.minimum(time - lookup(self.history.closes, item, NEVER), 0)
         since = np.column_stack([*[time - self._start(item)] * len(_FADES), to_close])
         return np.asarray(np.exp(np.maximum(-since / self._scales, -40)))
-
-
-def _days_after(pairs: Pairs, time: Ints) -> Floats:
-    return (time[pairs.pair] - pairs.time) / DAY

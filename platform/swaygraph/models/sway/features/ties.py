@@ -3,21 +3,24 @@
 import numpy as np
 
 from swaygraph.history.exposures import Pairs
-from swaygraph.history.history import Actions, Ties, pair_codes
+from swaygraph.history.history import pair_codes
 from swaygraph.models.sway.attribution import TieEstimates
 from swaygraph.models.sway.features.activity import fading, log_days
 from swaygraph.models.sway.sparse import entries_at
 from swaygraph.times import HOUR
 from swaygraph.utils import threads
-from swaygraph.utils.arrays import Floats, Ints, cut, run_starts, take
-from swaygraph.utils.jit import kernel, prefetch
+from swaygraph.utils.arrays import Floats, cut, run_starts, take
 
-_TIE_FEATURES = 15
+_OF_TIE = """shared shared_lately shared_later shared_at_once share_of_friends share_of_own
+    friend_actions friend_lately user_follows strength strength_variance friends_in_common mutual
+    same_community together affinity live"""
+_OF_FRIEND = "friend_visits friend_visits_lately since_last_visit since_first_visit active_friends"
 _AT_ONCE = 50_000
-_GALLOP_RATIO = 32
 
 
 class TieFeatures:
+    names = f"{_OF_TIE} {_OF_FRIEND}"
+
     def __init__(self, estimates: TieEstimates, horizon: int) -> None:
         self._history = history = estimates.neighborhoods.history
         self._ties = _tie_table(estimates, horizon)
@@ -43,13 +46,13 @@ def _tie_table(estimates: TieEstimates, horizon: int) -> Floats:
     recent = fading(history, history.actions.time, 2 * horizon)
     done = np.diff(history.action_start)
     lately = np.bincount(history.actions.user, recent, history.n_users)
-    table = np.empty((len(history.live), _TIE_FEATURES), np.float32)
+    table = np.empty((len(history.live), len(_OF_TIE.split())), np.float32)
 
     def fill(users: slice) -> None:
         rows = slice(history.tie_start[users.start], history.tie_start[users.stop])
         ties = take(history.ties, rows)
         source, target, nth = ties.source, ties.target, ties.target - users.start
-        shared = _in_common(ties, history.actions, history.action_start, recent)
+        shared = _in_common(estimates, rows, recent)
         followed, seen = np.bincount(nth, shared[:, 2]) + 1, np.bincount(nth, done[source]) + 50
         table[rows] = np.column_stack(
             [
@@ -61,7 +64,9 @@ def _tie_table(estimates: TieEstimates, horizon: int) -> Floats:
                 np.log(followed / seen)[nth],
                 estimates.moments.mean[rows],
                 estimates.moments.variance[rows],
-                estimates.surroundings[rows],
+                estimates.neighborhoods.surroundings[rows],
+                np.log(estimates.together[rows] + 1e-4),
+                np.log(estimates.affinity[rows] + 1e-4),
                 history.live[rows],
             ]
         )
@@ -70,32 +75,13 @@ def _tie_table(estimates: TieEstimates, horizon: int) -> Floats:
     return table
 
 
-@kernel
-def _in_common(ties: Ties, actions: Actions, start: Ints, recent: Floats) -> Floats:
+def _in_common(estimates: TieEstimates, ties: slice, recent: Floats) -> Floats:
     """Per tie, the items that both did: all, lately, the target later, and at about one time."""
-    source, target, item, time = ties.source, ties.target, actions.item, actions.time
-    counts = np.zeros((len(source), 4), np.float32)
-    for tie in range(len(source)):
-        prefetch(item, start[source[min(tie + 4, len(source) - 1)]])
-        a, a_end = start[source[tie]], start[source[tie] + 1]
-        b, b_end = start[target[tie]], start[target[tie] + 1]
-        # Where one has done far more, leap through their items, or a hub's are read for each tie.
-        gallop_a, gallop_b = (
-            a_end - a > _GALLOP_RATIO * (b_end - b),
-            b_end - b > _GALLOP_RATIO * (a_end - a),
-        )
-        while a < a_end and b < b_end:
-            if gallop_a:
-                a += np.searchsorted(item[a : a_end - 1], item[b])
-            elif gallop_b:
-                b += np.searchsorted(item[b : b_end - 1], item[a])
-            theirs, mine = item[a], item[b]
-            if theirs == mine:
-                gap = time[b] - time[a]
-                counts[tie, 0] += 1
-                counts[tie, 1] += max(recent[a], recent[b])
-                counts[tie, 2] += gap > 0
-                counts[tie, 3] += abs(gap) < 3 * HOUR
-            a += theirs <= mine
-            b += mine <= theirs
-    return counts
+    rows = slice(*estimates.shared.tie.searchsorted(np.array([ties.start, ties.stop], np.int32)))
+    (tie, theirs, mine), time = (
+        take(estimates.shared, rows),
+        estimates.neighborhoods.history.actions.time,
+    )
+    gap = time[mine] - time[theirs]
+    weights = None, np.maximum(recent[theirs], recent[mine]), gap > 0, np.abs(gap) < 3 * HOUR
+    return np.stack([np.bincount(tie - ties.start, w, ties.stop - ties.start) for w in weights], 1)

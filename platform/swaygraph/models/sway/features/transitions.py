@@ -21,6 +21,8 @@ class Transitions:
     For places this finds what is nearby, even with no coordinates.
     """
 
+    names = "transitions:2"
+
     def __init__(self, history: History, horizon: int) -> None:
         self._next = _links(history)
         user, item, time = history.visits

@@ -1,0 +1,1 @@
+"""All that can make friends act alike, other than one following the other."""
