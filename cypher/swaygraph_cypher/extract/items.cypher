@@ -2,7 +2,7 @@
 UNWIND $nodes AS node
 MATCH (item:Item) WHERE id(item) = node
 WITH node, item, [
-    item.location.latitude, item.location.longitude, item.kind, item.category, item.tags,
+    item.kind, item.category, item.tags, item.location.latitude, item.location.longitude,
     item.opensAt.epochMillis, item.startsAt.epochMillis, item.closesAt.epochMillis
 ] AS details
 RETURN collect(CASE WHEN item.id IS NOT NULL THEN node END) AS node, collect(item.id) AS id,

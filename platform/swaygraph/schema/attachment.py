@@ -1,7 +1,7 @@
 """Where a graph that the user already has keeps our input: `[attach]` in swaygraph.toml."""
 
 from collections import Counter
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self, cast
 from zoneinfo import available_timezones
 
 from pydantic import (
@@ -13,6 +13,8 @@ from pydantic import (
     field_validator,
     model_validator,
 )
+
+from swaygraph.schema.tables import STORED_AS, TABLES
 
 # What swaygraph reads: loaded under these names, or mapped from an attached graph.
 INPUT_LABELS = ("User", "Item", "Event", "Venue", "Post", "Score")
@@ -128,40 +130,6 @@ class ScoresSection(_Relationships):
     score: Name
 
 
-# Section: our label or types, and for each setting our property and its form.
-_NODE: dict[str, tuple[str, Form]] = {
-    "id": ("id", "id"),
-    "name": ("name", "text"),
-    "location": ("location", "point"),
-}
-_PERIOD: dict[str, tuple[str, Form]] = {"since": ("since", "time"), "until": ("until", "time")}
-_AT: dict[str, tuple[str, Form]] = {"time": ("at", "time")}
-_PROPERTIES: dict[str, tuple[tuple[str, ...], dict[str, tuple[str, Form]]]] = {
-    "users": (("User",), _NODE | {"contactable": ("contactable", "flag")}),
-    "items": (
-        ("Item",),
-        {
-            **_NODE,
-            "kind": ("kind", "text"),
-            "category": ("category", "text"),
-            "tags": ("tags", "tags"),
-            "opens_at": ("opensAt", "time"),
-            "starts_at": ("startsAt", "time"),
-            "closes_at": ("closesAt", "time"),
-        },
-    ),
-    "friends": (("FRIEND",), _PERIOD),
-    "follows": (("FOLLOWS",), _PERIOD),
-    "actions": (("ACTED_ON", "DECLINED"), _AT | {"status": ("status", "status")}),
-    "interactions": (("INTERACTED",), _AT | {"kind": ("kind", "text")}),
-    "posts": (("Post",), _AT | {"text": ("text", "text")}),
-    "scores": (
-        ("Score",),
-        _AT | {"dimension": ("dimension", "text"), "score": ("value", "number")},
-    ),
-}
-
-
 class Attachment(_Section):
     """A graph that the user already has. What is not named here is never read."""
 
@@ -211,15 +179,19 @@ class Attachment(_Section):
     def properties(self) -> dict[str, StoredProperty]:
         """By our names, like "User.id"."""
         found: dict[str, StoredProperty] = {}
-        for title, (kinds, settings) in _PROPERTIES.items():
+        for title, table in TABLES.items():
             given = section.model_dump() if (section := getattr(self, title)) else {}
+            names = {"id": "id", "location": "location"} | table.properties()
+            forms = {"id": "id", "location": "point"} | table.columns
             stored = {
-                ours: StoredProperty(f"attach.{title}.{setting}", form, (given[setting],))
-                for setting, (ours, form) in settings.items()
-                if given.get(setting)
+                ours: StoredProperty(f"attach.{title}.{key}", cast(Form, forms[key]), (given[key],))
+                for key, ours in names.items()
+                if given.get(key)
             }
             if given.get("latitude"):
                 pair = given["latitude"], given["longitude"]
                 stored["location"] = StoredProperty(f"attach.{title}.latitude", "place", pair)
-            found |= {f"{kind}.{ours}": where for kind in kinds for ours, where in stored.items()}
+            found |= {
+                f"{kind}.{ours}": stored[ours] for kind in STORED_AS[title] for ours in stored
+            }
         return found

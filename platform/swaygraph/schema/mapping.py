@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from swaygraph.schema.attachment import INPUT_LABELS, INPUT_TYPES, Attachment, Name
+from swaygraph.schema.tables import TABLES
 
 # All that swaygraph writes, apart from loaded data and the (:Swaygraph) node that lists these.
 LASTING_LABELS = ("Lease", "Exclusion", "Erased")
@@ -24,7 +25,7 @@ class GraphMapping(BaseModel):
     def _names_are_free(self) -> Self:
         if unknown := self.names.keys() - set(OUR_NAMES):
             raise ValueError(f"[names] has no {min(unknown)}. It takes {', '.join(OUR_NAMES)}")
-        theirs = {*INPUT_LABELS, *INPUT_TYPES, "id", "name", "location", "contactable"}
+        theirs = {*INPUT_LABELS, *INPUT_TYPES, "id", *TABLES["users"].properties().values()}
         if self.attach:
             theirs = {name for names in self.attach.kinds().values() for name in names}
             for ours, stored in self.attach.properties().items():

@@ -2,23 +2,30 @@
 
 A checked table is a DataFrame with some of these columns and no repeated key. Ids and texts are
 strings, times are nullable epoch milliseconds, and `status` is True for a yes.
+
+pandas is imported late, because the settings and `--help` are derived from these tables.
 """
+
+from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-import pandas as pd
+if TYPE_CHECKING:
+    import pandas as pd
 
 Kind = Literal["id", "text", "tags", "time", "number", "latitude", "longitude", "flag", "status"]
-Tables = dict[str, pd.DataFrame]
+Tables = dict[str, "pd.DataFrame"]
 Role = Literal["users", "items"]
 
 TAG_SEPARATOR = "|"
 NODE_TABLES: tuple[Role, ...] = ("users", "items")
-_DTYPES = {"text": "str", "tags": "str", "time": "Int64", "flag": "boolean", "status": "boolean"}
-_DTYPES |= dict.fromkeys(["number", "latitude", "longitude"], "float64")
+DTYPES = {"text": "str", "tags": "str", "time": "Int64", "flag": "boolean", "status": "boolean"}
+DTYPES |= dict.fromkeys(["number", "latitude", "longitude"], "float64")
 _PLACE: dict[str, Kind] = {"latitude": "latitude", "longitude": "longitude"}
+_PROPERTIES = {"time": "at", "score": "value", "latitude": "location", "longitude": "location"}
+_PROPERTIES |= {"opens_at": "opensAt", "starts_at": "startsAt", "closes_at": "closesAt"}
 _PERIOD: dict[str, Kind] = {"since": "time", "until": "time"}
 
 
@@ -47,7 +54,12 @@ class Table:
         ids: dict[str, Kind] = dict.fromkeys(self.ids, "id")
         return ids | self.required | self.optional
 
-    def keys_only(self) -> "Table":
+    def properties(self, kind: Kind | None = None) -> dict[str, str]:
+        """The graph's name for each column that is no id, or for each of one kind."""
+        values = (self.required | self.optional).items()
+        return {name: _PROPERTIES.get(name, name) for name, its in values if kind in (None, its)}
+
+    def keys_only(self) -> Table:
         """The table without the columns that do not identify a row."""
         required, optional = (
             {name: kind for name, kind in columns.items() if name in self.key}
@@ -57,8 +69,8 @@ class Table:
 
     def with_blanks(self, rows: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
         """A checked table with these columns too, empty where it lacked them."""
-        lacking = {name: _DTYPES[self.columns[name]] for name in names if name not in rows}
-        return rows.assign(**{n: pd.Series(None, rows.index, d) for n, d in lacking.items()})
+        lacking = {name: DTYPES[self.columns[name]] for name in names if name not in rows}
+        return rows.assign(**dict.fromkeys(lacking)).astype(lacking)
 
 
 TABLES = {
@@ -100,9 +112,23 @@ TABLES = {
     ),
 }
 
+# Each table's label in the graph, or its types.
+STORED_AS = {
+    "users": ("User",),
+    "items": ("Item",),
+    "friends": ("FRIEND",),
+    "follows": ("FOLLOWS",),
+    "actions": ("ACTED_ON", "DECLINED"),
+    "interactions": ("INTERACTED",),
+    "posts": ("Post",),
+    "scores": ("Score",),
+}
+
 
 def ids_in(tables: Tables, role: Role) -> pd.Index:
     """Every user, or every item, that the tables name, in sorted order."""
+    import pandas as pd
+
     found = pd.Index([], dtype="str")
     for name, rows in tables.items():
         for column in getattr(TABLES[name], role):
@@ -112,5 +138,7 @@ def ids_in(tables: Tables, role: Role) -> pd.Index:
 
 def positions(known: pd.Index, ids: pd.Series) -> pd.Series:
     """Where each id stands in `known`, or -1. The number 7 is the id "7"."""
+    import pandas as pd
+
     codes, distinct = pd.factorize(ids)
     return pd.Series(known.get_indexer(distinct.astype("str"))[codes], index=ids.index)

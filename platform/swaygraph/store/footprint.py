@@ -6,14 +6,11 @@ import swaygraph_cypher
 from swaygraph.errors import InputError
 from swaygraph.schema.attachment import INPUT_LABELS, INPUT_TYPES
 from swaygraph.schema.mapping import LASTING_LABELS, RESULT_LABELS, RESULT_PROPERTIES, RESULT_TYPES
+from swaygraph.schema.tables import TABLES
 from swaygraph.store.connection import FORMAT, Connection, Mark
 from swaygraph.store.schema import QueryTemplate
 
 SCHEMA_SECONDS = 3600
-_LOADED_PROPERTIES = {
-    "User": ["name", "location", "contactable"],
-    "Item": ["name", "kind", "category", "tags", "location", "opensAt", "startsAt", "closesAt"],
-}
 
 
 def claim(connection: Connection) -> None:
@@ -79,12 +76,13 @@ def _foreign_input(connection: Connection, mark: Mark | None) -> list[str]:
 
 def _unlike_ours(connection: Connection, only_ids: bool) -> list[str]:
     name = connection.schema.mapping.name
+    results = [*map(name, RESULT_PROPERTIES)]
     return [
         label
-        for label, loaded in _LOADED_PROPERTIES.items()
+        for label, table in (("User", TABLES["users"]), ("Item", TABLES["items"]))
         if connection.rows(
             QueryTemplate("footprint/has_foreign_node", label),
-            keys=["id"] if only_ids else ["id", *loaded, *map(name, RESULT_PROPERTIES)],
+            keys=["id"] if only_ids else ["id", *table.properties().values(), *results],
             labels=list(INPUT_LABELS),
             types=[*INPUT_TYPES, *map(name, RESULT_TYPES)],
             edges=not only_ids,

@@ -13,11 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from swaygraph.schema.tables import NODE_TABLES, TABLES, Tables
+from swaygraph.schema.tables import NODE_TABLES, STORED_AS, TABLES, Tables
 from swaygraph.utils import arrays, threads
 
-TYPES = {"friends": "FRIEND", "follows": "FOLLOWS", "actions": "ACTED_ON"}
-_TIMES = {"since": "since", "until": "until", "time": "at"}
+TYPES = {name: STORED_AS[name][0] for name in ("friends", "follows", "actions")}
 _ROWS_AT_ONCE = 500_000
 
 
@@ -67,9 +66,8 @@ def write_files(graph: Numbered, folder: Path) -> list[str]:
         ends = {":START_ID": rows[start], ":END_ID": rows[end]}
         if TABLES[name].items:
             ends[":END_ID"] = rows[end] + len(graph.users)
-        times = {
-            f"{key}:datetime": rows[column] for column, key in _TIMES.items() if column in rows
-        }
+        dated = TABLES[name].properties("time").items()
+        times = {f"{key}:datetime": rows[column] for column, key in dated if column in rows}
         edges = pa.table(ends | times)
         order = arrays.sort_order(rows[start].to_numpy())
         yes = rows["status"].to_numpy(bool)[order] if "status" in rows else np.ones(len(rows), bool)

@@ -17,8 +17,8 @@ from swaygraph.times import ALWAYS
 from swaygraph.utils.arrays import Ints
 from swaygraph.utils.progress import log, track
 
-_ACTION_KEY = ["user", "item", "time"]
-_DATED = {"actions": ["time"], "friends": ["since", "until"], "follows": ["since", "until"]}
+_ACTION_KEY = list(TABLES["actions"].key)
+_DATED = {name: TABLES[name].properties("time") for name in ("actions", "friends", "follows")}
 
 
 def write_tables(lease: Lease, tables: Tables) -> Counter[str]:
@@ -47,7 +47,7 @@ def _note_latest(lease: Lease, tables: Tables) -> None:
     columns = [
         rows[column].astype("Int64").to_numpy(np.int64, na_value=ALWAYS)
         for name, rows in tables.items()
-        for column in _DATED.get(name, [])
+        for column in _DATED.get(name, {})
         if column in rows
     ]
     latest = max([ALWAYS, *(end for c in columns for end in anomalies.extent(c[c <= now]) or ())])

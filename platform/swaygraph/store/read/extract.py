@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Literal, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from swaygraph.errors import InputError
 from swaygraph.history.history import Ties
 from swaygraph.history.records import Log, Records
 from swaygraph.runs.artifact import TIE_ESTIMATES
-from swaygraph.schema.tables import TAG_SEPARATOR
+from swaygraph.schema.tables import DTYPES, NODE_TABLES, STORED_AS, TABLES, TAG_SEPARATOR, Role
 from swaygraph.snapshot import RecordSource
 from swaygraph.store import attached, exclusions
 from swaygraph.store.columns import BATCH, MISSING_TIMES, as_arrays, pages
@@ -24,16 +24,13 @@ from swaygraph.utils.arrays import Array, Ints, sort_order, where
 from swaygraph.utils.progress import track
 
 USERS_PER_PAGE = 2_000
-Role = Literal["users", "items"]
 T = TypeVar("T")
 
-_LABELS = {"users": "User", "items": "Item"}
-_PLACE = {"latitude": "float64", "longitude": "float64"}
+_FOR_PEOPLE = ("name", "contactable")
+# What a model may see of a node. extract/*.cypher gives these in the same order.
 _DETAILS = {
-    "users": _PLACE,
-    "items": _PLACE
-    | dict.fromkeys(["kind", "category", "tags"], "str")
-    | dict.fromkeys(["opens_at", "starts_at", "closes_at"], "Int64"),
+    role: {c: DTYPES[kind] for c, kind in TABLES[role].optional.items() if c not in _FOR_PEOPLE}
+    for role in NODE_TABLES
 }
 
 
@@ -100,7 +97,7 @@ def all_nodes(reader: Reader, role: Role) -> Ints:
 def node_numbers(reader: Reader, role: Role, nodes: Ints | None = None) -> pd.Series:
     """The number of some users or items, or all, by sorted id."""
     return _numbered(
-        role, _read_pages(reader, QueryTemplate("extract/ids", _LABELS[role]), role, nodes)
+        role, _read_pages(reader, QueryTemplate("extract/ids", STORED_AS[role][0]), role, nodes)
     )
 
 

@@ -1,10 +1,13 @@
 """py2neo object classes, for notebooks. py2neo is end-of-life, so nothing else may import this."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from py2neo import Graph
 from py2neo.ogm import Model, Property, RelatedFrom, RelatedTo, Repository
 
+from swaygraph.schema.mapping import RESULT_PROPERTIES
+from swaygraph.schema.tables import TABLES
 from swaygraph.store.connection import Connection
 from swaygraph.store.read.queries import ask
 
@@ -41,8 +44,8 @@ def object_classes(connection: Connection) -> Objects:
     """The classes are made for each graph, because they carry its names."""
     theirs = connection.schema.name
 
-    def model(label: str, properties: str, **more: Any) -> Any:
-        fields = {name: Property(theirs(f"{label}.{name}")) for name in properties.split()}
+    def model(label: str, properties: Iterable[str], **more: Any) -> Any:
+        fields = {name: Property(theirs(f"{label}.{name}")) for name in ("id", *properties)}
         keys = {"__primarylabel__": theirs(label), "__primarykey__": theirs(f"{label}.id")}
         return type(Model)(label, (Model,), fields | keys | more)
 
@@ -64,17 +67,17 @@ def object_classes(connection: Connection) -> Objects:
 
     user = model(
         "User",
-        "id name location contactable community influence susceptibility",
+        [*TABLES["users"].properties().values(), *RESULT_PROPERTIES],
         influences_in=stored(Influence, "INFLUENCES", "influencers", outgoing=False),
         influences_out=stored(Influence, "INFLUENCES", "influenced", outgoing=True),
         forecasts=stored(Forecast, "LIKELY_TO", "likely_items", outgoing=True),
     )
     item = model(
         "Item",
-        "id name kind category tags location opensAt startsAt closesAt",
+        TABLES["items"].properties().values(),
         audience=stored(Forecast, "LIKELY_TO", "likely_users", outgoing=False),
     )
-    community = model("Community", "id size")
+    community = model("Community", ["size"])
     user.influencers = RelatedFrom(user, theirs("INFLUENCES"))
     user.influenced = RelatedTo(user, theirs("INFLUENCES"))
     user.acted_on = RelatedTo(item, theirs("ACTED_ON"))
