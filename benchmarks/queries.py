@@ -20,7 +20,7 @@ import pandas as pd
 from benchmarks.harness import scratch_graph, seconds
 from swaygraph.simulation import simulate_town
 from swaygraph.store.read.queries import NamedQuery, catalogue
-from swaygraph.views.scenes import LABELS
+from swaygraph.store.read.scenes import LABELS
 from swaygraph_jobs import Swaygraph
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from swaygraph.errors import BusyError, InputError, ServerError
 from swaygraph.store.connection import Connection
 from swaygraph.store.lease import current_writer
+from swaygraph.store.probes import is_empty
 from swaygraph.store.tombstones import KEY_FILE
 from swaygraph.utils import files
 from swaygraph.utils.manifests import read_manifest, write_manifest
@@ -56,7 +57,7 @@ def restore(workspace: Workspace, source: str | Path, force: bool = False) -> No
     workspace.begin()
     # With `force` nothing is required of a database that is there: it may be too broken to start.
     unasked = force and server.password_file.exists()
-    if not (unasked or workspace.connection.row("graph/is_empty")["empty"]):
+    if not (unasked or is_empty(workspace.connection)):
         raise InputError(f"{settings.home} already holds a graph. To replace it, pass --force.")
     with _scratch(workspace) as scratch:
         _unpack(Path(source), scratch)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from swaygraph.store import exclusions
 from swaygraph.store.lease import Lease
 from swaygraph.store.publish import cleaning
 from swaygraph.utils import files
@@ -33,7 +32,7 @@ def clean(workspace: Workspace, forget_opt_outs: bool = False) -> pd.DataFrame:
                 folder = workspace.settings.graph_folder(graph_id)
                 for saved in filter(Path.exists, (folder / "runs", folder / "values")):
                     files.discard(saved)
-                _leave(lease, forget_opt_outs, removed)
+                removed.update(cleaning.leave(lease, forget_opt_outs))
             if connection.graph_id() is None and (folder / "campaigns").exists():
                 log.warning(
                     "Campaigns name people. They are left in %s: delete them there.", folder
@@ -43,22 +42,3 @@ def clean(workspace: Workspace, forget_opt_outs: bool = False) -> pd.DataFrame:
         removed["indexes and constraints"] = cleaning.drop_indexes(connection)
         names = map(connection.schema.mapping.name, removed)
     return pd.DataFrame({"removed": list(names), "count": list(removed.values())})
-
-
-def _leave(lease: Lease, forget_opt_outs: bool, removed: Counter[str]) -> None:
-    connection = lease.connection
-    exclusions.flag(lease, pd.Series(dtype="str"))
-    if forget_opt_outs:
-        removed.update(
-            {name: cleaning.remove_nodes(lease, name) for name in ("Exclusion", "Erased")}
-        )
-        lease.run("privacy/forget")
-    listed = len(exclusions.entries(connection)) + len(exclusions.categories(connection))
-    if connection.schema.attached and listed:
-        log.warning(
-            "%d opt-outs and exclusions stay in the graph, with swaygraph's mark and lease, so "
-            "that they hold for the next refresh. `clean --forget-opt-outs` removes those too.",
-            listed,
-        )
-    stays = listed or not connection.schema.attached
-    lease.run("footprint/mark_cleaned" if stays else "footprint/unmark")

@@ -4,7 +4,7 @@ import pandas as pd
 
 from swaygraph.errors import InputError
 from swaygraph.server.private import USERNAME
-from swaygraph.store.probes import gds_version
+from swaygraph.store.probes import gds_version, neo4j_version
 from swaygraph.workspace.workspace import Workspace
 
 
@@ -50,8 +50,8 @@ def server_status(workspace: Workspace) -> pd.DataFrame:
         row |= {"browser": launch.browser_url} if launch.browser_port else {}
     else:
         return pd.DataFrame([{"server": "private", "running": False, "home": str(settings.home)}])
-    versions = workspace.connection.row("graph/versions")
-    versions["gds"] = gds_version(workspace.connection)
+    connection = workspace.connection
+    versions = {"neo4j": neo4j_version(connection), "gds": gds_version(connection)}
     return pd.DataFrame([{**row, "running": True, **versions}])
 
 

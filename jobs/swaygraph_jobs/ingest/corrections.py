@@ -1,16 +1,12 @@
 """What it means to replace a table, and when that looks like a mistake."""
 
 from collections.abc import Iterator, Mapping
-from functools import partial
 
-import pandas as pd
-
-from swaygraph.errors import InputError
 from swaygraph.schema.tables import NODE_TABLES, TABLES, Tables, ids_in
 from swaygraph.store.connection import Connection
 from swaygraph.store.ingest.diff import Difference
-from swaygraph.store.ingest.stored_rows import read_stored
-from swaygraph.store.read.extract import node_numbers
+from swaygraph.store.ingest.stored_rows import not_contactable
+from swaygraph.store.probes import edge_count
 from swaygraph_loaders.validation.checking import Checked
 
 _FEW_ROWS = 10
@@ -36,17 +32,9 @@ def keeping_refusals(connection: Connection, tables: Tables) -> Tables:
     rows = tables.get("users")
     if rows is None or "contactable" not in rows or not rows["contactable"].hasnans:
         return tables
-    refused = _not_contactable(connection, rows["user"][rows["contactable"].isna()])
+    refused = not_contactable(connection, rows["user"][rows["contactable"].isna()])
     contactable = rows["contactable"].mask(rows["user"].isin(refused), False)
     return {**tables, "users": rows.assign(contactable=contactable)}
-
-
-def refuse_mass_removal(
-    connection: Connection, differences: Mapping[str, Difference], checked: Mapping[str, Checked]
-) -> None:
-    if doubts := list(doubts_about(connection, differences, checked)):
-        advice = "Nothing was changed. Check that the files are whole; if so, pass --force."
-        raise InputError("\n".join([*doubts, advice]))
 
 
 def doubts_about(
@@ -58,17 +46,10 @@ def doubts_about(
         removal = f"Replacing {name} removes {count:,} of the {change.stored:,} stored"
         if _is_large(count, change.stored):
             yield f"{removal}."
-        elif change.edges and _is_large(change.edges, connection.row("stored/edge_count")["edges"]):
+        elif change.edges and _is_large(change.edges, edge_count(connection)):
             yield f"{removal}, and {change.edges:,} relationships with them."
         elif count and len(checked[name].rejected):
             yield f"{removal}, which may only be missing because their rows were invalid."
-
-
-def _not_contactable(connection: Connection, users: pd.Series) -> pd.Index:
-    nodes = node_numbers(connection, "users")
-    nodes = nodes[nodes.index.isin(users)]
-    stored = connection.read(partial(read_stored, "users", nodes.tolist()))
-    return nodes.index[nodes.isin(stored.loc[stored["contactable"] == 0, "user"])]
 
 
 def _is_large(part: int, whole: int) -> bool:

@@ -1,7 +1,7 @@
 """The load job."""
 
 from collections.abc import Mapping
-from contextlib import nullcontext
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -11,18 +11,14 @@ import pandas as pd
 from swaygraph.errors import InputError
 from swaygraph.schema.tables import NODE_TABLES, TABLES, Tables, ids_in
 from swaygraph.server.private import make_home
-from swaygraph.store.connection import Row
 from swaygraph.store.ingest.diff import Difference, Mode, all_new, diff_tables
+from swaygraph.store.lease import Lease
+from swaygraph.store.probes import Overlap, stored_overlap
 from swaygraph.store.tombstones import Tombstones
 from swaygraph.utils.progress import log
 from swaygraph.workspace import bulk_import, rejects
 from swaygraph.workspace.workspace import Workspace
-from swaygraph_jobs.ingest.corrections import (
-    as_full_state,
-    doubts_about,
-    keeping_refusals,
-    refuse_mass_removal,
-)
+from swaygraph_jobs.ingest.corrections import as_full_state, doubts_about, keeping_refusals
 from swaygraph_jobs.ingest.escaped_ids import literal_ids
 from swaygraph_jobs.output.exporting import require_output, write_table
 from swaygraph_loaders.datasets import download
@@ -79,98 +75,143 @@ def load(
 
     options["literal_ids"] = literal_ids(workspace)
     checked = check_tables(given, options_for(format, options), keys_only=remove)
-    if mode == "add" and not dry_run:
-        tables = {name: table.rows for name, table in checked.items()}
-        with bulk_import.stopped_if_empty(workspace, tables) as vacant:
+    job = _Load(workspace, checked, mode, None if dry_run and not rejected else rejects_to)
+    if dry_run:
+        return job.dry_run() if remove or workspace.has_graph() else job.dry_run_alone()
+    if mode == "add":
+        with bulk_import.stopped_if_empty(workspace, job.tables) as vacant:
             if vacant:
-                _report_rejected(workspace, checked, rejects_to)
-                return _summary(checked, new=_import(workspace, tables))
-    if not (remove or dry_run):
-        workspace.begin()
-    elif not (remove or workspace.has_graph()):
-        return _dry_run_alone(workspace, checked, rejects_to if rejected else None)
-    workspace.require_loadable()
-    # The lease comes first, so that nobody can be erased between the check and the write.
-    with nullcontext() if dry_run else workspace.writing() as lease:
-        erased = {} if remove else _drop_erased(checked, workspace.tombstones)
-        tables = {name: table.rows for name, table in checked.items()}
-        _report_rejected(workspace, checked, None if dry_run and not rejected else rejects_to)
-        if replace:
-            tables = as_full_state(tables)
-        tables = keeping_refusals(workspace.connection, tables)
-        if lease is None:
-            differences = diff_tables(workspace.connection, tables, mode)
-            doubts = doubts_about(workspace.connection, differences, checked) if replace else ()
-            for doubt in doubts:
+                return job.import_offline()
+    return job.write(force)
+
+
+@dataclass
+class _Load:
+    """Checked tables, and the ways in which they can meet a graph. Each returns the summary."""
+
+    workspace: Workspace
+    checked: dict[str, Checked]
+    mode: Mode
+    rejects_to: Path | None
+    erased: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def tables(self) -> Tables:
+        return {name: table.rows for name, table in self.checked.items()}
+
+    def write(self, force: bool) -> pd.DataFrame:
+        workspace = self.workspace
+        if self.mode != "remove":
+            workspace.begin()
+        self._require_loadable()
+        # The lease comes first, so that nobody can be erased between the check and the write.
+        with workspace.writing() as lease:
+            tables = self._prepared()
+            if self.mode == "add":
+                summary = self._summary(new=workspace.staging.load(lease, tables))
+            else:
+                summary = self._correct(lease, tables, force)
+        self._warn_about_ids(tables, stored=True)
+        return summary
+
+    def import_offline(self) -> pd.DataFrame:
+        self._report_rejected()
+        users, items, numbered = bulk_import.import_tables(self.workspace, self.tables)
+        warn_of_spoilt_ids(users, "users")
+        warn_of_spoilt_ids(items, "items")
+        _warn_of_overlap(_overlap(numbered))
+        new = {name: len(rows) for name, rows in self.tables.items()}
+        return self._summary(new=new | {"users": len(users), "items": len(items)})
+
+    def dry_run(self) -> pd.DataFrame:
+        self._require_loadable()
+        tables, connection = self._prepared(), self.workspace.connection
+        differences = diff_tables(connection, tables, self.mode)
+        if self.mode == "replace":
+            for doubt in doubts_about(connection, differences, self.checked):
                 log.warning("%s That needs --force.", doubt)
-            log.info("This was a dry run: nothing was changed.")
-            summary = _summary(checked, differences)
-        elif mode == "add":
-            summary = _summary(checked, new=workspace.staging.load(lease, tables))
-        else:
-            differences = diff_tables(lease.connection, tables, mode)
-            if replace and not force:
-                refuse_mass_removal(lease.connection, differences, checked)
-            removed = {name: d.removed for name, d in differences.items() if len(d.removed)}
-            workspace.staging.load(lease, tables if replace else {}, removed)
-            summary = _summary(checked, differences)
-    if any(erased.values()):
-        summary["erased"] = summary["table"].map(erased)
-    if not remove:
-        _warn_about_ids(workspace, tables, stored=not dry_run)
-    return summary
+        log.info("This was a dry run: nothing was changed.")
+        self._warn_about_ids(tables, stored=False)
+        return self._summary(differences)
 
+    def dry_run_alone(self) -> pd.DataFrame:
+        self._report_rejected()
+        self._warn_about_ids(self.tables, stored=False)
+        log.info("This was a dry run, and %s has no database yet.", self.workspace.settings.home)
+        return self._summary(all_new(self.tables))
 
-def _dry_run_alone(
-    workspace: Workspace, checked: Mapping[str, Checked], rejects_to: Path | None
-) -> pd.DataFrame:
-    tables = {name: table.rows for name, table in checked.items()}
-    _report_rejected(workspace, checked, rejects_to)
-    for role in NODE_TABLES:
-        warn_of_spoilt_ids(ids_in(tables, role), role)
-    _warn_of_overlap(_overlap(tables))
-    log.info("This was a dry run, and %s has no database yet.", workspace.settings.home)
-    return _summary(checked, all_new(tables))
+    def _correct(self, lease: Lease, tables: Tables, force: bool) -> pd.DataFrame:
+        differences = diff_tables(lease.connection, tables, self.mode)
+        wary = self.mode == "replace" and not force
+        if wary and (doubts := list(doubts_about(lease.connection, differences, self.checked))):
+            advice = "Nothing was changed. Check that the files are whole; if so, pass --force."
+            raise InputError("\n".join([*doubts, advice]))
+        removed = {name: d.removed for name, d in differences.items() if len(d.removed)}
+        self.workspace.staging.load(lease, tables if self.mode == "replace" else {}, removed)
+        return self._summary(differences)
 
+    def _require_loadable(self) -> None:
+        if self.workspace.connection.schema.attached:
+            raise InputError(
+                "This graph is attached, and swaygraph never changes its data. "
+                "To load files, use another database, and a swaygraph.toml without [attach]."
+            )
 
-def _import(workspace: Workspace, tables: Tables) -> dict[str, int]:
-    """Counts the new rows, which is all of them."""
-    users, items, numbered = bulk_import.import_tables(workspace, tables)
-    warn_of_spoilt_ids(users, "users")
-    warn_of_spoilt_ids(items, "items")
-    _warn_of_overlap(_overlap(numbered))
-    new = {name: len(rows) for name, rows in tables.items()}
-    return new | {"users": len(users), "items": len(items)}
+    def _prepared(self) -> Tables:
+        """The tables as they are to be compared with the graph, or written to it."""
+        if self.mode != "remove":
+            self._drop_erased(self.workspace.tombstones)
+        self._report_rejected()
+        tables = as_full_state(self.tables) if self.mode == "replace" else self.tables
+        return keeping_refusals(self.workspace.connection, tables)
 
+    def _drop_erased(self, tombstones: Tombstones) -> None:
+        """Take out the rows that name erased users, also from the rejected, and count them."""
+        for name, table in self.checked.items():
+            parts = table.rows, table.rejected
+            kept, rejected = (tombstones.without(rows, TABLES[name].users) for rows in parts)
+            self.checked[name] = table._replace(rows=kept, rejected=rejected)
+            self.erased[name] = sum(map(len, parts)) - len(kept) - len(rejected)
 
-def _drop_erased(checked: dict[str, Checked], tombstones: Tombstones) -> dict[str, int]:
-    """Take out the rows that name erased users, also from the rejected, and count them."""
-    counts = {}
-    for name, table in checked.items():
-        users = TABLES[name].users
-        kept, rejected = (tombstones.without(rows, users) for rows in (table.rows, table.rejected))
-        checked[name] = table._replace(rows=kept, rejected=rejected)
-        counts[name] = len(table.rows) - len(kept) + len(table.rejected) - len(rejected)
-    return counts
+    def _report_rejected(self) -> None:
+        if parts := [table.rejected for table in self.checked.values() if len(table.rejected)]:
+            rows = pd.concat(parts, ignore_index=True)
+            for (table, reason), size in rows.groupby(["table", "reason"]).size().items():
+                log.warning("Skipping %s rows of %s that have %s.", f"{size:,}", table, reason)
+            if self.rejects_to:
+                write_table(rows, self.rejects_to)
+                make_home(self.workspace.settings.home)
+                rejects.record_file(self.workspace.settings.home, self.rejects_to)
+                log.warning("The skipped rows are in %s.", self.rejects_to)
 
+    def _warn_about_ids(self, tables: Tables, stored: bool) -> None:
+        if self.mode == "remove":
+            return
+        for role in NODE_TABLES:
+            warn_of_spoilt_ids(ids_in(tables, role), role)
+        has_ties, has_actions = any(name in tables for name in _TIES), "actions" in tables
+        if has_ties and has_actions and not stored:
+            _warn_of_overlap(_overlap(tables))
+        elif (has_ties or has_actions) and self.workspace.has_graph():
+            _warn_of_overlap(stored_overlap(self.workspace.connection))
 
-def _summary(
-    checked: Mapping[str, Checked],
-    differences: Mapping[str, Difference] | None = None,
-    new: Mapping[str, int] | None = None,
-) -> pd.DataFrame:
-    rows = []
-    for name, table in checked.items():
-        row = {"table": name, "rows": table.given, "new": new[name] if new is not None else 0}
-        row |= {"repeated": table.repeated, "self_ties": table.self_ties}
-        row["invalid"] = len(table.rejected)
-        if differences:
-            found = differences[name]
-            row |= {"new": found.new, "updated": found.updated, "removed": len(found.removed)}
-            if differences.keys() & NODE_TABLES:
-                row["edges_removed"] = found.edges
-        rows.append(row)
-    return pd.DataFrame(rows)
+    def _summary(
+        self, differences: dict[str, Difference] | None = None, new: dict[str, int] | None = None
+    ) -> pd.DataFrame:
+        rows = []
+        for name, table in self.checked.items():
+            row = {"table": name, "rows": table.given, "new": new[name] if new is not None else 0}
+            row |= {"repeated": table.repeated, "self_ties": table.self_ties}
+            row["invalid"] = len(table.rejected)
+            if differences:
+                found = differences[name]
+                row |= {"new": found.new, "updated": found.updated, "removed": len(found.removed)}
+                if differences.keys() & NODE_TABLES:
+                    row["edges_removed"] = found.edges
+            if any(self.erased.values()):
+                row["erased"] = self.erased[name]
+            rows.append(row)
+        return pd.DataFrame(rows)
 
 
 def _rejects_file(named: str | Path | None, given: Mapping[str, Input]) -> Path:
@@ -182,32 +223,8 @@ def _rejects_file(named: str | Path | None, given: Mapping[str, Input]) -> Path:
     return Path(named)
 
 
-def _report_rejected(
-    workspace: Workspace, checked: Mapping[str, Checked], path: Path | None
-) -> None:
-    if parts := [table.rejected for table in checked.values() if len(table.rejected)]:
-        rows = pd.concat(parts, ignore_index=True)
-        for (table, reason), size in rows.groupby(["table", "reason"]).size().items():
-            log.warning("Skipping %s rows of %s that have %s.", f"{size:,}", table, reason)
-        if path:
-            write_table(rows, path)
-            make_home(workspace.settings.home)
-            rejects.record_file(workspace.settings.home, path)
-            log.warning("The skipped rows are in %s.", path)
-
-
-def _warn_about_ids(workspace: Workspace, tables: Tables, stored: bool) -> None:
-    for role in NODE_TABLES:
-        warn_of_spoilt_ids(ids_in(tables, role), role)
-    has_ties, has_actions = any(name in tables for name in _TIES), "actions" in tables
-    if has_ties and has_actions and not stored:
-        _warn_of_overlap(_overlap(tables))
-    elif has_ties or has_actions:
-        _warn_of_overlap(workspace.connection.row("stored/overlap"))
-
-
-def _overlap(tables: Tables) -> Row:
-    """As stored/overlap.cypher, for a graph of these tables alone. Ids may be numbers."""
+def _overlap(tables: Tables) -> Overlap:
+    """Of a graph of these tables alone. Ids may be numbers."""
 
     def users_of(*names: str) -> pd.Index:
         found = [
@@ -216,13 +233,13 @@ def _overlap(tables: Tables) -> Row:
         return pd.Index(pd.concat(found).unique() if found else [])
 
     tied, acting = users_of(*_TIES), users_of("actions")
-    return {"tied": len(tied), "acting": len(acting), "both": len(tied.intersection(acting))}
+    return Overlap(len(tied), len(acting), len(tied.intersection(acting)))
 
 
-def _warn_of_overlap(found: Row) -> None:
-    if found["both"] < _LEAST_OVERLAP * min(found["tied"], found["acting"]):
+def _warn_of_overlap(found: Overlap) -> None:
+    if found.both < _LEAST_OVERLAP * min(found.tied, found.acting):
         log.warning(
             "The ties and the actions share almost no users: %(tied)d have ties, %(acting)d have "
             "actions, and %(both)d have both. Do the files use the same ids?",
-            found,
+            found._asdict(),
         )

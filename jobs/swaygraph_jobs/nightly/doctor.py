@@ -12,9 +12,7 @@ from swaygraph import times
 from swaygraph.errors import InputError, SwaygraphError
 from swaygraph.models.registry import Recipe
 from swaygraph.server import memory
-from swaygraph.store import attached, footprint
-from swaygraph.store.connection import Row
-from swaygraph.store.probes import gds_version, try_writing
+from swaygraph.store import attached, footprint, probes
 from swaygraph.workspace.workspace import Workspace
 from swaygraph_jobs.nightly.timetable import Timetable
 
@@ -60,17 +58,18 @@ def _server(workspace: Workspace) -> Finding:
         workspace.require_graph()
     except InputError as error:
         return "warning", str(error)
-    version = workspace.connection.row("graph/versions")["neo4j"]
+    version = probes.neo4j_version(workspace.connection)
     found = f"Neo4j {version} at {workspace.connection.address}"
     return ("ok", found) if version.startswith("5.26") else ("warning", f"{found}; 5.26 is tested")
 
 
 def _gds(workspace: Workspace) -> Finding:
-    return "ok", gds_version(workspace.connection) or "none; the private server finds communities"
+    version = probes.gds_version(workspace.connection)
+    return "ok", version or "none; the private server finds communities"
 
 
 def _privileges(workspace: Workspace) -> Finding:
-    try_writing(workspace.connection)
+    probes.try_writing(workspace.connection)
     return "ok", "may write"
 
 
@@ -83,37 +82,32 @@ def _mapping(workspace: Workspace) -> Finding:
 
 
 def _server_memory(workspace: Workspace) -> Finding:
-    if gds_version(workspace.connection) is None:
+    if probes.gds_version(workspace.connection) is None:
         return "ok", "Louvain does not run on this server"
-    sizes = _sizes(workspace)
-    found = workspace.connection.row("doctor/heap", users=sizes["users"] + 1, arcs=sizes["arcs"])
-    return _compare(found["needed"], found["heap"], "of heap for Louvain, by GDS's estimate")
+    needed, there = probes.louvain_heap(workspace.connection)
+    return _compare(needed, there, "of heap for Louvain, by GDS's estimate")
 
 
 def _own_memory(workspace: Workspace) -> Finding:
-    sizes = _sizes(workspace)
-    needed = _GIB + 150 * sizes["actions"] + 300 * sizes["arcs"] + 2_000 * sizes["users"]
+    sizes = probes.graph_size(workspace.connection)
+    needed = _GIB + 150 * sizes.actions + 300 * sizes.arcs + 2_000 * sizes.users
     there = min(psutil.virtual_memory().available, memory.of_machine())
     return _compare(needed, there, "for a refresh, by a rule of thumb")
 
 
 def _data(workspace: Workspace) -> Finding:
-    sizes, found = _sizes(workspace), workspace.connection.row("doctor/data")
-    if not sizes["actions"]:
+    sizes = probes.graph_size(workspace.connection)
+    dated, linked = probes.dated_and_linked(workspace.connection)
+    if not sizes.actions:
         return "warning", "There are no actions yet. Load some."
-    if not found["dated"]:
+    if not dated:
         return "failed", "No action has a time, and forecasts need to know what came first."
-    if not sizes["arcs"]:
+    if not sizes.arcs:
         return "warning", "There are no ties, so a refresh writes forecasts only."
-    if not found["linked"]:
+    if not linked:
         return "warning", "No user has both ties and actions. Do the files use the same ids?"
-    ties = sizes["friends"] + sizes["follows"]
-    return "ok", f"{sizes['users']:,} users, {ties:,} ties, {sizes['actions']:,} actions"
-
-
-def _sizes(workspace: Workspace) -> Row:
-    sizes = workspace.connection.row("doctor/sizes")
-    return sizes | {"arcs": 2 * sizes["friends"] + sizes["follows"]}
+    ties = sizes.friends + sizes.follows
+    return "ok", f"{sizes.users:,} users, {ties:,} ties, {sizes.actions:,} actions"
 
 
 def _compare(needed: int, there: int, purpose: str) -> Finding:

@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from swaygraph.errors import InputError
+from swaygraph.store.footprint import create_indexes
 from swaygraph.store.read.published import published_forecasts, published_network
+from swaygraph.store.runs import published_among, recorded_runs
 from swaygraph.utils.progress import log
 from swaygraph.views import REPORT_PEOPLE, networks
-from swaygraph.views.bloom import create_search_indexes, perspective
+from swaygraph.views.bloom import perspective
 from swaygraph.views.report import render
 from swaygraph.views.report_data import drift_data, report_data
 from swaygraph.workspace.workspace import Workspace
@@ -27,7 +29,7 @@ def report(workspace: Workspace, out: str | Path, people: int = REPORT_PEOPLE) -
         raise InputError(f"people must be at least 1, not {people}.")
     with output_file(Path(out), (".html", ".htm")) as draft:
         connection = workspace.connection
-        published = connection.rows("publish/runs_with_status", status="published")
+        published = published_among(recorded_runs(connection))
         # Values need no refresh, and then make a report by themselves.
         if published or not (data := drift_data(connection))["drifting"]["id"]:
             run = workspace.published_run()
@@ -41,7 +43,7 @@ def bloom(workspace: Workspace, out: str | Path) -> Path:
     """Write a perspective for Neo4j Bloom, and create the indexes that its search needs."""
     with output_file(Path(out), (".json",)) as draft:
         with workspace.writing():
-            create_search_indexes(workspace.connection)
+            create_indexes(workspace.connection, for_search=True)
         draft.write_text(json.dumps(perspective(workspace.connection), indent=2))
     return Path(out).resolve()
 

@@ -6,7 +6,7 @@ from swaygraph import times
 from swaygraph.errors import InputError
 from swaygraph.runs.record import RunRecord
 from swaygraph.store.publish.predictions import publish
-from swaygraph.store.runs import RESTORABLE, recorded_runs
+from swaygraph.store.runs import RESTORABLE, published_among, recorded_runs
 from swaygraph.workspace.workspace import Workspace
 
 
@@ -25,7 +25,7 @@ def _choose(runs: list[RunRecord], wanted: int | None) -> RunRecord:
     kept = {run.id: run for run in runs if run.status in RESTORABLE}
     if wanted is None:
         # After a publish that cannot be finished, the way back is to the last that was.
-        latest = max((r.id for r in runs if r.status in ("published", "publishing")), default=0)
+        latest = shown.id if (shown := published_among(runs, even_partly=True)) else 0
         earlier = [r.id for r in kept.values() if r.id < latest and r.status != "rolled-back"]
         if not earlier:
             raise InputError("There is no earlier run to go back to.")

@@ -2,25 +2,18 @@
 
 import pandas as pd
 
-import swaygraph_cypher
 from swaygraph.analysis.predictability import predictability
 from swaygraph.campaigns.arms import Campaigns
 from swaygraph.errors import InputError
-from swaygraph.store.read.queries import ask_file
+from swaygraph.store.read.queries import held_about
 from swaygraph.workspace.workspace import Workspace
 from swaygraph_jobs.output.answers import as_frame
 
 
 def export(workspace: Workspace, user: str | int) -> dict[str, pd.DataFrame]:
     """A table for each kind of thing that is held about the user. None tells what a friend did."""
-    held = {
-        part: as_frame(ask_file(workspace.connection, f"privacy/export/{part}", user=str(user)))
-        for part in sorted(swaygraph_cypher.names("privacy/export"), key="profile".__ne__)
-    }
-    # A trajectory has no pulls, which would tell where friends' values lie.
-    held["values"] = as_frame(
-        ask_file(workspace.connection, "queries/values-trajectory", user=str(user))
-    )
+    found = held_about(workspace.connection, str(user))
+    held = {part: as_frame(answer) for part, answer in found.items()}
     drawn = [
         (campaign.design.name, campaign.design.item, held_out)
         for campaign in Campaigns(workspace.folder).all()

@@ -8,10 +8,9 @@ import pandas as pd
 
 from swaygraph.errors import InputError, RefusedError
 from swaygraph.models import saving
-from swaygraph.runs.record import RunRecord
 from swaygraph.store import exclusions
 from swaygraph.store.read.extract import GraphSource
-from swaygraph.store.runs import recorded_runs
+from swaygraph.store.runs import published_among, recorded_runs
 from swaygraph.utils.manifests import read_manifest
 from swaygraph.utils.progress import log
 from swaygraph.workspace import erasure, inboxes, rejects, suppressions
@@ -59,7 +58,7 @@ def erase(workspace: Workspace, users: UserIds) -> pd.DataFrame:
 
 def refitting(workspace: Workspace) -> Callable[[], str | None]:
     """Check that the published run can be made again. The result does so, or says why not."""
-    run = _shown_run(workspace)
+    run = published_among(recorded_runs(workspace.connection), even_partly=True)
     if run is None:
         return lambda: None
     # A device that cannot be used is refused now, while the model stands.
@@ -90,14 +89,9 @@ def refitting(workspace: Workspace) -> Callable[[], str | None]:
     return refit
 
 
-def _shown_run(workspace: Workspace) -> RunRecord | None:
-    runs = recorded_runs(workspace.connection)
-    return next((run for run in runs if run.status in ("published", "publishing")), None)
-
-
 def _was_forced_on_this_input(workspace: Workspace) -> bool:
     """The operator's --force holds for the input that they saw, less the erased, and no other."""
-    run = _shown_run(workspace)
+    run = published_among(recorded_runs(workspace.connection), even_partly=True)
     if not (run and run.objections):
         return False
     figures = figures_of(GraphSource(workspace.connection), run.as_of, run.horizon)

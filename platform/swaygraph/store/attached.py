@@ -90,6 +90,12 @@ def _matched(kind: str) -> str:
     return "ACTED_ON|DECLINED" if kind == "ACTED_ON" else kind
 
 
+def has_integer_ids(connection: Connection, label: str) -> bool:
+    mapped = connection.schema.attached and connection.schema.has(label)
+    rows = connection.rows(QueryTemplate("attached/id_type", label)) if mapped else []
+    return any(row["integer"] for row in rows)
+
+
 def without_repeats(answers: dict[str, Array]) -> dict[str, Array]:
     """One row per user, item and time, as a load leaves. A no outweighs a yes."""
     rows = pd.DataFrame(answers).sort_values("yes", kind="stable")

@@ -90,13 +90,16 @@ def _unlike_ours(connection: Connection, only_ids: bool) -> list[str]:
     ]
 
 
-def create_indexes(connection: Connection) -> None:
+def create_indexes(connection: Connection, for_search: bool = False) -> None:
+    """`for_search` adds those by which Bloom finds names."""
     schema = connection.schema
     queries = [f"schema/{name}" for name in swaygraph_cypher.names("schema")]
     for label in filter(schema.has, ("User", "Item")):
         kind = "attached/index" if schema.attached else "loaded/unique"
         queries.append(f"schema/{kind}_{label.lower()}")
+        if for_search and schema.has(f"{label}.name"):
+            queries += [f"bloom/{use}_{label.lower()}_name" for use in ("index", "search")]
     for query in queries:
         connection.write(methodcaller("run", query), SCHEMA_SECONDS)
-    if schema.attached:
+    if schema.attached or for_search:
         connection.rows("views/await_indexes", seconds=SCHEMA_SECONDS)

@@ -3,6 +3,7 @@
 import hmac
 import secrets
 from collections.abc import Collection, Iterable
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from swaygraph.errors import InputError
 from swaygraph.settings import Settings
 from swaygraph.store import exclusions
 from swaygraph.store.columns import write_batches
-from swaygraph.store.connection import Connection
+from swaygraph.store.connection import Connection, Row
 from swaygraph.store.lease import Lease
 from swaygraph.utils.arrays import Bools
 from swaygraph.utils.files import atomically
@@ -54,6 +55,18 @@ class Tombstones:
             lease.run("privacy/add_hashes", hashes=hashes[batch])
         self.hashes.update(hashes)
 
+    def add_entries(self, lease: Lease, entries: list[Row]) -> None:
+        """Put a copy of the exclusion list back. Those whom it lists as erased are erased anew."""
+        entries = self._unless_erased(entries)
+        if listed := [row["user"] for row in entries if row["state"] == "erased"]:
+            self.add(lease, pd.Index(listed, dtype="str"))
+        exclusions.merge(lease, entries)
+
+    def lasting_entries(self) -> list[Row]:
+        """A copy of the exclusion list, less the flagged and those whom only a hash may name."""
+        rows = [r for r in self._connection.rows("exclusions/list") if r["state"] != "flagged"]
+        return rows if self._connection.schema.attached else self._unless_erased(rows)
+
     def keep_keys(self, keys: Collection[str]) -> None:
         saved = read_keys(self.key_file)
         if new := [key for key in keys if key not in saved]:
@@ -86,6 +99,18 @@ class Tombstones:
                 f"them out. Copy {KEY_FILE} from the home that erased them to "
                 f"{self.key_file}, or put its text in SWAYGRAPH_ERASURE_KEY. Nothing was changed."
             )
+
+    def _unless_erased(self, entries: list[Row]) -> list[Row]:
+        erased = self.cover(pd.Index([row["user"] for row in entries], dtype="str"))
+        return list(compress(entries, ~erased))
+
+
+def is_erasing(connection: Connection) -> bool:
+    return bool(connection.row("privacy/unfinished")["erasing"])
+
+
+def mark_erased(lease: Lease) -> None:
+    lease.run("privacy/finished")
 
 
 def read_keys(key_file: Path) -> list[str]:

@@ -1,16 +1,16 @@
 """A Neo4j Bloom perspective. The format has no specification; this follows Bloom 2.7's exports."""
 
 import uuid
-from operator import methodcaller
+from functools import partial
 from typing import Any
 
 from swaygraph import times
-from swaygraph.store import footprint
+from swaygraph.store.attached import has_integer_ids
 from swaygraph.store.connection import Connection
+from swaygraph.store.read import scenes
 from swaygraph.store.read.queries import ask
-from swaygraph.store.schema import QueryTemplate, Schema
+from swaygraph.store.schema import Schema
 from swaygraph.utils.palette import COLOURS, NEUTRAL
-from swaygraph.views import scenes
 
 Json = dict[str, Any]
 
@@ -34,20 +34,11 @@ _RELATIONSHIPS = {
 _HIDDEN = ["FRIEND", "FOLLOWS", "ACTED_ON", "DECLINED"]
 
 
-def create_search_indexes(connection: Connection) -> None:
-    footprint.create_indexes(connection)
-    for label in ("User", "Item"):
-        for kind in ("index", "search") if connection.schema.has(f"{label}.name") else ():
-            query = f"bloom/{kind}_{label.lower()}_name"
-            connection.write(methodcaller("run", query), footprint.SCHEMA_SECONDS)
-    connection.rows("views/await_indexes", seconds=footprint.SCHEMA_SECONDS)
-
-
 def perspective(connection: Connection) -> Json:
     """Colours and scales fit what is published now. It holds no user's id or name."""
     schema, now = connection.schema, times.now()
     rules = _style_rules(connection)
-    whole = {label for label in _NODES if _has_integer_ids(connection, label)}
+    whole = {"Community", *filter(partial(has_integer_ids, connection), ("User", "Item"))}
     keys = {
         label: _keys(
             schema, label, fields.replace(":id", ":bigint" if label in whole else ":string")
@@ -83,12 +74,6 @@ def perspective(connection: Connection) -> Json:
         "parentPerspectiveId": False,
         "metadata": _metadata(schema),
     }
-
-
-def _has_integer_ids(connection: Connection, label: str) -> bool:
-    if label == "Community" or not (connection.schema.attached and connection.schema.has(label)):
-        return label == "Community"
-    return any(row["integer"] for row in connection.rows(QueryTemplate("attached/id_type", label)))
 
 
 def _segments(schema: Schema) -> dict[tuple[str, str, str], str]:
@@ -138,8 +123,7 @@ def _relationship(schema: Schema, kind: str, fields: str, rules: dict[str, list[
 
 def _style_rules(connection: Connection) -> dict[str, list[Json]]:
     def top(query: str, column: str, limit: int) -> list[Any]:
-        answer = ask(connection, query, {"limit": limit})
-        return [row[answer.columns.index(column)] for row in answer.rows]
+        return ask(connection, query, {"limit": limit}).column(column)
 
     def based_on(name: str, data_type: str) -> Json:
         return {"basedOn": f"{connection.schema.name(name)}_{data_type}"}

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from swaygraph.schema.tables import Tables
-from swaygraph.store.connection import Connection
 from swaygraph.store.ingest import import_files
 from swaygraph.store.lease import Lease
+from swaygraph.store.probes import is_untouched
 from swaygraph.utils.progress import log
 from swaygraph.workspace import staging
 from swaygraph.workspace.workspace import Workspace
@@ -40,7 +40,7 @@ def stopped_if_empty(workspace: Workspace, tables: Tables) -> Iterator[bool]:
 
 
 def import_tables(workspace: Workspace, tables: Tables) -> import_files.Numbered:
-    """Inside `vacated`. Afterwards the server runs, and holds all of the tables."""
+    """Inside `stopped_if_empty`. Afterwards the server runs, and holds all of the tables."""
     server = workspace.server
     log.info("Writing to a new database in %s, with the offline importer", server.folder)
     graph = import_files.numbered(tables)
@@ -60,19 +60,11 @@ def _discard_if_blank(workspace: Workspace) -> bool:
     server, connection = workspace.server, workspace.connection
     launch = server.running()
     # Neo4j Browser may be in somebody's hands, who would not expect the server to go away.
-    if (launch and launch.browser_port) or not _is_blank(connection):
+    if (launch and launch.browser_port) or not is_untouched(connection):
         return False
     # This lease leaves no mark, and its witness goes with the database.
     with Lease(connection, folder=server.data, only_removing=True):
-        if blank := _is_blank(connection):
+        if blank := is_untouched(connection):
             workspace.close()
             server.discard_data()
     return blank
-
-
-def _is_blank(connection: Connection) -> bool:
-    return not (
-        len(connection.rows("graph/logins")) > 1
-        or connection.rows("graph/their_indexes")
-        or connection.row("graph/has_nodes")["found"]
-    )

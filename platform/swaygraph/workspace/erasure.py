@@ -4,7 +4,6 @@ import shutil
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -20,8 +19,8 @@ from swaygraph.store.ingest.remove import delete_users
 from swaygraph.store.lease import Lease
 from swaygraph.store.publish.predictions import withdraw
 from swaygraph.store.read.extract import GraphSource, node_numbers
-from swaygraph.store.runs import record, recorded_runs
-from swaygraph.store.tombstones import Tombstones
+from swaygraph.store.runs import record_status, recorded_runs
+from swaygraph.store.tombstones import Tombstones, mark_erased
 from swaygraph.utils import files
 from swaygraph.workspace import inboxes, rejects
 from swaygraph.workspace.discounts import discounted
@@ -51,7 +50,7 @@ def carry_out(
         delete_users(lease, erased)
         listed = pd.Index(exclusions.entries(lease.connection)["user"])
         exclusions.drop(lease, listed[tombstones.cover(listed)])
-    lease.run("privacy/finished")
+    mark_erased(lease)
     return gone
 
 
@@ -87,7 +86,7 @@ def _clear_runs(
             run = replace(run, inputs=_discounted(run, source, erased, named))
             gone["saved rows"] += _rewrite(run, parts, named)
         if found := records.get((run.id, run.started_at)):
-            lease.write(partial(record, run, found.status))
+            record_status(lease, run, found.status)
 
 
 def _is_impersonal(weights: Path) -> bool:

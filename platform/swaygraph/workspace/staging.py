@@ -11,13 +11,13 @@ from swaygraph.store import faults
 from swaygraph.store.ingest.load import write_tables
 from swaygraph.store.ingest.remove import remove_rows
 from swaygraph.store.lease import Lease
+from swaygraph.store.read.consistency import last_load, mark_load
 from swaygraph.utils import files
 from swaygraph.utils.manifests import read_manifest, write_manifest
 from swaygraph.utils.progress import log
 
-# Format 2 may also remove rows, and has more tables. A load that needs neither is saved as 1.
+# Format 1, which is still read, has no rows to remove.
 FORMAT = 2
-_TABLES_OF_FORMAT_1 = {"users", "items", "friends", "follows", "actions"}
 _MOST_FAILURES = 3
 FOLDER = "staged"
 
@@ -27,7 +27,6 @@ def stage_load(
 ) -> Path:
     """Save a load that is to follow the one called `after`."""
     removed = removed or {}
-    version = FORMAT if removed or tables.keys() - _TABLES_OF_FORMAT_1 else 1
     # A folder of its own, so that a holder who stalled cannot touch its successor's load.
     saved = folder / uuid.uuid4().hex
     with files.atomically(saved) as draft:
@@ -37,7 +36,7 @@ def stage_load(
         for name, rows in removed.items():
             rows.to_parquet(draft / f"removed-{name}.parquet", index=False)
         fields = {"tables": list(tables), "removed": list(removed), "after": after}
-        write_manifest(draft / "load.json", version, fields)
+        write_manifest(draft / "load.json", FORMAT, fields)
     return saved
 
 
@@ -60,7 +59,7 @@ class Staging:
 
     def load(self, lease: Lease, tables: Tables, removed: Tables | None = None) -> dict[str, int]:
         """Save the rows to write and the keys to remove, apply them, and count the new rows."""
-        after = lease.connection.row("graph/last_load")["id"]
+        after = last_load(lease.connection).id
         return self.apply(lease, stage_load(self.folder, tables, removed, after), tables, removed)
 
     def finish(self, lease: Lease) -> None:
@@ -73,7 +72,7 @@ class Staging:
                 self.apply(lease, saved, *self._read(lease, saved))
             except SetAside as outcome:
                 log.warning("%s", outcome)
-        if lease.connection.row("graph/last_load")["loading"]:
+        if last_load(lease.connection).loading:
             log.warning("The last load is incomplete. Run it again, or use the home that began it.")
 
     def _read(self, lease: Lease, saved: Path) -> tuple[Tables, Tables]:
@@ -86,7 +85,7 @@ class Staging:
             }
         except (OSError, ValueError) as error:
             raise self._give_up(saved, f"its saved files cannot be read ({error})") from error
-        if lease.connection.row("graph/last_load")["id"] not in (fields["after"], saved.name):
+        if last_load(lease.connection).id not in (fields["after"], saved.name):
             raise self._give_up(saved, "a later load has run, whose rows it could overwrite")
         return tables, removed
 
@@ -94,10 +93,10 @@ class Staging:
         self, lease: Lease, saved: Path, tables: Tables, removed: Tables | None = None
     ) -> dict[str, int]:
         try:
-            lease.run("graph/mark_load", id=saved.name, loading=True)
+            mark_load(lease, saved.name, loading=True)
             remove_rows(lease, removed or {})
             new = write_tables(lease, tables)
-            lease.run("graph/mark_load", id=saved.name, loading=False)
+            mark_load(lease, saved.name, loading=False)
         except ServerError as error:
             failures = len(list(saved.glob("failure-*"))) + 1
             if faults.rejected(error) or failures >= _MOST_FAILURES:

@@ -4,11 +4,8 @@ It has a file for each graph, so that a database which is lost and made anew ove
 """
 
 import shutil
-from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
-
-import pandas as pd
 
 from swaygraph.errors import InputError
 from swaygraph.settings import Settings
@@ -16,7 +13,7 @@ from swaygraph.store import exclusions
 from swaygraph.store.connection import Connection, Row
 from swaygraph.store.lease import Lease
 from swaygraph.store.publish.predictions import withdraw, withdraw_categories
-from swaygraph.store.tombstones import Tombstones, by_fingerprint, read_keys
+from swaygraph.store.tombstones import Tombstones, by_fingerprint, is_erasing, read_keys
 from swaygraph.utils.files import atomically
 from swaygraph.utils.manifests import read_manifest, write_manifest
 from swaygraph.workspace import erasure
@@ -75,7 +72,7 @@ def reinstate(connection: Connection, settings: Settings) -> bool:
         with Lease(connection, folder=settings.home) as lease:
             for copy in copies.values():
                 _add(lease, settings, copy)
-            if erasing := connection.row("privacy/unfinished")["erasing"]:
+            if erasing := is_erasing(connection):
                 folder = settings.graph_folder(str(connection.graph_id()))
                 erasure.carry_out(lease, Tombstones(connection, settings), folder)
             withdraw(lease, exclusions.listed(connection))
@@ -89,9 +86,8 @@ def reinstate(connection: Connection, settings: Settings) -> bool:
 
 def _save(connection: Connection, settings: Settings) -> None:
     tombstones, path = Tombstones(connection, settings), file_of(connection, settings)
-    entries = [row for row in connection.rows("exclusions/list") if row["state"] != "flagged"]
     fields: dict[str, Any] = Suppressions(
-        entries if connection.schema.attached else _unless_erased(entries, tombstones),
+        tombstones.lasting_entries(),
         exclusions.categories(connection),
         sorted(tombstones.hashes),
         tombstones.fingerprints,
@@ -109,13 +105,5 @@ def _add(lease: Lease, settings: Settings, copy: Suppressions) -> None:
     tombstones.keep_keys(copy.keys)
     if new := sorted(set(copy.hashes) - tombstones.hashes):
         tombstones.add_hashes(lease, copy.prints, new)
-    entries = _unless_erased(copy.entries, tombstones)
-    if listed := [row["user"] for row in entries if row["state"] == "erased"]:
-        tombstones.add(lease, pd.Index(listed, dtype="str"))
-    exclusions.merge(lease, entries)
+    tombstones.add_entries(lease, copy.entries)
     exclusions.set_categories(lease, {*exclusions.categories(connection), *copy.categories})
-
-
-def _unless_erased(entries: list[Row], tombstones: Tombstones) -> list[Row]:
-    erased = tombstones.cover(pd.Index([row["user"] for row in entries], dtype="str"))
-    return list(compress(entries, ~erased))

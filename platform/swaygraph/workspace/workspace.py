@@ -16,8 +16,8 @@ from swaygraph.store.lease import Lease
 from swaygraph.store.publish.predictions import next_id, publish
 from swaygraph.store.publish.values import finish_values
 from swaygraph.store.read.extract import GraphSource
-from swaygraph.store.runs import RESTORABLE, recorded_runs
-from swaygraph.store.tombstones import Tombstones
+from swaygraph.store.runs import RESTORABLE, forget_runs, published_among, recorded_runs
+from swaygraph.store.tombstones import Tombstones, is_erasing
 from swaygraph.times import Time, parse_time
 from swaygraph.utils import files
 from swaygraph.utils.progress import log
@@ -62,9 +62,8 @@ class Workspace(Home):
         return Snapshot(GraphSource(self.connection), None if as_of is None else parse_time(as_of))
 
     def published_run(self) -> Run:
-        for record in recorded_runs(self.connection):
-            if record.status == "published":
-                return self.saved_run(record)
+        if record := published_among(recorded_runs(self.connection)):
+            return self.saved_run(record)
         raise InputError("Nothing is published yet. Run `swaygraph refresh`.")
 
     def saved_run(self, record: RunRecord) -> Run:
@@ -87,7 +86,7 @@ class Workspace(Home):
                 files.sweep(folder)
             exclusions.respell(lease)
             self.staging.finish(lease)
-            if lease.connection.row("privacy/unfinished")["erasing"]:
+            if is_erasing(lease.connection):
                 log.warning("Finishing an erasure that was interrupted.")
                 self.finish_erasing(lease)
             self._finish_publishing(lease)
@@ -112,13 +111,6 @@ class Workspace(Home):
         with Lease(self.connection, folder=self.settings.home, only_removing=True) as lease:
             yield lease
             suppressions.save(lease.connection, self.settings)
-
-    def require_loadable(self) -> None:
-        if self.connection.schema.attached:
-            raise InputError(
-                "This graph is attached, and swaygraph never changes its data. "
-                "To load files, use another database, and a swaygraph.toml without [attach]."
-            )
 
     def finish_erasing(self, lease: Lease) -> Counter[str]:
         tombstones = self.tombstones
@@ -159,7 +151,7 @@ class Workspace(Home):
         oldest = min(good, default=0)
         kept = {r.id for r in runs if r.id >= oldest or r.status in ("published", "publishing")}
         # This write also proves that the lease is still ours, before any file is deleted.
-        lease.run("runs/forget", ids=[run.id for run in runs if run.id not in kept])
+        forget_runs(lease, [run.id for run in runs if run.id not in kept])
         for folder in (self.folder / "runs").glob("[0-9]*"):
             if folder.name.isdigit() and unused > int(folder.name) not in kept:
                 files.discard(folder)

@@ -216,9 +216,9 @@ def test_an_interrupted_replacement_is_finished_and_marked_as_newer(graph, town,
         empty(graph)
         manifest = interrupted((staging, "write_tables"), actions=town.actions[:-100])
         fields = json.loads(manifest.read_text())
-        assert fields["format"] == 1
+        assert fields["format"] == 2
         del fields["removed"]  # as version 0.1.0 saved it
-        manifest.write_text(json.dumps(fields))
+        manifest.write_text(json.dumps(fields | {"format": 1}))
         tables = {"actions": town.actions[100:], "friends": town.friends[5:]}
         with graph.writing():
             pass

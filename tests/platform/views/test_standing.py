@@ -3,8 +3,8 @@
 import pandas as pd
 import pytest
 
+from swaygraph.store.read import scenes
 from swaygraph.store.read.published import published_forecasts
-from swaygraph.views import scenes
 from swaygraph_jobs import Swaygraph
 from tests.helpers import execute, table
 

@@ -3,6 +3,7 @@
 In that form, ids are node numbers, and a stand-in takes the place of each missing value.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,14 @@ def read_stored(name: str, nodes: list[int], transaction: Transaction) -> pd.Dat
             for column, values in found.items()
         }
     )
+
+
+def not_contactable(connection: Connection, users: pd.Series) -> pd.Index:
+    """Those of these users who have said no."""
+    nodes = node_numbers(connection, "users")
+    nodes = nodes[nodes.index.isin(users)]
+    stored = connection.read(partial(read_stored, "users", nodes.tolist()))
+    return nodes.index[nodes.isin(stored.loc[stored["contactable"] == 0, "user"])]
 
 
 def comparable(name: str, rows: pd.DataFrame) -> pd.DataFrame:

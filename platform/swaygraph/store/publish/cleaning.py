@@ -3,14 +3,17 @@
 from collections import Counter
 from operator import methodcaller
 
+import pandas as pd
+
 from swaygraph.schema.mapping import RESULT_LABELS, RESULT_TYPES
+from swaygraph.store import exclusions
 from swaygraph.store.columns import pages
 from swaygraph.store.connection import Connection
 from swaygraph.store.footprint import SCHEMA_SECONDS
 from swaygraph.store.lease import Lease
 from swaygraph.store.read.extract import USERS_PER_PAGE, all_nodes
 from swaygraph.store.schema import QueryTemplate
-from swaygraph.utils.progress import track
+from swaygraph.utils.progress import log, track
 
 # What loaded data, the lease and the lists still need while the graph keeps its mark.
 _LASTING = {
@@ -33,6 +36,26 @@ def remove_results(lease: Lease) -> Counter[str]:
         removed["user properties"] += counts.properties_set
     for label in RESULT_LABELS:
         removed[label] += remove_nodes(lease, label)
+    return removed
+
+
+def leave(lease: Lease, forget_opt_outs: bool) -> dict[str, int]:
+    """Take our mark off, unless loaded data or opt-outs need it. Counts what is gone."""
+    connection = lease.connection
+    exclusions.flag(lease, pd.Series(dtype="str"))
+    removed = {}
+    if forget_opt_outs:
+        removed = {name: remove_nodes(lease, name) for name in ("Exclusion", "Erased")}
+        lease.run("privacy/forget")
+    listed = len(exclusions.entries(connection)) + len(exclusions.categories(connection))
+    if connection.schema.attached and listed:
+        log.warning(
+            "%d opt-outs and exclusions stay in the graph, with swaygraph's mark and lease, so "
+            "that they hold for the next refresh. `clean --forget-opt-outs` removes those too.",
+            listed,
+        )
+    stays = listed or not connection.schema.attached
+    lease.run("footprint/mark_cleaned" if stays else "footprint/unmark")
     return removed
 
 

@@ -1,7 +1,6 @@
 """Reading and publishing for some users only."""
 
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 import pandas as pd
 
@@ -11,7 +10,7 @@ from swaygraph.store.columns import as_parameters, write_batches
 from swaygraph.store.lease import Lease
 from swaygraph.store.publish.predictions import publish
 from swaygraph.store.read.extract import GraphSource
-from swaygraph.store.runs import record
+from swaygraph.store.runs import record_status
 from swaygraph.utils.arrays import Ints
 
 
@@ -41,7 +40,7 @@ def publish_changes(lease: Lease, run: Run, changes: Part, influence: pd.DataFra
     `influence` has the new sums of other users, whose edges into the changed users have moved.
     If this is interrupted, the next writer publishes the run in full.
     """
-    lease.write(partial(record, run, "publishing"))
+    record_status(lease, run, "publishing")
     for batch in write_batches(len(influence)):
         lease.run("publish/influence_sums", **as_parameters(influence.iloc[batch]))
     parts = changes.split()

@@ -142,6 +142,14 @@ def _numbered(role: Role, parts: list[_Page]) -> pd.Series:
     return numbers
 
 
+def read_user_rows(connection: Connection, query: str, dtypes: dict[str, str]) -> pd.DataFrame:
+    """Run a query that gives `rows` over pages of all users. The result is by sorted `user`."""
+    asked = pages(all_nodes(connection, "users"), BATCH)
+    rows = [row for page in asked for row in connection.row(query, nodes=page)["rows"]]
+    users = pd.DataFrame(rows, columns=list(dtypes), dtype=object).astype(dtypes)
+    return users.set_index("user").sort_index()
+
+
 def read_by_user(
     connection: Connection, query: str, nodes: Ints, **types: type
 ) -> dict[str, Array]:

@@ -4,10 +4,14 @@ from functools import partial
 
 import pandas as pd
 
-from swaygraph.store.columns import BATCH, pages, write_batches
+from swaygraph.store.columns import write_batches
 from swaygraph.store.connection import Connection
 from swaygraph.store.read.consistency import between_loads
-from swaygraph.store.read.extract import USERS_PER_PAGE, all_nodes, published_influences
+from swaygraph.store.read.extract import (
+    USERS_PER_PAGE,
+    published_influences,
+    read_user_rows,
+)
 from swaygraph.store.read.queries import present
 
 _USERS = {
@@ -26,15 +30,10 @@ def published_network(connection: Connection) -> tuple[pd.DataFrame, pd.DataFram
 
 
 def _read_network(connection: Connection) -> tuple[pd.DataFrame, pd.DataFrame]:
-    rows = [
-        row
-        for page in pages(all_nodes(connection, "users"), BATCH)
-        for row in connection.row("views/users", nodes=page)["rows"]
-    ]
-    users = pd.DataFrame(rows, columns=list(_USERS), dtype=object).astype(_USERS).set_index("user")
+    users = read_user_rows(connection, "views/users", _USERS)
     ties = published_influences(connection)
     among = ties["source"].isin(users.index) & ties["target"].isin(users.index)
-    return users.sort_index(), ties[among].reset_index(drop=True)
+    return users, ties[among].reset_index(drop=True)
 
 
 def published_forecasts(connection: Connection, users: pd.Index) -> pd.DataFrame:

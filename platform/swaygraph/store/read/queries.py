@@ -13,6 +13,7 @@ import swaygraph_cypher
 from swaygraph.errors import InputError
 from swaygraph.store.connection import Connection, Transaction
 from swaygraph.store.read.chains import strongest_chain
+from swaygraph.store.runs import published_among, recorded_runs
 from swaygraph.times import parse_duration
 from swaygraph.utils.progress import log
 
@@ -37,6 +38,9 @@ class NamedQuery(NamedTuple):
 class QueryResult(NamedTuple):
     columns: list[str]
     rows: list[list[Any]]
+
+    def column(self, name: str) -> list[Any]:
+        return [row[self.columns.index(name)] for row in self.rows]
 
 
 def catalogue() -> dict[str, NamedQuery]:
@@ -85,8 +89,15 @@ def present(connection: Connection) -> int:
     return int(connection.row("views/present", stale=stale)["present"])
 
 
-def ask_file(connection: Connection, query: str, /, **parameters: Any) -> QueryResult:
-    return connection.read(lambda transaction: _answer(transaction.result(query, **parameters)))
+def held_about(connection: Connection, user: str) -> dict[str, QueryResult]:
+    """Each kind of thing that the graph holds about a user, their profile first."""
+    parts = sorted(swaygraph_cypher.names("privacy/export"), key="profile".__ne__)
+    files = {part: f"privacy/export/{part}" for part in parts}
+    # A trajectory has no pulls, which would tell where friends' values lie.
+    files["values"] = "queries/values-trajectory"
+    return connection.read(
+        lambda transaction: {p: _answer(transaction.result(f, user=user)) for p, f in files.items()}
+    )
 
 
 def ask_cypher(connection: Connection, text: str, given: Mapping[str, Any]) -> QueryResult:
@@ -125,12 +136,10 @@ def _say_why_empty(connection: Connection, query: str, arguments: list[tuple[str
             log.warning("There is no %s %r in the graph.", kind, value)
     if query.startswith("values-"):
         log.warning("These answers are written by `swaygraph values forecast`.")
-    elif not connection.rows("publish/runs_with_status", status="published"):
+    elif not (run := published_among(recorded_runs(connection))):
         log.warning("Nothing is published yet. Run `swaygraph refresh`.")
-    elif query in ("audience", "forecasts"):
-        for run in connection.rows("runs/list"):
-            if run["status"] == "published" and run["withheld"]:
-                log.warning("Run %d gives no forecasts. %s", run["id"], run["withheld"])
+    elif query in ("audience", "forecasts") and run.withheld:
+        log.warning("Run %d gives no forecasts. %s", run.id, run.withheld)
 
 
 def _answer(result: neo4j.Result) -> QueryResult:

@@ -1,2 +1,0 @@
-MATCH (run:Run {status: $status})
-RETURN run.id AS id ORDER BY id DESC
