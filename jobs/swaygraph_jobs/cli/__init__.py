@@ -23,7 +23,9 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     log = logging.getLogger("swaygraph")
     try:
-        _prepared(typer.main.get_command(app))(prog_name="swaygraph")
+        root = typer.main.get_command(app)
+        _prepare(root, next(option for option in root.params if option.name == "home"))
+        root(prog_name="swaygraph")
     except (SwaygraphError, OSError) as error:
         log.error("%s", error)
         sys.exit(getattr(error, "exit_code", 1))
@@ -32,13 +34,15 @@ def main() -> None:
         sys.exit(1)
 
 
-def _prepared(command: Any) -> Any:
+def _prepare(command: Any, home: Any) -> None:
     command.short_help = (command.help or "").partition("\n\n")[0]  # which lists never cut off
     for parameter in command.params:
         parameter.callback = parameter.callback or _bounded
-    for inner in getattr(command, "commands", {}).values():
-        _prepared(inner)
-    return command
+    if hasattr(command, "commands"):
+        for inner in command.commands.values():
+            _prepare(inner, home)
+    elif all(parameter.name != "home" for parameter in command.params):
+        command.params.append(home)
 
 
 def _bounded(_: object, parameter: Any, value: object) -> object:

@@ -46,10 +46,6 @@ class Format(StrEnum):
     json = "json"
 
 
-HomeOption = Annotated[
-    Path | None,
-    typer.Option(help="Where state lives [default: $SWAYGRAPH_HOME, or ./.swaygraph]."),
-]
 Out = Annotated[Path, typer.Option(help="The file to write: .csv, .csv.gz or .parquet.")]
 HorizonOption = Annotated[
     str | None, typer.Option(help="How far ahead to forecast, like 30d or 12h.")
@@ -68,7 +64,13 @@ FormatOption = Annotated[Format, typer.Option("--format")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Logs = Annotated[LogFormat | None, typer.Option(help="The form of stderr.")]
 
-_before_the_command: dict[str, Any] = {}
+_chosen: dict[str, Any] = {}
+
+
+def _choose_home(home: Path | None) -> None:
+    """`--home` may come before the command or after it."""
+    if home:
+        _chosen["home"] = home
 
 
 def _print_version(asked: bool) -> None:
@@ -81,7 +83,14 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def root(
-    home: HomeOption = None,
+    home: Annotated[
+        Path | None,
+        typer.Option(
+            callback=_choose_home,
+            expose_value=False,
+            help="Where state lives [default: $SWAYGRAPH_HOME, or ./.swaygraph].",
+        ),
+    ] = None,
     log_format: Annotated[
         LogFormat | None, typer.Option(envvar="SWAYGRAPH_LOG_FORMAT", help="The form of stderr.")
     ] = None,
@@ -90,23 +99,22 @@ def root(
     ] = False,
 ) -> None:
     """Learn who sways whom, and write it onto a Neo4j graph. Start with `swaygraph demo`."""
-    _before_the_command.update(home=home, log_format=log_format)
+    _chosen["log_format"] = log_format
     choose_logs(log_format)
 
 
 def choose_logs(form: LogFormat | None, default: LogFormat = LogFormat.plain) -> None:
-    log_to_stderr(form or _before_the_command.get("log_format") or default)
+    log_to_stderr(form or _chosen.get("log_format") or default)
 
 
-def chosen_home(home: Path | None) -> Path | None:
-    """`--home` may come before the command or after it."""
-    return home or _before_the_command.get("home")
+def chosen_home() -> Path | None:
+    return _chosen.get("home")
 
 
-def open_workspace(home: Path | None, **settings: Any) -> "Workspace":
+def open_workspace(**settings: Any) -> "Workspace":
     from swaygraph.workspace.workspace import Workspace
 
-    return Workspace(chosen_home(home), **settings)
+    return Workspace(chosen_home(), **settings)
 
 
 def parse_assignments(words: list[str] | None) -> dict[str, str]:

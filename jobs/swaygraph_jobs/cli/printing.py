@@ -4,6 +4,7 @@ import csv
 import json
 import sys
 from datetime import date, datetime, time
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rich import box
@@ -21,6 +22,16 @@ Cells = list[list[Any]]
 
 def print_rows(rows: "pd.DataFrame", form: str = "table") -> None:
     print_cells([str(name) for name in rows.columns], _cells(rows), form)
+
+
+def deliver(rows: "pd.DataFrame", out: Path | None, form: str) -> None:
+    """To the file, if there is one."""
+    from swaygraph_jobs.output.exporting import write_table
+
+    if out:
+        write_table(rows, out)
+    else:
+        print_rows(rows, form)
 
 
 def print_cells(columns: list[str], rows: Cells, form: str = "table") -> None:

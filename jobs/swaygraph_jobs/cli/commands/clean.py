@@ -2,7 +2,8 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import HomeOption, app, open_workspace
+from swaygraph_jobs.cli.app import app, open_workspace
+from swaygraph_jobs.cli.printing import print_rows
 
 
 @app.command()
@@ -11,11 +12,9 @@ def clean(
         bool,
         typer.Option("--forget-opt-outs", help="Also forget who is excluded, opted out or erased."),
     ] = False,
-    home: HomeOption = None,
 ) -> None:
     """Remove all that the jobs wrote. Your data stays."""
     from swaygraph_jobs.admin.clean import clean
-    from swaygraph_jobs.cli.printing import print_rows
 
-    with open_workspace(home) as workspace:
+    with open_workspace() as workspace:
         print_rows(clean(workspace, forget_opt_outs))

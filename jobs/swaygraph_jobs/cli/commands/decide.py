@@ -9,12 +9,12 @@ from swaygraph_jobs.cli.app import (
     Device,
     Format,
     FormatOption,
-    HomeOption,
     HorizonOption,
     Seed,
     app,
     open_workspace,
 )
+from swaygraph_jobs.cli.printing import deliver, print_record, print_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,14 +41,13 @@ def audience(
     seed: Seed = 0,
     form: FormatOption = Format.table,
     device: Device = None,
-    home: HomeOption = None,
 ) -> None:
     """Rank everyone who may be invited to an item, with the friends behind each score."""
     from swaygraph_jobs.output.exporting import require_output
     from swaygraph_jobs.targeting.audience import audience
 
     require_output(out, reading=[only, exclude])
-    with open_workspace(home, device=device) as workspace:
+    with open_workspace(device=device) as workspace:
         rows = audience(
             workspace,
             item,
@@ -61,10 +60,10 @@ def audience(
             seed=seed,
         )
     if not (out or top) and form == Format.table and len(rows) > _ROWS_SHOWN:
-        _deliver(rows[:_ROWS_SHOWN], out, form)
+        deliver(rows[:_ROWS_SHOWN], out, form)
         typer.echo(f"... and {len(rows) - _ROWS_SHOWN:,} more. --out writes them all.")
     else:
-        _deliver(rows, out, form)
+        deliver(rows, out, form)
 
 
 @app.command()
@@ -87,7 +86,6 @@ def seeds(
     seed: Seed = 0,
     form: FormatOption = Format.table,
     device: Device = None,
-    home: HomeOption = None,
 ) -> None:
     """Choose whom to invite so that the most people come."""
     from swaygraph.spread.selection import CONFIDENCE
@@ -98,12 +96,12 @@ def seeds(
     require_output(out, reading=[only, exclude, evaluate])
     if evaluate and (only or exclude):
         raise InputError("--evaluate takes its list as it is. Drop --only and --exclude.")
-    with open_workspace(home, device=device) as workspace:
+    with open_workspace(device=device) as workspace:
         if evaluate:
             row = evaluate_seeds(
                 workspace, evaluate, item=item, accept_rate=accept_rate, horizon=horizon, seed=seed
             )
-            return _deliver(row, out, form)
+            return deliver(row, out, form)
         rows = seeds(
             workspace,
             k,
@@ -114,7 +112,7 @@ def seeds(
             horizon=horizon,
             seed=seed,
         )
-    _deliver(rows, out, form)
+    deliver(rows, out, form)
     last = rows.iloc[-1]
     log.info(
         "%s: %.1f (%.1f to %.1f). Guarantee: at least %d%% of the best possible, at %.1f%% "
@@ -134,21 +132,19 @@ def campaign(
         Path | None, typer.Option(help="Only write the held-out users to this file.")
     ] = None,
     form: FormatOption = Format.table,
-    home: HomeOption = None,
 ) -> None:
     """Say whether a campaign's invitations brought more people."""
-    from swaygraph_jobs.cli.printing import print_record, print_rows
     from swaygraph_jobs.output.exporting import require_output
     from swaygraph_jobs.targeting.campaign import campaign, campaign_arms, campaigns
 
     require_output(held_out)
-    with open_workspace(home) as workspace:
+    with open_workspace() as workspace:
         if name is None:
             if held_out:
                 raise InputError("--held-out needs the campaign's name.")
             print_rows(campaigns(workspace), form)
         elif held_out:
-            _deliver(campaign_arms(workspace, name).query("held_out")[["user"]], held_out, form)
+            deliver(campaign_arms(workspace, name).query("held_out")[["user"]], held_out, form)
         elif form == Format.table:
             row = campaign(workspace, name)
             print_record(row)
@@ -165,13 +161,3 @@ def _verdict(row: "pd.Series") -> str:
         return f"No effect is shown ({bounds}), but these arms could not have shown a rise."
     smallest = f"{100 * row['detectable_lift']:.2f} points"
     return f"No effect is shown ({bounds}). A rise of under {smallest} could well be missed."
-
-
-def _deliver(rows: "pd.DataFrame", out: Path | None, form: Format) -> None:
-    from swaygraph_jobs.cli.printing import print_rows
-    from swaygraph_jobs.output.exporting import write_table
-
-    if out:
-        write_table(rows, out)
-    else:
-        print_rows(rows, form)

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from swaygraph_jobs.cli.app import Device, app, chosen_home
+from swaygraph_jobs.cli.printing import print_record, print_rows
 
 
 @app.command()
@@ -17,10 +18,9 @@ def demo(
     ] = None,
 ) -> None:
     """Simulate a small town, run everything and show the answers."""
-    from swaygraph_jobs.cli.printing import print_record, print_rows
     from swaygraph_jobs.demo import DEMO_HOME, REPORT, demo
 
-    home = chosen_home(home) or DEMO_HOME
+    home = home or chosen_home() or DEMO_HOME
     answers = demo(home, device)
     for title, rows in answers.items():
         typer.secho(f"\n{title}", bold=True)

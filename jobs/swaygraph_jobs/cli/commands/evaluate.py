@@ -8,7 +8,6 @@ from swaygraph_jobs.cli.app import (
     Assignments,
     Device,
     Folds,
-    HomeOption,
     HorizonOption,
     Json,
     Preset,
@@ -17,6 +16,7 @@ from swaygraph_jobs.cli.app import (
     open_workspace,
     parse_assignments,
 )
+from swaygraph_jobs.cli.printing import print_json
 
 ProtocolOption = Annotated[
     str,
@@ -52,20 +52,19 @@ def evaluate(
     ] = False,
     as_json: Json = False,
     device: Device = None,
-    home: HomeOption = None,
 ) -> None:
     """Compare models on your data. Writes nothing to the graph."""
     if shuffle_test:
         if settings or preset or folds or horizon or out or plot or models not in (None, "sway"):
             raise InputError("--shuffle-test always uses sway, and takes only --seed and --json.")
-        _print_shuffle_test(home, seed, as_json)
+        _print_shuffle_test(seed, as_json)
         return
     from swaygraph_jobs.cli.scores import print_scores
     from swaygraph_jobs.evaluation.evaluate import evaluate
     from swaygraph_jobs.output.exporting import require_output
 
     require_output(out)
-    with open_workspace(home, device=device) as workspace:
+    with open_workspace(device=device) as workspace:
         table = evaluate(
             workspace,
             protocol,
@@ -95,13 +94,12 @@ def tune(
     seed: Seed = 0,
     as_json: Json = False,
     device: Device = None,
-    home: HomeOption = None,
 ) -> None:
     """Search a grid of model settings on a validation fold, best first."""
     from swaygraph_jobs.cli.scores import print_scores
     from swaygraph_jobs.evaluation.evaluate import tune
 
-    with open_workspace(home, device=device) as workspace:
+    with open_workspace(device=device) as workspace:
         table = tune(
             workspace,
             {key: values.split(",") for key, values in parse_assignments(grid).items()},
@@ -115,11 +113,10 @@ def tune(
     print_scores(table, as_json)
 
 
-def _print_shuffle_test(home: Path | None, seed: int, as_json: bool) -> None:
-    from swaygraph_jobs.cli.printing import print_json
+def _print_shuffle_test(seed: int, as_json: bool) -> None:
     from swaygraph_jobs.evaluation.shuffle import shuffle_test
 
-    with open_workspace(home) as workspace:
+    with open_workspace() as workspace:
         (result,) = shuffle_test(workspace, seed=seed).to_dict("records")
     if as_json:
         print_json({"sway": result})

@@ -1,17 +1,17 @@
 import typer
 
-from swaygraph_jobs.cli.app import HomeOption, Out, app, open_workspace
+from swaygraph_jobs.cli.app import Out, app, open_workspace
 
 export = typer.Typer(no_args_is_help=True, help="Write published answers to a file.")
 app.add_typer(export, name="export")
 
 
 @export.command()
-def influence(out: Out, home: HomeOption = None) -> None:
+def influence(out: Out) -> None:
     """Every INFLUENCES edge: source, target, probability and the evidence."""
     from swaygraph_jobs.output.answers import export_influence
     from swaygraph_jobs.output.exporting import require_output, write_table
 
     require_output(out)
-    with open_workspace(home) as workspace:
+    with open_workspace() as workspace:
         write_table(export_influence(workspace), out)

@@ -4,7 +4,8 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from swaygraph_jobs.cli.app import HomeOption, app, open_workspace, parse_assignments
+from swaygraph_jobs.cli.app import app, open_workspace, parse_assignments
+from swaygraph_jobs.cli.printing import print_rows
 
 _COLUMNS = {
     "--friends": "user, friend [, since, until]",
@@ -99,17 +100,15 @@ def load(
     repeated_hour: Annotated[
         str | None, _flag("--repeated-hour", "first or second, when the clocks go back.")
     ] = None,
-    home: HomeOption = None,
 ) -> None:
     """Check files, then add their rows to the graph, remove them, or replace tables with them.
 
     Each table takes CSV, TSV, Parquet, JSON Lines or Excel, plain or compressed: one file,
     several, or a glob.
     """
-    from swaygraph_jobs.cli.printing import print_rows
     from swaygraph_jobs.ingest.load import load
 
-    with open_workspace(home) as workspace:
+    with open_workspace() as workspace:
         summary = load(
             workspace,
             friends=friends or None,

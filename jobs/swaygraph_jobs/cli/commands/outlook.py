@@ -3,7 +3,8 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Device, Format, FormatOption, HomeOption, app, open_workspace
+from swaygraph_jobs.cli.app import Device, Format, FormatOption, app, open_workspace
+from swaygraph_jobs.cli.printing import print_rows
 
 outlook = typer.Typer(no_args_is_help=True, help="Who will do an item, and by when.")
 app.add_typer(outlook, name="outlook")
@@ -18,13 +19,11 @@ def curve(
     horizons: Horizons = None,
     form: FormatOption = Format.table,
     device: Device = None,
-    home: HomeOption = None,
 ) -> None:
     """The chance that a user has done an item by each time."""
-    from swaygraph_jobs.cli.printing import print_rows
     from swaygraph_jobs.scoring.outlook import HORIZONS, curve
 
-    with open_workspace(home, device=device) as workspace:
+    with open_workspace(device=device) as workspace:
         print_rows(
             curve(workspace, user, item, horizons.split(",") if horizons else HORIZONS), form
         )
@@ -40,13 +39,11 @@ def turnout(
     horizons: Horizons = None,
     form: FormatOption = Format.table,
     device: Device = None,
-    home: HomeOption = None,
 ) -> None:
     """An item's expected further adopters, among everyone or in a group."""
-    from swaygraph_jobs.cli.printing import print_rows
     from swaygraph_jobs.scoring.outlook import HORIZONS, turnout
 
-    with open_workspace(home, device=device) as workspace:
+    with open_workspace(device=device) as workspace:
         lengths = horizons.split(",") if horizons else HORIZONS
         print_rows(turnout(workspace, item, users, at_least, lengths), form)
 
@@ -57,11 +54,9 @@ def who_is_next(
     limit: Annotated[int, typer.Option(min=1, help="Rows to return.")] = 10,
     form: FormatOption = Format.table,
     device: Device = None,
-    home: HomeOption = None,
 ) -> None:
     """Who is likely to do an item next."""
-    from swaygraph_jobs.cli.printing import print_rows
     from swaygraph_jobs.scoring.outlook import who_is_next
 
-    with open_workspace(home, device=device) as workspace:
+    with open_workspace(device=device) as workspace:
         print_rows(who_is_next(workspace, item, limit), form)

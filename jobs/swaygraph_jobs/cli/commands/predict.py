@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Device, HomeOption, HorizonOption, Out, app, open_workspace
+from swaygraph_jobs.cli.app import Device, HorizonOption, Out, app, open_workspace
 
 
 @app.command()
@@ -12,12 +12,11 @@ def predict(
     out: Out,
     horizon: HorizonOption = None,
     device: Device = None,
-    home: HomeOption = None,
 ) -> None:
     """Give the chance that each user does each item."""
     from swaygraph_jobs.output.exporting import require_output, write_table
     from swaygraph_jobs.scoring.predict import predict
 
     require_output(out, reading=[pairs])
-    with open_workspace(home, device=device) as workspace:
+    with open_workspace(device=device) as workspace:
         write_table(predict(workspace, pairs, horizon), out)

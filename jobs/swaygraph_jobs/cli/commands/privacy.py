@@ -3,7 +3,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Device, Format, FormatOption, HomeOption, app, open_workspace
+from swaygraph_jobs.cli.app import Device, Format, FormatOption, app, open_workspace
+from swaygraph_jobs.cli.printing import as_json, as_records, print_rows
 
 if TYPE_CHECKING:
     from swaygraph.workspace.workspace import Workspace
@@ -20,15 +21,13 @@ Categories = Annotated[list[str] | None, typer.Option(help="A category of items;
 def export(
     user: str,
     out: Annotated[Path | None, typer.Option(help="The JSON file to write.")] = None,
-    home: HomeOption = None,
 ) -> None:
     """All that is held about a user, as JSON, without what their friends did."""
-    from swaygraph_jobs.cli.printing import as_json, as_records
     from swaygraph_jobs.output.exporting import output_file, require_output
     from swaygraph_jobs.privacy.disclosure import export
 
     require_output(out, [".json"])
-    with open_workspace(home) as workspace:
+    with open_workspace() as workspace:
         held = {part: as_records(rows) for part, rows in export(workspace, user).items()}
     text = as_json(held, indent=2)
     if out is None:
@@ -44,13 +43,11 @@ def opt_out(
     file: File = None,
     category: Categories = None,
     form: FormatOption = Format.table,
-    home: HomeOption = None,
 ) -> None:
     """Neither score these nor learn from them. With none named, list the opt-outs."""
-    from swaygraph_jobs.cli.printing import print_rows
     from swaygraph_jobs.privacy.consent import opt_out
 
-    with open_workspace(home) as workspace:
+    with open_workspace() as workspace:
         print_rows(opt_out(workspace, _named(workspace, users, file), category or ()), form)
 
 
@@ -60,13 +57,11 @@ def opt_in(
     file: File = None,
     category: Categories = None,
     form: FormatOption = Format.table,
-    home: HomeOption = None,
 ) -> None:
     """Undo opt-outs, from the next refresh on."""
-    from swaygraph_jobs.cli.printing import print_rows
     from swaygraph_jobs.privacy.consent import opt_in
 
-    with open_workspace(home) as workspace:
+    with open_workspace() as workspace:
         print_rows(opt_in(workspace, _named(workspace, users, file), category or ()), form)
 
 
@@ -76,13 +71,11 @@ def erase(
     file: File = None,
     form: FormatOption = Format.table,
     device: Device = None,
-    home: HomeOption = None,
 ) -> None:
     """Remove users for good, and refit once."""
-    from swaygraph_jobs.cli.printing import print_rows
     from swaygraph_jobs.privacy.erase import erase
 
-    with open_workspace(home, device=device) as workspace:
+    with open_workspace(device=device) as workspace:
         print_rows(erase(workspace, _named(workspace, users, file)), form)
 
 
@@ -91,15 +84,13 @@ def audit(
     out: Annotated[Path | None, typer.Option(help="Write every user's row to this file.")] = None,
     top: Annotated[int, typer.Option(min=0, help="How many to print.")] = 20,
     form: FormatOption = Format.table,
-    home: HomeOption = None,
 ) -> None:
     """How predictable each person is from their friends alone, the most predictable first."""
-    from swaygraph_jobs.cli.printing import print_rows
     from swaygraph_jobs.output.exporting import require_output, write_table
     from swaygraph_jobs.privacy.disclosure import audit
 
     require_output(out)
-    with open_workspace(home) as workspace:
+    with open_workspace() as workspace:
         rows = audit(workspace)
     if out:
         write_table(rows, out)

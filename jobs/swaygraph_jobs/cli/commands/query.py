@@ -8,12 +8,12 @@ import typer
 from swaygraph_jobs.cli.app import (
     Format,
     FormatOption,
-    HomeOption,
     app,
     chosen_home,
     open_workspace,
     parse_assignments,
 )
+from swaygraph_jobs.cli.printing import print_cells
 
 
 @app.command()
@@ -21,7 +21,6 @@ def query(
     words: Annotated[list[str] | None, typer.Argument(metavar="NAME [KEY=VALUE]...")] = None,
     cypher: Annotated[str | None, typer.Option(help="Your own read-only Cypher.")] = None,
     form: FormatOption = Format.table,
-    home: HomeOption = None,
 ) -> None:
     """Ask a named query. With no name, list them."""
     # The Neo4j driver imports these if it can, to accept their values. Ours are only words, and
@@ -29,11 +28,10 @@ def query(
     with _hidden("numpy", "pandas", "pyarrow"):
         from swaygraph.store.read.queries import ask, ask_cypher, listing
         from swaygraph.workspace.home import Home
-    from swaygraph_jobs.cli.printing import print_cells
 
-    graph = Home(chosen_home(home))
+    graph = Home(chosen_home())
     if graph.settings.restore_mark.exists():  # it takes a workspace to finish that
-        graph = open_workspace(home)
+        graph = open_workspace()
     with graph:
         if cypher is not None:
             answer = ask_cypher(graph.connection, cypher, parse_assignments(words))

@@ -5,7 +5,6 @@ import typer
 from swaygraph_jobs.cli.app import (
     Assignments,
     Device,
-    HomeOption,
     HorizonOption,
     Logs,
     Preset,
@@ -15,6 +14,7 @@ from swaygraph_jobs.cli.app import (
     open_workspace,
     parse_assignments,
 )
+from swaygraph_jobs.cli.printing import print_record
 
 
 @app.command()
@@ -34,14 +34,12 @@ def refresh(
     ] = None,
     log_format: Logs = None,
     device: Device = None,
-    home: HomeOption = None,
 ) -> None:
     """Find communities, train a model and publish its answers. Exits 3 if the gate refuses."""
     choose_logs(log_format)
-    from swaygraph_jobs.cli.printing import print_record
     from swaygraph_jobs.pipeline.refresh import refresh
 
-    with open_workspace(home, device=device) as workspace:
+    with open_workspace(device=device) as workspace:
         print_record(
             refresh(
                 workspace,

@@ -5,7 +5,6 @@ import typer
 
 from swaygraph_jobs.cli.app import (
     Device,
-    HomeOption,
     HorizonOption,
     Logs,
     app,
@@ -29,13 +28,12 @@ def schedule(
     once: Annotated[bool, typer.Option("--once", help="Run one night now, and exit.")] = False,
     log_format: Logs = None,
     device: Device = None,
-    home: HomeOption = None,
 ) -> None:
     """Every night, load the watched folder's new files and refresh."""
     choose_logs(log_format, LogFormat.json)
     from swaygraph_jobs.nightly.schedule import run_night, schedule
 
     with open_workspace(
-        home, cron=cron, timezone=timezone, inbox=inbox, model=model, horizon=horizon, device=device
+        cron=cron, timezone=timezone, inbox=inbox, model=model, horizon=horizon, device=device
     ) as workspace:
         (run_night if once else schedule)(workspace)

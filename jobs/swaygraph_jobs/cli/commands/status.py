@@ -2,7 +2,8 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import HomeOption, Json, app, open_workspace
+from swaygraph_jobs.cli.app import Json, app, open_workspace
+from swaygraph_jobs.cli.printing import print_json, print_rows
 
 _COLUMNS = ["run", "status", "model", "started_at", "as_of", "auc", "average_precision", "adopters"]
 
@@ -11,13 +12,11 @@ _COLUMNS = ["run", "status", "model", "started_at", "as_of", "auc", "average_pre
 def status(
     max_age: Annotated[str, typer.Option(help="Answers older than this are stale.")] = "36h",
     as_json: Json = False,
-    home: HomeOption = None,
 ) -> None:
     """Show recent runs. Exits 1 if anything needs attention."""
-    from swaygraph_jobs.cli.printing import print_json, print_rows
     from swaygraph_jobs.nightly.status import status
 
-    with open_workspace(home) as workspace:
+    with open_workspace() as workspace:
         found = status(workspace, max_age)
     if as_json:
         runs = [run.dropna().to_dict() for _, run in found.runs.iterrows()]
@@ -39,12 +38,11 @@ def status(
 
 
 @app.command()
-def doctor(as_json: Json = False, home: HomeOption = None) -> None:
+def doctor(as_json: Json = False) -> None:
     """Check the server, GDS, privileges, memory and data. Exits 1 if a check fails."""
-    from swaygraph_jobs.cli.printing import print_rows
     from swaygraph_jobs.nightly.doctor import doctor
 
-    with open_workspace(home) as workspace:
+    with open_workspace() as workspace:
         checks = doctor(workspace)
     print_rows(checks, "json" if as_json else "table")
     raise typer.Exit(1 if (checks["result"] == "failed").any() else 0)

@@ -2,7 +2,8 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Device, HomeOption, app, open_workspace
+from swaygraph_jobs.cli.app import Device, app, open_workspace
+from swaygraph_jobs.cli.printing import print_record
 
 
 @app.command()
@@ -11,11 +12,9 @@ def update(
         list[str] | None, typer.Argument(help="User ids [default: all who have joined since].")
     ] = None,
     device: Device = None,
-    home: HomeOption = None,
 ) -> None:
     """Take in new users, retraining only the SIDL networks around them."""
-    from swaygraph_jobs.cli.printing import print_record
     from swaygraph_jobs.pipeline.update import update
 
-    with open_workspace(home, device=device) as workspace:
+    with open_workspace(device=device) as workspace:
         print_record(update(workspace, users or None))

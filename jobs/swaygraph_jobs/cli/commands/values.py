@@ -6,12 +6,12 @@ import typer
 from swaygraph_jobs.cli.app import (
     Format,
     FormatOption,
-    HomeOption,
     Json,
     app,
     open_workspace,
     parse_assignments,
 )
+from swaygraph_jobs.cli.printing import deliver, print_json, print_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,15 +33,14 @@ def scores(
     settings: SettingsOption = None,
     as_of: AsOf = None,
     form: FormatOption = Format.table,
-    home: HomeOption = None,
 ) -> None:
     """Each user's scores by period: the loaded ones, or else from posts."""
     from swaygraph_jobs.output.exporting import require_output
     from swaygraph_jobs.values import scores
 
     require_output(out)
-    with open_workspace(home) as workspace:
-        _deliver(scores(workspace, parse_assignments(settings), as_of=as_of), out, form)
+    with open_workspace() as workspace:
+        deliver(scores(workspace, parse_assignments(settings), as_of=as_of), out, form)
 
 
 @values.command()
@@ -50,15 +49,14 @@ def contacts(
     settings: SettingsOption = None,
     as_of: AsOf = None,
     form: FormatOption = Format.table,
-    home: HomeOption = None,
 ) -> None:
     """Each scored user's closest contacts by period."""
     from swaygraph_jobs.output.exporting import require_output
     from swaygraph_jobs.values import contacts
 
     require_output(out)
-    with open_workspace(home) as workspace:
-        _deliver(contacts(workspace, parse_assignments(settings), as_of=as_of), out, form)
+    with open_workspace() as workspace:
+        deliver(contacts(workspace, parse_assignments(settings), as_of=as_of), out, form)
 
 
 @values.command()
@@ -70,14 +68,12 @@ def evaluate(
     settings: SettingsOption = None,
     as_of: AsOf = None,
     json: Json = False,
-    home: HomeOption = None,
 ) -> None:
     """The paper's table, and each model's true forecast error beside two baselines."""
-    from swaygraph_jobs.cli.printing import print_json
     from swaygraph_jobs.values import evaluate_values
 
     names = [name.strip() for name in models.split(",")] if models else None
-    with open_workspace(home) as workspace:
+    with open_workspace() as workspace:
         table = evaluate_values(
             workspace, names, parse_assignments(settings), folds=folds, as_of=as_of
         )
@@ -95,15 +91,13 @@ def forecast(
     ] = "bounded-confidence",
     settings: SettingsOption = None,
     as_of: AsOf = None,
-    home: HomeOption = None,
 ) -> None:
     """Write each user's next profile onto the graph, with the friends who pull it."""
-    from swaygraph_jobs.cli.printing import print_rows
     from swaygraph_jobs.output.exporting import require_output, write_table
     from swaygraph_jobs.values import forecast_values
 
     require_output(out)
-    with open_workspace(home) as workspace:
+    with open_workspace() as workspace:
         rows = forecast_values(workspace, model, parse_assignments(settings), as_of=as_of)
     if out:
         write_table(rows, out)
@@ -117,29 +111,16 @@ def forecast(
 def plot(
     users: Annotated[list[str] | None, typer.Argument(metavar="[USER]...")] = None,
     out: Annotated[Path, typer.Option(help="A .png, .svg or .pdf.")] = Path("swaygraph-values.png"),
-    home: HomeOption = None,
 ) -> None:
     """Draw users' trajectories, or with no user the largest communities'."""
     from swaygraph_jobs.values import plot
 
-    with open_workspace(home) as workspace:
+    with open_workspace() as workspace:
         plot(workspace, out, users or [])
     print(out.resolve())
 
 
-def _deliver(rows: "pd.DataFrame", out: Path | None, form: Format) -> None:
-    from swaygraph_jobs.cli.printing import print_rows
-    from swaygraph_jobs.output.exporting import write_table
-
-    if out:
-        write_table(rows, out)
-    else:
-        print_rows(rows, form)
-
-
 def _print_evaluation(table: "pd.DataFrame") -> None:
-    from swaygraph_jobs.cli.printing import print_rows
-
     if "settings" in table:
         print("The paper's table: MSE in regressing the threshold, knowing the next score\n")
         regressors = table.dropna(subset="settings").filter(regex="^(model|sigma_|settings)")

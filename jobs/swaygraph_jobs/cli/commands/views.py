@@ -4,29 +4,27 @@ from typing import Annotated
 import typer
 
 from swaygraph.views import REPORT_PEOPLE
-from swaygraph_jobs.cli.app import HomeOption, app, open_workspace
+from swaygraph_jobs.cli.app import app, open_workspace
 
 
 @app.command()
 def report(
     out: Annotated[Path, typer.Option(help="The file to write.")] = Path("swaygraph-report.html"),
     people: Annotated[int, typer.Option(help="How many users get a page.")] = REPORT_PEOPLE,
-    home: HomeOption = None,
 ) -> None:
     """Write the published answers as one HTML file that works offline."""
     from swaygraph_jobs.output import viewing
 
-    with open_workspace(home) as workspace:
+    with open_workspace() as workspace:
         typer.echo(viewing.report(workspace, out, people))
 
 
 @app.command()
 def bloom(
     out: Annotated[Path, typer.Option(help="The file to write.")] = Path("swaygraph-bloom.json"),
-    home: HomeOption = None,
 ) -> None:
     """Write a perspective for Neo4j Bloom, and create its indexes."""
     from swaygraph_jobs.output import viewing
 
-    with open_workspace(home) as workspace:
+    with open_workspace() as workspace:
         typer.echo(viewing.bloom(workspace, out))
