@@ -61,7 +61,7 @@ def test_with_nothing_new_the_audience_agrees_with_explain(ready, town):
     assert [first["friend_1"], first["friends"]] == [why.at[1, "user"], len(why) - 1]
 
 
-def test_closed_items_and_bad_requests_are_refused(ready):
+def test_closed_items_and_bad_requests_are_refused(ready, town):
     now = pd.Timestamp.now("UTC")
     ready.load(items=table("item,closes_at\npast,2025-05-01"))
     for call, message in {
@@ -77,10 +77,10 @@ def test_closed_items_and_bad_requests_are_refused(ready):
     }.items():
         with pytest.raises(InputError, match=message):
             call()
-    # With data that is up to date, the clock counts too.
+    # With data that is up to date, the clock counts too. One action alone would be a stray.
     ready.load(
         items=pd.DataFrame({"item": ["noon"], "closes_at": now - pd.Timedelta(hours=1)}),
-        actions=people("a").assign(item="noon", time=now - pd.Timedelta(hours=9)),
+        actions=town.users[["user"]].assign(item="noon", time=now - pd.Timedelta(hours=9)),
     )
     with pytest.raises(InputError, match="nobody to invite"):
         ready.audience("noon")

@@ -15,7 +15,7 @@ def test_the_concert_story_runs(graph, command, tmp_path, monkeypatch):
         if language == "python":
             exec(block, names)
         else:
-            said += [command(*shlex.split(line)[1:]) for line in block.splitlines()]
+            said += [command(*shlex.split(line, comments=True)[1:]) for line in block.splitlines()]
 
     invited, held, guests, buyers = (
         set(pd.read_csv(f"{name}.csv")["user"])
