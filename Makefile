@@ -1,14 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Two workers with one thread each, and a server each. tests/conftest.py orders the files.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo test lint install lock lock-jars vendor picture
+.PHONY: demo test quick lint install lock lock-jars vendor picture
 
 demo: install
 	$(BIN)/swaygraph demo
 
-# Two workers with one thread each, and a server each.
 test: install
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
+	$(PYTEST)
+
+quick: install
+	$(PYTEST) -m "not (server or browser or slow)"
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,21 +1,40 @@
 import os
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from swaygraph.server import config
 from swaygraph.server.private import USERNAME, PrivateServer
 from swaygraph.settings import read_settings
 from swaygraph.simulation import simulate_town
 from swaygraph_jobs import Swaygraph
-from tests.helpers import empty
+from tests import class_sharing
+from tests.attaching import wipe
+from tests.forking import run_module
+from tests.helpers import empty, execute
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
 KEPT = {"SWAYGRAPH_DATA", "SWAYGRAPH_CACHE", "SWAYGRAPH_MAVEN_MIRROR"}
+MARKS = {
+    "server": {"server", "own_server"},
+    "browser": {"page"},
+    "slow": {"command", "data"},
+}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark tests by their fixtures. Files of quick tests go last, so workers finish together."""
+    for item in items:
+        for mark, fixtures in MARKS.items():
+            if fixtures.intersection(item.fixturenames):
+                item.add_marker(mark)
+    shared = {item.path for item in items if "server" in item.fixturenames}
+    long = {item.path for item in items if any(map(item.get_closest_marker, MARKS))}
+    items.sort(key=lambda item: (item.path not in shared, item.path not in long))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -25,26 +44,45 @@ def isolated(tmp_path_factory):
         for name in list(os.environ):
             if name.upper().startswith(("NEO4J_", "SWAYGRAPH_")) and name not in KEPT:
                 patch.delenv(name)
+        patch.chdir(tmp_path_factory.mktemp("cwd"))
         # Servers that live for seconds never earn back what Java's optimising compiler costs.
-        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+        java = f'-XX:TieredStopAtLevel=1 "-XX:SharedArchiveFile={class_sharing.archive()}"'
+        patch.setenv("JAVA_TOOL_OPTIONS", java)
+        # Or every command would compile our modules again.
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         patch.setenv("SWAYGRAPH_HEAP", "1500m")
         patch.setenv("SWAYGRAPH_PAGE_CACHE", "512m")
         patch.setenv("SWAYGRAPH_DEVICE", "cpu")  # many tests compare to the last digit
-        patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield
 
 
 @pytest.fixture(scope="session")
-def server(isolated, tmp_path_factory):
+def server(isolated, tmp_path_factory, town):
     """The real Neo4j that most tests share, and that this fixture alone starts and stops."""
-    private = PrivateServer(read_settings(home=tmp_path_factory.mktemp("shared") / "home"))
-    private.start()
-    yield private
-    private.stop()
+    folder, conf = tmp_path_factory.mktemp("shared"), config.neo4j_conf
+    private = PrivateServer(read_settings(home=folder / "home"))
+    with pytest.MonkeyPatch.context() as patch:
+        # Each test changes the statistics, for which Neo4j would plan every query anew every 10 s.
+        seldom = "dbms.cypher.min_replan_interval=2m\n"
+        patch.setattr(config, "neo4j_conf", lambda *given: conf(*given) + seldom)
+        listing = f'"-XX:DumpLoadedClassList={folder}/%p.txt"'
+        patch.setenv("JAVA_TOOL_OPTIONS", listing, prepend=" ")
+        launch = private.start()
+    try:
+        # Only a whole run earns back the time that the archive takes to make.
+        if os.environ.get("PYTEST_XDIST_WORKER") == "gw0" and not class_sharing.fits(private):
+            with Swaygraph(private.settings.home) as workspace:
+                workspace.load(**town.tables)
+                workspace.refresh("friend-count")
+                wipe(workspace)
+            class_sharing.save(private, folder / f"pid{launch.pid}.txt")
+        yield private
+    finally:
+        private.stop()
 
 
 @pytest.fixture
-def graph(server, tmp_path, monkeypatch):
+def graph(server, tmp_path, monkeypatch, request):
     """An empty graph and a new home. Commands run by the test find both in the environment."""
     monkeypatch.setenv("NEO4J_URI", server.running().uri)
     monkeypatch.setenv("NEO4J_USERNAME", USERNAME)
@@ -52,6 +90,8 @@ def graph(server, tmp_path, monkeypatch):
     monkeypatch.setenv("SWAYGRAPH_HOME", str(tmp_path / "home"))
     with Swaygraph() as workspace:
         empty(workspace)
+        if "data" in request.fixturenames:  # plans for a small graph may not do for a large one
+            execute(workspace, "CALL db.clearQueryCaches()")
         yield workspace
 
 
@@ -68,8 +108,7 @@ def command(tmp_path):
     """Run the command line as a user would, in the test's folder."""
 
     def run(*words, status=0):
-        argv = [sys.executable, "-m", "swaygraph_jobs", *map(str, words)]
-        done = subprocess.run(argv, cwd=tmp_path, capture_output=True, text=True, check=False)
+        done = run_module("swaygraph_jobs", *words, cwd=tmp_path)
         assert done.returncode == status, done.stderr
         assert "Traceback" not in done.stderr
         return done

@@ -20,6 +20,7 @@ from swaygraph.store.ingest import load as store_load
 from swaygraph.store.publish import predictions
 from swaygraph_jobs import Swaygraph
 from swaygraph_jobs.nightly.status import status
+from tests.forking import run_module
 from tests.helpers import answers, contents, empty, execute, run_statuses, table
 
 DOOMED = Path(__file__).parents[1] / "doomed.py"
@@ -37,7 +38,8 @@ def doomed(name, point, calls, *words):
 
 
 def kill_at(point, calls, *words):
-    assert doomed("SIGKILL", point, calls, *words).wait() == -signal.SIGKILL
+    done = run_module("tests.doomed", "SIGKILL", point, calls, *words)
+    assert done.returncode == -signal.SIGKILL, done.stderr
 
 
 def runs_shown(graph):

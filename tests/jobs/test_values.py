@@ -1,7 +1,4 @@
 import json
-import signal
-import subprocess
-import sys
 
 import pandas as pd
 import pytest
@@ -12,7 +9,7 @@ from swaygraph.values.simulation import simulate_egos
 from swaygraph_jobs import Swaygraph
 from tests.attaching import everything, wipe
 from tests.helpers import empty, execute, table
-from tests.jobs.test_crashes import DOOMED
+from tests.jobs.test_crashes import kill_at
 
 ODD = "a` b}) DETACH DELETE n // $x^$ é"
 QUICK = ["--set=particles=2", "--set=generations=2", "--set=cv_folds=2"]
@@ -171,8 +168,7 @@ def test_the_next_writer_finishes_a_killed_forecast(graph, egos):
     expected = written(graph)
     graph.values_forecast(as_of="2021-07-01")
     earlier = written(graph)
-    words = ["SIGKILL", "swaygraph.store.publish.values:write_users", "1", "values", "forecast"]
-    assert subprocess.run([sys.executable, DOOMED, *words]).returncode == -signal.SIGKILL
+    kill_at("swaygraph.store.publish.values:write_users", 1, "values", "forecast")
     assert written(graph) == earlier != expected
     graph.exclude("stranger")
     assert written(graph) == expected

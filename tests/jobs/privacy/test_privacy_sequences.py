@@ -131,9 +131,15 @@ def test_requests_outlive_restores_even_one_that_is_killed_or_over_a_broken_data
 ):
     graph, operator = own_server, Operator(own_server, tmp_path, seed=2)
     operator.models = ["friend-count"]
-    steps = ["erase", "opt_out", "exclude", "dump", "refresh", "rollback", "clean"]
+    steps = ["erase", "opt_out", "exclude", "refresh", "rollback", "clean"]
     operator.random.shuffle(steps)
-    operator.play(["load", "refresh", "draw", "dump", *steps, "restore"])
+    # A dump restarts the server, which is then slow to plan every query. So the outputs are not
+    # asked for before the first one, when nobody is hidden, nor between the last and the restore.
+    for step in (operator.load, operator.refresh, operator.draw, operator.dump):
+        step()
+    operator.play(steps)
+    operator.dump()
+    operator.play(["restore"])
     category = operator.tables["items"].at[0, "category"]
     graph.privacy_opt_out(categories=category)
     requests = graph.privacy_opt_out(), graph.exclusions()
