@@ -13,7 +13,6 @@ from swaygraph.history.history import History
 from swaygraph.utils.arrays import Floats, Ints, take
 
 GUESSES = 10
-_Z90 = 1.645
 
 
 def predictability(history: History) -> pd.DataFrame:
@@ -36,6 +35,8 @@ def _ones(rows: Ints, columns: Ints, *shape: int) -> sparse.csr_array:
 
 def _judge(votes: sparse.csr_array, done: sparse.csr_array, items: int) -> pd.DataFrame:
     """`votes` is how many of each user's friends did each item."""
+    from statsmodels.stats.proportion import proportion_confint
+
     users, actions = done.shape[0], np.diff(done.indptr)
 
     def by_votes(matrix: sparse.csr_array) -> pd.Series:
@@ -62,6 +63,8 @@ def _judge(votes: sparse.csr_array, done: sparse.csr_array, items: int) -> pd.Da
     with np.errstate(invalid="ignore", divide="ignore"):
         others = items - actions
         auc = 1 - total(levels["right"] * (wrong_above + wrong / 2)) / (actions * others)
+        # The variance of an AUC is at most auc (1 - auc) over the smaller class's size.
+        smaller = np.minimum(actions, others)
         return pd.DataFrame(
             {
                 "actions": actions,
@@ -69,13 +72,6 @@ def _judge(votes: sparse.csr_array, done: sparse.csr_array, items: int) -> pd.Da
                 "hit_rate": total(levels["right"] * guessed) / guesses,
                 "by_chance": actions / items,
                 "auc": auc,
-                # The variance of an AUC is at most auc (1 - auc) over the smaller class's size.
-                "auc_low": _wilson_low(auc, np.minimum(actions, others)),
+                "auc_low": proportion_confint(auc * smaller, smaller, 0.1, "wilson")[0],
             }
         )
-
-
-def _wilson_low(share: Floats, count: Ints) -> Floats:
-    spread = _Z90**2 / count
-    margin = np.sqrt(spread * share * (1 - share) + spread**2 / 4)
-    return np.asarray((share + spread / 2 - margin) / (1 + spread))

@@ -9,7 +9,6 @@ from swaygraph.utils.arrays import Floats
 
 LEVEL = 0.95
 POWER = 0.8
-_TAIL = (1 - LEVEL) / 2
 _FEW = 3
 _QUANTILES = (np.arange(400) + 0.5) / 400
 
@@ -60,9 +59,7 @@ def detectable_lift(treated: int, held_out: Arm) -> float:
 
 def _margin_below(count: Any, size: int) -> Floats:
     """Wilson's. It is too narrow for the very smallest counts, which get Clopper and Pearson's."""
-    z = stats.norm.isf(_TAIL)
-    wilson = (count + z**2 / 2 - z * np.sqrt(count * (size - count) / size + z**2 / 4)) / (
-        size + z**2
-    )
-    exact = np.nan_to_num(stats.beta.ppf(_TAIL, count, size - count + 1))
+    from statsmodels.stats.proportion import proportion_confint
+
+    wilson, exact = (proportion_confint(count, size, 1 - LEVEL, m)[0] for m in ("wilson", "beta"))
     return np.asarray(count / size - np.where(count <= _FEW, exact, wilson))

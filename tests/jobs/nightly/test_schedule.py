@@ -53,6 +53,10 @@ def test_exactly_one_run_a_night_across_clock_changes(cron, zone):
         ("0 3 * * */3", "Sat04 Sun05 Wed08"),
         ("0 3 2 * mon", "Thu02 Mon06 Mon13"),
         ("@weekly", "Sun05 Sun12 Sun19"),
+        ("@annually", "Thu01 Fri01 Sat01"),
+        ("*/60 3 * * *", "Thu02 Fri03 Sat04"),
+        ("0 3 * * 6-0,1", "Sat04 Sun05 Mon06"),
+        ("0 3 * * sun-sun", "Sun05 Sun12 Sun19"),
     ],
 )
 def test_days_mean_what_they_mean_to_cron(cron, expected):
@@ -61,11 +65,20 @@ def test_days_mean_what_they_mean_to_cron(cron, expected):
 
 @pytest.mark.parametrize(
     ("cron", "zone"),
-    [("0 3 * *", None), ("61 3 * * *", None), ("0 3 * * 8", None), ("0 3 * * *", "Mars/Gale")],
+    [
+        *((cron, None) for cron in ("0 3 * *", "0 0 3 * * *", "61 3 * * *", "0 3 * * 8")),
+        *((cron, None) for cron in ("0 3 30 2 *", "0 3 */31 * 1#5")),
+        ("0 3 * * *", "Mars/Gale"),
+    ],
 )
 def test_a_bad_timetable_is_refused(cron, zone):
     with pytest.raises(InputError, match="is not a"):
         Timetable(cron, zone)
+
+
+def test_a_time_that_the_spring_skips_comes_as_much_later_as_the_clocks_jumped():
+    due = Timetable("30 2 * * *", "Europe/Rome").after(datetime(2025, 3, 29, 12, tzinfo=UTC))
+    assert due == datetime.fromisoformat("2025-03-30T03:30+02:00")
 
 
 def test_a_missed_or_unsettled_night_is_due_and_a_finished_one_is_not():
