@@ -1,11 +1,10 @@
 """Public data sets, downloaded once into the user's cache."""
 
 import gzip
+import io
 import zlib
-from collections.abc import Iterator
-from http.client import HTTPException
 from pathlib import Path
-from urllib.request import urlopen
+from typing import Any
 
 import platformdirs
 
@@ -35,24 +34,27 @@ def download(name: str, settings: Settings) -> dict[str, Path]:
 
 
 def _fetch(site: str, path: Path) -> None:
+    from pooch import HTTPDownloader
+    from requests import RequestException
+
     log.info("Downloading %s into %s", path.name, path.parent)
-    with atomically(path) as draft, draft.open("wb") as file:
-        for piece in _pieces(f"{site}/{path.name}", path):
-            file.write(piece)
-        file.flush()
-        _require_whole(draft, path)
+    with atomically(path) as draft:
+        try:
+            with _Limited(draft.open("wb", buffering=0)) as file:
+                HTTPDownloader(chunk_size=_PIECE, timeout=60)(f"{site}/{path.name}", file, None)
+            _require_whole(draft, path)
+        except (RequestException, ValueError) as error:
+            raise ServerError(
+                f"Could not download {path.name}: {error}. "
+                f"Try again, set SWAYGRAPH_SNAP_MIRROR, or put the file in {path.parent} yourself."
+            ) from error
 
 
-def _pieces(url: str, path: Path) -> Iterator[bytes]:
-    size = 0
-    try:
-        with urlopen(url, timeout=60) as response:
-            while piece := response.read(_PIECE):
-                if (size := size + len(piece)) > MAX_DOWNLOAD_BYTES:
-                    raise _failure(path, f"it is over the limit of {MAX_DOWNLOAD_BYTES:,} bytes")
-                yield piece
-    except (OSError, HTTPException, ValueError) as error:
-        raise _failure(path, error) from error
+class _Limited(io.BufferedWriter):
+    def write(self, piece: Any, /) -> int:
+        if self.tell() + len(piece) > MAX_DOWNLOAD_BYTES:
+            raise ValueError(f"it is over the limit of {MAX_DOWNLOAD_BYTES:,} bytes")
+        return super().write(piece)
 
 
 def _require_whole(draft: Path, path: Path) -> None:
@@ -63,13 +65,6 @@ def _require_whole(draft: Path, path: Path) -> None:
             while content.read(_PIECE):
                 require_within_limit(path, content.tell(), packed)
             if not content.tell():
-                raise _failure(path, "it came empty")
+                raise ValueError("it came empty")
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise _failure(path, f"it came damaged ({error})") from error
-
-
-def _failure(path: Path, cause: object) -> ServerError:
-    return ServerError(
-        f"Could not download {path.name}: {cause}. "
-        f"Try again, set SWAYGRAPH_SNAP_MIRROR, or put the file in {path.parent} yourself."
-    )
+        raise ValueError(f"it came damaged ({error})") from error

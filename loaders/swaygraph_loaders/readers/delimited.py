@@ -3,8 +3,9 @@
 import csv
 import io
 import re
-import warnings
-from itertools import islice
+from array import array
+from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,7 +22,7 @@ from swaygraph_loaders.readers.unpacking import (
     MAX_CELLS_PER_CHARACTER,
     MAX_COLUMNS,
     MAX_FIELD_LENGTH,
-    opened,
+    MAX_LINE_BYTES,
     require_filled,
 )
 
@@ -56,14 +57,16 @@ def read_delimited(path: Path, text: IO[str], wanted: WantedTable) -> Sheet:
 
     # The first row tells pandas how wide the table is.
     start = separator.join("." * len(names)) + "\n" + "".join(top[at:])
-    rest = _Rejoined(start, text, path, len(names))
-    rows, too_long = _parsed(path, rest, at, dialect, options.skip_invalid)
+    content = _content(path, start, text, len(names))
+    try:
+        rows, too_long = _by_line(_parsed(content, dialect, "error"), at), list[int]()
+    except pd.errors.ParserError:
+        rows, too_long = _with_long_rows(path, content, at, dialect, options.skip_invalid)
+    rows = rows.iloc[1:]
     malformed = {_TOO_LONG: too_long}
     if separator == "\t":  # which text seldom holds, where it is full of commas
         runaway = rows.apply(lambda cells: cells.str.contains(r"\n.*\t")).any(axis=1)
         malformed[_RUNAWAY] = rows.index[runaway].tolist()
-    if too_long and path.is_file():
-        rows.update(_roughly_split(path, set(too_long), separator, options.encoding))
     rows = rows.apply(_unescaped) if escaped else rows
     return Sheet(str(path), rows.set_axis(names, axis=1), malformed=malformed, escaped=True)
 
@@ -85,48 +88,59 @@ def _separator(line: str) -> str:
     return "," if has_one_column else csv.Sniffer().sniff(line, _SEPARATORS).delimiter
 
 
-def _parsed(
-    path: Path, text: io.TextIOBase, first: int, dialect: dict[str, Any], skipping: bool
-) -> tuple[pd.DataFrame, list[int]]:
-    """The rows after the one on line `first`, by line; and the lines of those that are too long."""
-    try:
-        with warnings.catch_warnings(record=True, action="always") as caught:
-            rows = pd.read_csv(
-                text,
-                **dialect,
-                header=None,
-                dtype=pd.ArrowDtype(pa.large_string()),  # several times faster than "str"
-                na_filter=False,
-                skip_blank_lines=False,
-                on_bad_lines="warn" if skipping else "error",
-            )
-    except pd.errors.ParserError as error:
-        if found := re.search(r"fields in line (\d+)", str(error)):
-            line = int(found[1]) + first - 1
-            raise InvalidRows(f"{path}: line {line} has {_TOO_LONG}.") from error
-        if found := re.search(r"inside string starting at row (\d+)", str(error)):
-            raise InputError(f"{path}: line {int(found[1]) + first} has {_RUNAWAY}.") from error
-        raise
-    told = "".join(str(warning.message) for warning in caught)
-    skipped = [int(number) - 1 for number in re.findall(r"Skipping line (\d+)", told)]
-    rows = pd.DataFrame({at: pd.array(pa.array(cells), "str") for at, cells in rows.items()})
-    if skipped:
-        places = pd.RangeIndex(len(rows) + len(skipped))
-        rows = rows.set_axis(places.delete(skipped)).reindex(places, fill_value="")
+def _content(path: Path, start: str, rest: IO[str], width: int) -> bytes:
+    """All the text, as UTF-8. A fault takes a second reading, and a pipe cannot be rewound."""
+    content, lines, characters = io.BytesIO(), 0, 0
+    for text in chain([start], iter(lambda: rest.read(2**18), "")):
+        if "\0" in text:  # pandas would silently end the cell there
+            raise InputError(f"{path} has a NUL character, so it is damaged or is not text.")
+        if width > MAX_CELLS_PER_CHARACTER:
+            lines += text.count("\n") or text.count("\r")
+            characters += len(text)
+            require_filled(path, lines * width, characters)
+        content.write(text.encode())
+    return content.getvalue()
+
+
+def _parsed(content: bytes, dialect: dict[str, Any], on_long_rows: str) -> pd.DataFrame:
+    rows = pd.read_csv(
+        io.BytesIO(content),
+        **dialect,
+        header=None,
+        dtype=pd.ArrowDtype(pa.large_string()),  # several times faster than "str"
+        na_filter=False,
+        skip_blank_lines=False,
+        on_bad_lines=on_long_rows,
+    )
+    return pd.DataFrame({at: pd.array(pa.array(cells), "str") for at, cells in rows.items()})
+
+
+def _by_line(rows: pd.DataFrame, first: int) -> pd.DataFrame:
     broken = [pa.array(cells) for _, cells in rows.items() if may_hold(cells, "\n")]
     breaks = sum(np.asarray(pc.count_substring(cells, "\n")) for cells in broken)
     lines = pd.RangeIndex(first, first + len(rows))
-    if np.any(breaks):
-        lines = lines + np.cumsum(breaks) - breaks
-    return rows.set_axis(lines).iloc[1:], lines[skipped].tolist()
+    return rows.set_axis(lines + np.cumsum(breaks) - breaks if np.any(breaks) else lines)
 
 
-def _roughly_split(path: Path, lines: set[int], separator: str, encoding: str) -> pd.DataFrame:
-    """Rows that pandas skipped, as near as may be, to show among the rejected ones."""
-    with opened(path) as stream:
-        numbered = enumerate(io.TextIOWrapper(stream, encoding), 1)
-        found = {number: line for number, line in numbered if number in lines}
-    return pd.Series(found, dtype="str").str.split(separator, expand=True, regex=False)
+def _with_long_rows(
+    path: Path, content: bytes, first: int, dialect: dict[str, Any], skipping: bool
+) -> tuple[pd.DataFrame, list[int]]:
+    """The rows by line, and the lines of those that are too long, which pandas cannot name."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
+    reader = csv.reader(io.TextIOWrapper(io.BytesIO(content), "utf-8", newline=""), **dialect)
+    width, starts, long = len(next(reader)), array("q", [first, first + 1]), {}
+    with suppress(csv.Error, pd.errors.ParserError):  # only an open quote gives these
+        for cells in reader:
+            if len(cells) > width:
+                if not skipping:
+                    raise InvalidRows(f"{path}: line {starts[-1]} has {_TOO_LONG}.")
+                long[starts[-1]] = cells[:width]
+            starts.append(first + reader.line_num)
+        starts.pop()
+        rows = _parsed(content, dialect, "skip").set_axis(np.setdiff1d(starts, list(long)))
+        cut = pd.DataFrame(long.values(), list(long), dtype="str")
+        return pd.concat([rows, cut]).sort_index(), list(long)
+    raise InputError(f"{path}: line {starts[-1]} has {_RUNAWAY}.")
 
 
 def _unescaped(cells: pd.Series) -> pd.Series:
@@ -134,22 +148,3 @@ def _unescaped(cells: pd.Series) -> pd.Series:
     escaped = cells[cells.str.contains("\\", regex=False) & (cells != r"\N")]
     plain = escaped.str.replace(r"\\(.)", lambda mark: _ESCAPES.get(mark[1], mark[1]), regex=True)
     return cells.mask(cells.index.isin(plain.index), plain)
-
-
-class _Rejoined(io.TextIOBase):
-    """A stream with the text that was taken from it put back, since a pipe cannot be rewound."""
-
-    def __init__(self, taken: str, rest: IO[str], path: Path, width: int) -> None:
-        self._taken, self._rest = io.StringIO(taken, newline=""), rest
-        self._path, self._width = path, width
-        self._lines = self._characters = 0
-
-    def read(self, size: int | None = -1, /) -> str:
-        text = self._taken.read(size) or self._rest.read(size or -1)
-        if "\0" in text:  # pandas would silently end the cell there
-            raise InputError(f"{self._path} has a NUL character, so it is damaged or is not text.")
-        if self._width > MAX_CELLS_PER_CHARACTER:
-            self._lines += text.count("\n") or text.count("\r")
-            self._characters += len(text)
-            require_filled(self._path, self._lines * self._width, self._characters)
-        return text

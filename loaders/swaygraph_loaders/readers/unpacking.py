@@ -1,19 +1,20 @@
 """Finding files and opening them, within limits that no real file comes near."""
 
+import bz2
 import csv
 import glob
+import gzip
 import io
 import lzma
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import zstandard
-from pandas.io.common import get_handle, infer_compression
 
 from swaygraph.errors import InputError
 
@@ -28,7 +29,13 @@ MAX_LINE_BYTES = 16 * 2**20
 FREE_CELLS = 8_000_000
 MAX_CELLS_PER_CHARACTER = 10
 
-_PACKED = {".gz", ".bz2", ".xz", ".zst", ".zip", ".tar"}
+_DECOMPRESSORS: dict[str, Callable[..., Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zst": zstandard.open,
+}
+_NOT_ONE_FILE = "an archive must hold exactly one file"
 _DAMAGED = (
     *(ValueError, EOFError, csv.Error, zlib.error, lzma.LZMAError),
     *(zipfile.BadZipFile, tarfile.TarError, zstandard.ZstdError),
@@ -46,7 +53,7 @@ def paths_of(pattern: str | Path) -> list[Path]:
 
 
 def is_packed(path: Path) -> bool:
-    return path.suffix.lower() in _PACKED
+    return path.suffix.lower() in (*_DECOMPRESSORS, ".zip", ".tar")
 
 
 def unpacked_name(path: Path) -> Path:
@@ -84,16 +91,8 @@ def opened(path: Path, is_text: bool = True) -> Iterator[IO[bytes]]:
     """The file's bytes, unpacked. A failure to read them becomes an error that names the file."""
     try:
         require_within_limit(path, path.stat().st_size, 0)
-        method = infer_compression(path.name, "infer")
-        if method == "tar":  # pandas unpacks all of it, just to list it
-            with tarfile.open(path) as archive:
-                size = getattr(archive.next(), "size", 0)
-            require_within_limit(path, size, path.stat().st_size)
-        with (
-            path.open("rb") as file,
-            get_handle(file, "rb", compression=method, is_text=False) as unpacked,
-        ):
-            yield io.BufferedReader(_Metered(unpacked.handle, file, path, is_text))
+        with path.open("rb") as file, _unpacked(path, file) as stream:
+            yield io.BufferedReader(_Metered(stream, file, path, is_text))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}.") from error
     except MemoryError as error:
@@ -106,6 +105,26 @@ def opened(path: Path, is_text: bool = True) -> Iterator[IO[bytes]]:
         ) from error
     except _DAMAGED as error:
         raise InputError(f"{path} cannot be read: {str(error).strip()}") from error
+
+
+@contextmanager
+def _unpacked(path: Path, file: IO[bytes]) -> Iterator[IO[bytes]]:
+    if path.name.lower().endswith((".tar", ".tar.gz", ".tar.bz2", ".tar.xz")):
+        with tarfile.open(fileobj=file) as tar:
+            # Looking for a second member unpacks the first, so its size is judged before that.
+            if first := tar.next():
+                require_within_limit(path, first.size, path.stat().st_size)
+            if not first or not first.isfile() or tar.next():
+                raise ValueError(_NOT_ONE_FILE)
+            yield cast(IO[bytes], tar.extractfile(first))
+    elif path.suffix.lower() == ".zip":
+        with zipfile.ZipFile(file) as archive:
+            if len(names := archive.namelist()) != 1:
+                raise ValueError(_NOT_ONE_FILE)
+            yield archive.open(names[0])
+    else:
+        with _DECOMPRESSORS.get(path.suffix.lower(), nullcontext)(file) as stream:
+            yield stream
 
 
 class _Metered(io.RawIOBase):

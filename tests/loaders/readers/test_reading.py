@@ -1,6 +1,7 @@
 import gzip
 import io
 import os
+import tarfile
 import uuid
 import zipfile
 from datetime import date, datetime
@@ -74,6 +75,20 @@ def test_compressed_files(read, tmp_path, suffix):
     assert read("actions", path) == ROWS
     with pytest.raises(InputError, match="cut"):
         read("actions", path.read_bytes()[:40], f"cut.csv.{suffix}")
+
+
+def test_an_archive_of_two_files_is_refused(read, tmp_path):
+    (tmp_path / "a.csv").write_text(CLEAN)
+    with (
+        zipfile.ZipFile(tmp_path / "a.zip", "w") as zipped,
+        tarfile.open(tmp_path / "a.tar", "w") as tar,
+    ):
+        for name in ("a.csv", "b.csv"):
+            zipped.write(tmp_path / "a.csv", name)
+            tar.add(tmp_path / "a.csv", name)
+    for name in ("a.zip", "a.tar"):
+        with pytest.raises(InputError, match="exactly one file"):
+            read("actions", tmp_path / name)
 
 
 def test_a_pipe(read):
@@ -158,6 +173,16 @@ def test_a_long_row_is_never_cut_to_fit(read):
         read("items", text)
     assert read("items", text, skip_invalid=True) == [["x", "Two\nlines", None], ["z", "Z", "c"]]
     assert read.checked.rejected[["item", "line"]].to_numpy().tolist() == [["w", 2], ["y", 6]]
+
+
+def test_a_fault_is_on_its_own_line_after_cells_of_several_lines(read):
+    start = 'item,name\nx,"Two\nlines"\n'
+    with pytest.raises(InputError, match="line 4 has more fields"):
+        read("items", start + "y,a,b\n")
+    with pytest.raises(InputError, match="line 4 has a quote"):
+        read("items", start + 'y,"a\n' + "z,b\n" * 50_000)
+    read("items", start + '"y,1",a,"b\nc"\nz,a,b\n', skip_invalid=True)
+    assert read.checked.rejected[["item", "line"]].to_numpy().tolist() == [["y,1", 4], ["z", 6]]
 
 
 def test_a_long_row_is_found_where_pandas_begins_a_new_chunk(read):
