@@ -6,7 +6,6 @@ python -m benchmarks.comparison
 import pandas as pd
 
 from benchmarks.harness import data_set, scratch_graph
-from swaygraph_jobs.evaluation.evaluate import evaluate
 
 FOLDS = {"gowalla": None, "foursquare-nyc": 1, "foursquare-kuala-lumpur": 1}
 MODELS = "g-sidl,g-sidl:cell=lstm,g-sidl:cell=gru,l-sidl,ic-sidl,cc-sidl,ifc-sidl,lt,ic-em"
@@ -28,7 +27,7 @@ if __name__ == "__main__":
         for protocol in CELLS:
             columns = {
                 name: cells(
-                    evaluate(graph, protocol, MODELS, folds=n, data=data_set(name)), protocol
+                    graph.evaluate(protocol, MODELS, folds=n, data=data_set(name)), protocol
                 )
                 for name, n in FOLDS.items()
             }

@@ -31,7 +31,7 @@ Row = dict[str, object]
 
 def gds_celf(graph: Swaygraph, probability: float) -> list[str]:
     """It takes one probability for all ties."""
-    run = graph.connection.driver.execute_query
+    run = graph._workspace.connection.driver.execute_query
     run("CALL gds.graph.project('celf', 'User', {FRIEND: {orientation: 'UNDIRECTED'}})")
     found = run(
         """CALL gds.influenceMaximization.celf.stream('celf', {seedSetSize: $k, randomSeed: 0,

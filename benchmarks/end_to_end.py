@@ -58,7 +58,7 @@ def measure(folder: Path, through: str, only: list[str], model: str | None) -> p
 
 def _run(feature: Feature, graph: Swaygraph, scratch: str) -> str:
     environment = {k: v for k, v in os.environ.items() if not k.startswith("NEO4J_")}
-    home = f"--home={graph.settings.home}"
+    home = f"--home={graph._workspace.settings.home}"
     argv = [sys.executable, "-m", "swaygraph_jobs", home, "--log-format=json", *feature.words]
     done = subprocess.run(argv, cwd=scratch, env=environment, capture_output=True, text=True)
     if done.returncode:

@@ -75,7 +75,7 @@ class PeakMemory:
             with suppress(psutil.NoSuchProcess):
                 me = psutil.Process()
                 watched = {*me.children(recursive=True), *[me] * self._own}
-                if launch := self._graph.server.running():
+                if launch := self._graph._workspace.server.running():
                     watched.add(psutil.Process(launch.pid))
                 total = sum(process.memory_info().rss for process in watched)
                 self._samples.append((time.time(), total / 2**30))

@@ -146,7 +146,12 @@ def through_the_server(model: str, scale: float, hubs: bool) -> pd.DataFrame:
     with scratch_graph() as graph, tempfile.TemporaryDirectory() as scratch:
         for name, table in hub_tables(scale, hubs).items():
             table.to_csv(Path(scratch, f"{name}.csv"), index=False)
-        program = [sys.executable, "-m", "swaygraph_jobs", f"--home={graph.settings.home}"]
+        program = [
+            sys.executable,
+            "-m",
+            "swaygraph_jobs",
+            f"--home={graph._workspace.settings.home}",
+        ]
         run = partial(subprocess.run, cwd=scratch, env=environment, stdout=subprocess.DEVNULL)
         for words in commands:
             with PeakMemory(graph) as peak:

@@ -94,7 +94,8 @@ def main(part: str) -> None:
         else:
             worlds = public() if part == "public" else simulated()
             rows = {
-                name: figures(world, open_snapshot(graph, world.tables)) for name, world in worlds
+                name: figures(world, open_snapshot(graph._workspace, world.tables))
+                for name, world in worlds
             }
     print(pd.DataFrame(rows).T.to_string(na_rep="", float_format="{:.4f}".format))
 

@@ -43,7 +43,13 @@ def measure(graph: Swaygraph, calls: int) -> pd.DataFrame:
     ids = ids_by_degree(graph)
     environment = {k: v for k, v in os.environ.items() if not k.startswith("NEO4J_")}
     run = partial(subprocess.run, env=environment, check=True, capture_output=True)
-    command = [sys.executable, "-m", "swaygraph_jobs", f"--home={graph.settings.home}", "query"]
+    command = [
+        sys.executable,
+        "-m",
+        "swaygraph_jobs",
+        f"--home={graph._workspace.settings.home}",
+        "query",
+    ]
     rows = []
     for name, query in catalogue().items():
         given = arguments_for(query, ids, 2 * calls)

@@ -84,8 +84,12 @@ def megabytes(folder: Path) -> float:
 
 
 def disk(graph: Swaygraph) -> dict[str, float]:
-    data = graph.server.folder / "data"
-    folders = {"runs": graph.folder, "store": data / "databases", "log": data / "transactions"}
+    data = graph._workspace.server.folder / "data"
+    folders = {
+        "runs": graph._workspace.folder,
+        "store": data / "databases",
+        "log": data / "transactions",
+    }
     return {f"{name} MB": megabytes(folder) for name, folder in folders.items()}
 
 
@@ -103,7 +107,7 @@ def replay(model: str | None, users: int, nights: int, seed: int) -> dict[str, b
         shuffled = extra | {"actions": extra["actions"].assign(user=acting)}
         caught = is_refused(graph, shuffled, model, extra_night)
         kept = graph.cypher(EDGES).drop(columns="run").equals(last)
-        settled = graph.settings.keep_runs
+        settled = graph._workspace.settings.keep_runs
     with scratch_graph() as graph:
         is_refused(graph, so_far, model, night)
         fresh = graph.cypher(EDGES).drop(columns="run")

@@ -18,6 +18,7 @@ from swaygraph.simulation import Town, simulate_town
 from swaygraph.store.ingest.load import write_tables
 from swaygraph.store.publish.predictions import edge_changes, write_in_turn
 from swaygraph.store.read.extract import node_numbers, read_by_user
+from swaygraph.workspace.writing import writing
 from swaygraph_jobs import Swaygraph
 from swaygraph_loaders.validation.checking import check_tables
 
@@ -36,8 +37,8 @@ USUAL_UPDATE = """UNWIND $rows AS row
 
 def one_round(graph: Swaygraph, town: Town) -> Iterator[tuple[str, str, float]]:
     """Rows per second for each stage and way."""
-    graph.begin()
-    execute = graph.connection.driver.execute_query
+    graph._workspace.begin()
+    execute = graph._workspace.connection.driver.execute_query
     actions = check_tables({"actions": town.actions})["actions"].rows
 
     def in_batches(query: str, rows: pd.DataFrame) -> None:
@@ -49,7 +50,7 @@ def one_round(graph: Swaygraph, town: Town) -> Iterator[tuple[str, str, float]]:
             while execute(f"MATCH {pattern} WITH x LIMIT 50000 DELETE x RETURN count(*)")[0][0][0]:
                 pass
 
-    with graph.writing() as lease:
+    with writing(graph._workspace) as lease:
         empty()
         yield "load", "usual", len(actions) / seconds(lambda: in_batches(USUAL_LOAD, actions))
         empty()
@@ -61,7 +62,7 @@ def one_round(graph: Swaygraph, town: Town) -> Iterator[tuple[str, str, float]]:
         yield "read", "ours", len(actions) / seconds(lambda: read_actions(graph))
 
         write_tables(lease, {"users": town.users[["user"]]})
-        nodes = node_numbers(graph.connection, "users")
+        nodes = node_numbers(graph._workspace.connection, "users")
 
         def update(edges: pd.DataFrame) -> None:
             ends = {"user": edges["target"].map(nodes), "other": edges["source"].map(nodes)}
@@ -79,9 +80,9 @@ def one_round(graph: Swaygraph, town: Town) -> Iterator[tuple[str, str, float]]:
 
 def read_actions(graph: Swaygraph) -> None:
     """The actions and, as the usual way gives them too, the ids of users and items."""
-    users = node_numbers(graph.connection, "users").to_numpy()
-    read_by_user(graph.connection, "extract/actions", users, yes=bool)
-    node_numbers(graph.connection, "items")
+    users = node_numbers(graph._workspace.connection, "users").to_numpy()
+    read_by_user(graph._workspace.connection, "extract/actions", users, yes=bool)
+    node_numbers(graph._workspace.connection, "items")
 
 
 def new_estimates(town: Town) -> pd.DataFrame:

@@ -80,7 +80,7 @@ def glasgow() -> None:
     """Wave 3 from waves 1 and 2: for everyone, and where a nominated friend has a score."""
     with scratch_graph() as graph:
         graph.load(**{name: public(f"glasgow/{name}") for name in ("scores", "interactions")})
-        panel = read_panel(graph.connection, ValuesOptions())
+        panel = read_panel(graph._workspace.connection, ValuesOptions())
         print(f"{len(graph.values_forecast()):,} forecasts\n{graph.query('values-drift', limit=2)}")
     forecasts, figures = backtest(panel, MODELS, 1, ValuesOptions())
     print(f"{len(forecasts)} scores\n{compare_errors(forecasts).join(figures).to_string()}")

@@ -30,7 +30,9 @@ if __name__ == "__main__":
             for step, work in {
                 "values forecast, first": graph.values_forecast,
                 "values forecast, replacing": graph.values_forecast,
-                "of which reading": partial(read_panel, graph.connection, ValuesOptions()),
+                "of which reading": partial(
+                    read_panel, graph._workspace.connection, ValuesOptions()
+                ),
                 "values-shifting": partial(graph.query, "values-shifting"),
                 "values-drift": partial(graph.query, "values-drift"),
             }.items():

@@ -2,8 +2,7 @@
 
 from contextlib import contextmanager
 
-from swaygraph_jobs import Swaygraph
-from tests.helpers import empty, execute
+from tests.helpers import Inspectable, empty, execute
 
 PERSON = "A `Person`"
 MAPPING = {
@@ -91,7 +90,7 @@ def attached(graph, tables, as_id=str, **settings):
     wipe(graph)
     build(graph, tables, as_id)
     try:
-        with Swaygraph(**{"attach": MAPPING, "names": NAMES} | settings) as theirs:
+        with Inspectable(**{"attach": MAPPING, "names": NAMES} | settings) as theirs:
             yield theirs
     finally:
         wipe(graph)
@@ -105,7 +104,7 @@ def everything(workspace):
         "SHOW INDEXES YIELD name, labelsOrTypes, properties",
         "SHOW CONSTRAINTS YIELD name, labelsOrTypes, properties",
     ]
-    run = workspace.connection.driver.execute_query
+    run = workspace._workspace.connection.driver.execute_query
     return sorted(
         repr([sorted(x.items()) if isinstance(x, dict) else x for x in row])
         for query in queries

@@ -4,8 +4,33 @@ import textwrap
 import numpy as np
 import pandas as pd
 
+from swaygraph import Swaygraph
+from swaygraph.schema.layout import InGraph, InHome, InRun
 from swaygraph.times import parse_time
+from swaygraph.workspace.writing import writing
 from swaygraph_loaders.frames import snapshot_of
+
+
+class Inspectable(Swaygraph):
+    """It can also stand in for its workspace, for tests that look behind the commands."""
+
+    def __getattr__(self, name):
+        return getattr(self._workspace, name)
+
+    def writing(self):
+        return writing(self._workspace)
+
+
+def unlisted(home):
+    """What is in a home, its graphs or their runs, that the layout does not know."""
+    places = {home: InHome} | dict.fromkeys(home.glob(f"{InHome.GRAPHS}/*/"), InGraph)
+    places |= dict.fromkeys(home.glob(f"{InHome.GRAPHS}/*/{InGraph.RUNS}/[0-9]*/"), InRun)
+    return [
+        path
+        for folder, kinds in places.items()
+        for path in folder.glob("*")
+        if not any(path.match(kind.value) for kind in [*kinds, InHome.DRAFTS])
+    ]
 
 
 def table(text):
@@ -20,7 +45,9 @@ def day(number):
 
 def execute(workspace, cypher, **parameters):
     """Any Cypher, writes included, as a set of tuples."""
-    return set(map(tuple, workspace.connection.driver.execute_query(cypher, parameters).records))
+    return set(
+        map(tuple, workspace._workspace.connection.driver.execute_query(cypher, parameters).records)
+    )
 
 
 def contents(workspace):
@@ -66,7 +93,7 @@ def answers(workspace):
         "communities": """MATCH (u)-[:MEMBER_OF]->(c) WITH c, u ORDER BY u.id
             RETURN c.size, collect(u.id)""",
     }
-    run = workspace.connection.driver.execute_query
+    run = workspace._workspace.connection.driver.execute_query
     return {name: sorted(map(tuple, run(query).records)) for name, query in queries.items()}
 
 

@@ -1,5 +1,11 @@
 """The Python interface: one method for each command."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import wraps
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
 from swaygraph.workspace.workspace import Workspace
 from swaygraph_jobs import values
 from swaygraph_jobs.admin import backup, clean, database
@@ -12,9 +18,22 @@ from swaygraph_jobs.privacy import consent, disclosure, erase, exclude
 from swaygraph_jobs.scoring import explain, outlook, predict
 from swaygraph_jobs.targeting import audience, campaign, seeds
 
+P = ParamSpec("P")
+T = TypeVar("T")
 
-class Swaygraph(Workspace):
-    """A home and its database.
+
+def _command(
+    job: Callable[Concatenate[Workspace, P], T],
+) -> Callable[Concatenate["Swaygraph", P], T]:
+    @wraps(job)
+    def method(self: "Swaygraph", /, *arguments: P.args, **named: P.kwargs) -> T:
+        return job(self._workspace, *arguments, **named)
+
+    return method
+
+
+class Swaygraph(AbstractContextManager["Swaygraph"]):
+    """A home and its database. Takes any setting by name, and starts nothing until it is needed.
 
     with Swaygraph() as graph:
         graph.load(friends="friends.csv", actions=checkins)
@@ -22,64 +41,79 @@ class Swaygraph(Workspace):
         graph.query("influencers", user="ada")
     """
 
-    load = load.load
-    refresh = refresh.refresh
-    update = update.update
-    predict = predict.predict
-    explain = explain.explain
-    curve = outlook.curve
-    turnout = outlook.turnout
-    who_is_next = outlook.who_is_next
+    def __init__(self, home: str | Path | None = None, **settings: Any) -> None:
+        self._workspace = Workspace(home, **settings)
 
-    audience = audience.audience
-    evaluate_seeds = seeds.evaluate_seeds
-    seeds = seeds.seeds
-    campaigns = campaign.campaigns
-    campaign_arms = campaign.campaign_arms
-    campaign = campaign.campaign
+    def __repr__(self) -> str:
+        settings = self._workspace.settings
+        server = self._workspace.outside_address() or "its private server"
+        return f"<Swaygraph in {settings.home}, on {server}>"
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    close = _command(Workspace.close)
+    snapshot = _command(Workspace.snapshot)
+    published_run = _command(Workspace.published_run)
+
+    load = _command(load.load)
+    refresh = _command(refresh.refresh)
+    update = _command(update.update)
+    predict = _command(predict.predict)
+    explain = _command(explain.explain)
+    curve = _command(outlook.curve)
+    turnout = _command(outlook.turnout)
+    who_is_next = _command(outlook.who_is_next)
+
+    audience = _command(audience.audience)
+    evaluate_seeds = _command(seeds.evaluate_seeds)
+    seeds = _command(seeds.seeds)
+    campaigns = _command(campaign.campaigns)
+    campaign_arms = _command(campaign.campaign_arms)
+    campaign = _command(campaign.campaign)
 
     queries = staticmethod(answers.queries)
-    query = answers.query
-    cypher = answers.cypher
-    export_influence = answers.export_influence
-    to_networkx = viewing.to_networkx
-    to_torch_geometric = viewing.to_torch_geometric
-    objects = viewing.objects
-    report = viewing.report
-    bloom = viewing.bloom
+    query = _command(answers.query)
+    cypher = _command(answers.cypher)
+    export_influence = _command(answers.export_influence)
+    to_networkx = _command(viewing.to_networkx)
+    to_torch_geometric = _command(viewing.to_torch_geometric)
+    objects = _command(viewing.objects)
+    report = _command(viewing.report)
+    bloom = _command(viewing.bloom)
 
-    shuffle_test = shuffle.shuffle_test
-    tune = evaluate.tune
-    evaluate = evaluate.evaluate
-    study_visibility = study.study_visibility
-    study_activity = study.study_activity
-    study_size = study.study_size
+    shuffle_test = _command(shuffle.shuffle_test)
+    tune = _command(evaluate.tune)
+    evaluate = _command(evaluate.evaluate)
+    study_visibility = _command(study.study_visibility)
+    study_activity = _command(study.study_activity)
+    study_size = _command(study.study_size)
 
-    values_scores = values.scores
-    values_contacts = values.contacts
-    values_evaluate = values.evaluate_values
-    values_forecast = values.forecast_values
-    values_plot = values.plot
+    values_scores = _command(values.scores)
+    values_contacts = _command(values.contacts)
+    values_evaluate = _command(values.evaluate_values)
+    values_forecast = _command(values.forecast_values)
+    values_plot = _command(values.plot)
 
-    run_night = schedule.run_night
-    schedule = schedule.schedule
-    status = status.status
-    doctor = doctor.doctor
-    rollback = rollback.rollback
-    exclusions = exclude.list_exclusions
-    include = exclude.include
-    exclude = exclude.exclude
+    run_night = _command(schedule.run_night)
+    schedule = _command(schedule.schedule)
+    status = _command(status.status)
+    doctor = _command(doctor.doctor)
+    rollback = _command(rollback.rollback)
+    exclusions = _command(exclude.list_exclusions)
+    include = _command(exclude.include)
+    exclude = _command(exclude.exclude)
 
-    privacy_export = disclosure.export
-    privacy_opt_out = consent.opt_out
-    privacy_opt_in = consent.opt_in
-    privacy_erase = erase.erase
-    privacy_audit = disclosure.audit
-    clean = clean.clean
+    privacy_export = _command(disclosure.export)
+    privacy_opt_out = _command(consent.opt_out)
+    privacy_opt_in = _command(consent.opt_in)
+    privacy_erase = _command(erase.erase)
+    privacy_audit = _command(disclosure.audit)
+    clean = _command(clean.clean)
 
-    db_dump = backup.dump
-    db_restore = backup.restore
-    db_start = database.start
-    db_stop = database.stop
-    db_status = database.server_status
-    db_browser = database.browser
+    db_dump = _command(backup.dump)
+    db_restore = _command(backup.restore)
+    db_start = _command(database.start)
+    db_stop = _command(database.stop)
+    db_status = _command(database.server_status)
+    db_browser = _command(database.browser)

@@ -22,18 +22,19 @@ def demo(home: Path = DEMO_HOME, device: str | None = None) -> dict[str, pd.Data
     It leaves report.html in the home. The server is stopped afterwards; any command with the same
     home starts it again.
     """
+    home = home.expanduser()
     if home.exists() and any(home.iterdir()) and not (home / _MARK).exists():
         raise InputError(f"{home} is not the demo's own. Give the demo a new or empty folder.")
     with Swaygraph(home, neo4j_uri="", device=device) as graph:
-        make_home(graph.settings.home)
-        (graph.settings.home / _MARK).touch()
+        make_home(home)
+        (home / _MARK).touch()
         try:
             log.info("Simulating a town")
             town = simulate_town()
             graph.load(**town.tables, **simulate_egos(town.users["user"].tolist(), 4).tables)
             run = graph.refresh()
             graph.values_forecast()
-            graph.report(graph.settings.home / REPORT)
+            graph.report(home / REPORT)
             return _answers(graph, town.truth, run)
         finally:
             graph.db_stop()

@@ -7,24 +7,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 from swaygraph import times
 from swaygraph.analysis.communities import keep_ids
 from swaygraph.errors import InputError
-from swaygraph.history.history import pair_codes
 from swaygraph.snapshot import Snapshot
 from swaygraph.store.connection import Connection
-from swaygraph.store.publish.values import Profiles, community_means, replace_values
+from swaygraph.store.publish.values import Profiles, community_means
 from swaygraph.store.read.extract import GraphSource, published_communities
-from swaygraph.store.read.louvain import louvain
 from swaygraph.store.read.panels import read_panel
 from swaygraph.utils.progress import log
 from swaygraph.values import drift
 from swaygraph.values.options import DEFAULT_MODEL, ValuesOptions
 from swaygraph.values.panel import Panel
+from swaygraph.workspace.staging import replace_values
 from swaygraph.workspace.workspace import Workspace
+from swaygraph.workspace.writing import writing
 from swaygraph_jobs.output.answers import query
 
 if TYPE_CHECKING:
@@ -92,7 +91,7 @@ def forecast_values(
 
     options, moment = _options(workspace, settings), _moment(as_of)
     require_known(model)
-    with workspace.writing() as lease:
+    with writing(workspace) as lease:
         panel = read_panel(lease.connection, options, moment)
         made = next_period(panel, model, options)
         if made.pulls.empty:
@@ -144,15 +143,12 @@ def _communities(connection: Connection, panel: Panel, as_of: int | None) -> pd.
     """The published run's; or else Louvain's on the ties; or else on the closest contacts."""
     if not (published := published_communities(connection)).empty:
         return published
-    found = Snapshot(GraphSource(connection), times.now() if as_of is None else as_of).communities()
+    source = GraphSource(connection)
+    found = Snapshot(source, times.now() if as_of is None else as_of).communities()
     if found.empty and len(panel.contacts):
-        ends, ids = pd.factorize(
-            pd.concat([panel.contacts["user"], panel.contacts["friend"]]), True
-        )
-        ends = ends.reshape(2, -1)
-        pairs = np.unique(pair_codes(ends.min(axis=0), ends.max(axis=0)))
-        labels = louvain(connection, pairs >> 32, pairs & 0xFFFFFFFF).sort_index()
-        found = pd.Series(pd.factorize(labels)[0], ids)
+        named = pd.concat([panel.contacts["user"], panel.contacts["friend"]])
+        ends, ids = pd.factorize(named, sort=True)
+        found = source.communities(ids, *ends.reshape(2, -1))
     return keep_ids(found, published, 0)
 
 

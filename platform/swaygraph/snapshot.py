@@ -12,10 +12,10 @@ import pandas as pd
 
 from swaygraph.errors import InputError
 from swaygraph.history.history import History, pair_codes
-from swaygraph.history.records import Records
+from swaygraph.history.records import Log, Records
 from swaygraph.history.workers import HERE, Workers
 from swaygraph.times import format_time
-from swaygraph.utils.arrays import Ints, run_starts, where
+from swaygraph.utils.arrays import Ints, run_starts, sort_order, take, where
 
 # Takes the two ends of each undirected tie, and gives a label for each node, indexed by node.
 Louvain = Callable[[Ints, Ints], pd.Series]
@@ -59,12 +59,12 @@ class RecordSource(ABC):
     def without(self, users: pd.Index) -> "RecordSource":
         return InMemorySource(self.whole.without(users), self._louvain)
 
-    def communities(self, history: History) -> pd.Series:
-        ties = where(history.ties, history.live)
+    def communities(self, users: pd.Index, first: Ints, second: Ints) -> pd.Series:
+        """A label for each user at an end of the ties (first[k], second[k]), which are rows."""
         # Numbering only the tied users keeps the result independent of everyone else.
-        tied = np.zeros(history.n_users, dtype=bool)
-        tied[ties.source] = tied[ties.target] = True
-        ends = (np.cumsum(tied, dtype=np.int32) - 1)[np.stack([ties.source, ties.target])]
+        tied = np.zeros(len(users), dtype=bool)
+        tied[first] = tied[second] = True
+        ends = (np.cumsum(tied, dtype=np.int32) - 1)[np.stack([first, second])]
         codes = np.sort(pair_codes(ends.min(axis=0), ends.max(axis=0)))
         codes = codes[run_starts(codes)]
         graph = hashlib.sha256(codes.tobytes()).digest()
@@ -73,7 +73,7 @@ class RecordSource(ABC):
                 raise InputError("Pass communities=, or a server that can find them.")
             self._labels[graph] = self._louvain(codes >> 32, codes & 0xFFFFFFFF).sort_index()
         labels = pd.factorize(self._labels[graph])[0] if len(codes) else []
-        return pd.Series(labels, index=history.users.index[tied], dtype=np.int64)
+        return pd.Series(labels, index=users[tied], dtype=np.int64)
 
 
 class InMemorySource(RecordSource):
@@ -147,7 +147,8 @@ class Snapshot:
 
     @cached_property
     def _found(self) -> pd.Series:
-        return self._source.communities(self._whole)
+        ties = where(self._whole.ties, self._whole.live)
+        return self._source.communities(self._whole.users.index, ties.source, ties.target)
 
 
 class Excerpt(Snapshot):
@@ -157,13 +158,24 @@ class Excerpt(Snapshot):
     """
 
     def __init__(self, history: History, communities: Callable[[], pd.Series]) -> None:
-        self.as_of = history.as_of
-        self._history = history
+        super().__init__(_HistorySource(history), history.as_of)
+        self._whole = history
         self._communities = communities
-
-    def history(self, scope: Scope = None) -> History:
-        assert scope is None, "an excerpt is already a scope"
-        return self._history
 
     def communities(self) -> pd.Series:
         return self._communities()
+
+    def earlier(self, time: int) -> Self:
+        return type(self)(self._source.whole.history(time), self._communities)
+
+
+class _HistorySource(RecordSource):
+    def __init__(self, history: History) -> None:
+        super().__init__(None)
+        self._history = history
+
+    def read_all(self) -> Records:
+        history = self._history
+        user, item, time = map(np.concatenate, zip(history.visits, history.declines, strict=True))
+        log = Log(user, item, time, yes=np.arange(len(user)) < len(history.visits.user))
+        return Records(history.users, history.items, history.ties, take(log, sort_order(*log[:3])))

@@ -9,9 +9,8 @@ from swaygraph.server import jars
 from swaygraph.server.private import USERNAME
 from swaygraph.store.publish import predictions
 from swaygraph.times import ALWAYS, parse_time
-from swaygraph_jobs import Swaygraph
 from tests.attaching import MAPPING, NAMES, attached, everything, wipe
-from tests.helpers import assert_same_history, execute, named
+from tests.helpers import Inspectable, assert_same_history, execute, named
 
 SMALL = {
     "users": {"label": "Person"},
@@ -125,7 +124,7 @@ def test_a_taken_name_is_refused_with_the_setting_that_frees_it(graph, town):
         assert everything(graph) == before
 
         names = NAMES | {"Run": "SwayRun", "Lease": "SwayLease"}
-        with Swaygraph(attach=MAPPING, names=names) as renamed:
+        with Inspectable(attach=MAPPING, names=names) as renamed:
             renamed.refresh("friend-count", force=True)
             with pytest.raises(InputError, match=r"names\.Lease = 'SwayLease'"):
                 theirs.refresh("friend-count")
@@ -164,7 +163,7 @@ def rsvps(graph, values, pattern="(p)-[:RSVP {created: value}]->(m)"):
 
 def history_of(attach=None, **actions):
     mapping = SMALL | (attach or {}) | {"actions": SMALL["actions"] | actions}
-    with Swaygraph(attach=mapping) as theirs:
+    with Inspectable(attach=mapping) as theirs:
         return theirs.snapshot("2030-01-01").history()
 
 
@@ -230,7 +229,7 @@ def test_a_bad_mapping_is_refused(toml, cause, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "swaygraph.toml").write_text(toml)
     with pytest.raises(InputError, match=cause):
-        Swaygraph()
+        Inspectable()
 
 
 def test_clean_keeps_loaded_data_and_opt_outs(blank, town):
@@ -244,7 +243,7 @@ def test_clean_keeps_loaded_data_and_opt_outs(blank, town):
     blank.refresh("friend-count", force=True)
     blank.clean()
     assert data() == before
-    with Swaygraph(names={"INFLUENCES": "SWAYS"}) as renamed:
+    with Inspectable(names={"INFLUENCES": "SWAYS"}) as renamed:
         renamed.refresh("friend-count", force=True)
         sources = set(renamed.export_influence()["source"])
         assert execute(blank, "MATCH ()-[r:INFLUENCES]->() RETURN r") == set()
@@ -260,7 +259,7 @@ def test_a_graph_of_format_1_opens_whole(blank, town):
     for label, key in (("User", "id"), ("Item", "id"), ("Lease", "name"), ("Run", "id")):
         execute(blank, f"CREATE CONSTRAINT FOR (n:{label}) REQUIRE n.{key} IS UNIQUE")
     execute(blank, "MATCH (mark:Swaygraph) SET mark.format = 1 REMOVE mark.mapping")
-    with Swaygraph() as later:
+    with Inspectable() as later:
         assert later.export_influence().equals(expected)
         later.refresh("popularity", force=True)
         later.rollback()
@@ -280,7 +279,7 @@ def test_a_server_without_gds_borrows_the_private_one(graph, town, own_server, m
         patch.setattr(jars, "locked_jars", lambda browser: plain)
         uri = own_server.server.start().uri
     login = {"neo4j_username": USERNAME, "neo4j_password": own_server.server.password}
-    with Swaygraph(neo4j_uri=uri, **login) as outside:
+    with Inspectable(neo4j_uri=uri, **login) as outside:
         try:
             outside.load(**town.tables)
             assert outside.db_status().at[0, "gds"] is None
@@ -288,7 +287,7 @@ def test_a_server_without_gds_borrows_the_private_one(graph, town, own_server, m
             outside.refresh("friend-count", force=True)
             assert outside.snapshot().communities().equals(expected)
             assert len(outside.query("communities", limit=99)) == expected.nunique()
-            with Swaygraph(neo4j_uri="") as private:
+            with Inspectable(neo4j_uri="") as private:
                 assert not private.has_graph()
                 private.db_start()
                 assert private.cypher("MATCH (n) RETURN n").empty

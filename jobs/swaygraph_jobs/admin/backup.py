@@ -8,15 +8,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from swaygraph.errors import BusyError, InputError, ServerError
+from swaygraph.schema.layout import InGraph, InHome
 from swaygraph.store.connection import Connection
 from swaygraph.store.lease import current_writer
 from swaygraph.store.probes import is_empty
-from swaygraph.store.tombstones import KEY_FILE
 from swaygraph.utils import files
 from swaygraph.utils.manifests import read_manifest, write_manifest
 from swaygraph.utils.progress import log
-from swaygraph.workspace import staging, suppressions
+from swaygraph.workspace import suppressions
 from swaygraph.workspace.workspace import Workspace
+from swaygraph.workspace.writing import writing
 from swaygraph_jobs.output.exporting import output_file
 from swaygraph_jobs.privacy.erase import refitting
 
@@ -31,7 +32,7 @@ def dump(workspace: Workspace, out: str | Path) -> Path:
     if not workspace.server.password_file.exists():
         raise InputError(f"There is no database in {workspace.settings.home} to dump.")
     with output_file(out, [".zip"]) as draft, _scratch(workspace) as scratch:
-        with workspace.writing():
+        with writing(workspace):
             folder = workspace.folder
         with _stopped(workspace):
             workspace.server.admin("database", "dump", "neo4j", f"--to-path={scratch}")
@@ -62,7 +63,8 @@ def restore(workspace: Workspace, source: str | Path, force: bool = False) -> No
     with _scratch(workspace) as scratch:
         _unpack(Path(source), scratch)
         readable = _save_suppressions(workspace)
-        suppressions.require_keys(settings, list(scratch.glob(f"graphs/*/{KEY_FILE}")))
+        key_files = scratch.glob(f"{InHome.GRAPHS}/*/{InGraph.ERASURE_KEY}")
+        suppressions.require_keys(settings, key_files)
         log.info("Restoring into %s", settings.home)
         workspace.close()
         server.stop()
@@ -97,9 +99,9 @@ def _replace(workspace: Workspace, unpacked: Path, readable: bool) -> None:
     server.admin("database", "load", "neo4j", *options)
     # The broken part may be Neo4j's own database, which the next start then makes anew.
     broken = [] if readable else server.data.glob("*/system")
-    for stale in [server.data / staging.FOLDER, *broken]:
+    for stale in [server.data / InGraph.STAGED, *broken]:
         shutil.rmtree(stale, ignore_errors=True)
-    for restored in unpacked.glob("graphs/*"):
+    for restored in unpacked.glob(f"{InHome.GRAPHS}/*"):
         with files.atomically(workspace.settings.graph_folder(restored.name)) as draft:
             shutil.move(restored, draft)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from swaygraph.schema.layout import InGraph
 from swaygraph.store.lease import Lease
 from swaygraph.store.publish import cleaning
 from swaygraph.utils import files
@@ -30,10 +31,10 @@ def clean(workspace: Workspace, forget_opt_outs: bool = False) -> pd.DataFrame:
             with Lease(connection, folder=workspace.settings.home, only_removing=True) as lease:
                 removed = cleaning.remove_results(lease)
                 folder = workspace.settings.graph_folder(graph_id)
-                for saved in filter(Path.exists, (folder / "runs", folder / "values")):
+                for saved in filter(Path.exists, (folder / InGraph.RUNS, folder / InGraph.VALUES)):
                     files.discard(saved)
                 removed.update(cleaning.leave(lease, forget_opt_outs))
-            if connection.graph_id() is None and (folder / "campaigns").exists():
+            if connection.graph_id() is None and (folder / InGraph.CAMPAIGNS).exists():
                 log.warning(
                     "Campaigns name people. They are left in %s: delete them there.", folder
                 )

@@ -6,6 +6,7 @@ from swaygraph.errors import InputError
 from swaygraph.server.private import USERNAME
 from swaygraph.store.probes import gds_version, neo4j_version
 from swaygraph.workspace.workspace import Workspace
+from swaygraph.workspace.writing import writing
 
 
 def start(workspace: Workspace) -> pd.DataFrame:
@@ -23,7 +24,7 @@ def browser(workspace: Workspace) -> pd.DataFrame:
     launch = workspace.server.running()
     if launch and not launch.browser_port:
         workspace.server.fetch_jars(browser=True)  # if this fails, the server stays up
-        with workspace.writing():
+        with writing(workspace):
             pass  # refused while a job writes, which a restart would interrupt
         stop(workspace)
     workspace.server.start(browser=True)

@@ -18,6 +18,7 @@ from swaygraph.store.tombstones import Tombstones
 from swaygraph.utils.progress import log
 from swaygraph.workspace import bulk_import, rejects
 from swaygraph.workspace.workspace import Workspace
+from swaygraph.workspace.writing import writing
 from swaygraph_jobs.ingest.corrections import as_full_state, doubts_about, keeping_refusals
 from swaygraph_jobs.ingest.escaped_ids import literal_ids
 from swaygraph_jobs.output.exporting import require_output, write_table
@@ -32,6 +33,7 @@ _LEAST_OVERLAP = 0.05
 
 def load(
     workspace: Workspace,
+    /,
     *,
     friends: Input | None = None,
     follows: Input | None = None,
@@ -105,7 +107,7 @@ class _Load:
             workspace.begin()
         self._require_loadable()
         # The lease comes first, so that nobody can be erased between the check and the write.
-        with workspace.writing() as lease:
+        with writing(workspace) as lease:
             tables = self._prepared()
             if self.mode == "add":
                 summary = self._summary(new=workspace.staging.load(lease, tables))

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from swaygraph.schema.layout import InHome
 from swaygraph.utils.files import atomically
 from swaygraph.utils.manifests import read_manifest, write_manifest
 
 FORMAT = 1
-_FILE = "last-night.json"
 
 
 class Night(NamedTuple):
@@ -19,9 +19,10 @@ class Night(NamedTuple):
 
 
 def last_night(home: Path) -> Night | None:
-    return Night(**read_manifest(home / _FILE, FORMAT)) if (home / _FILE).exists() else None
+    path = home / InHome.JOURNAL
+    return Night(**read_manifest(path, FORMAT)) if path.exists() else None
 
 
 def record_night(home: Path, night: Night) -> None:
-    with atomically(home / _FILE) as draft:
+    with atomically(home / InHome.JOURNAL) as draft:
         write_manifest(draft, FORMAT, night._asdict())

@@ -10,11 +10,13 @@ from filelock import FileLock, Timeout
 
 from swaygraph import times
 from swaygraph.errors import BusyError, DiskError, InputError, RefusedError, ServerError
+from swaygraph.schema.layout import InHome
 from swaygraph.server.private import make_home
 from swaygraph.utils.progress import log
 from swaygraph.values.options import ValuesOptions
 from swaygraph.workspace import inboxes
 from swaygraph.workspace.workspace import Workspace
+from swaygraph.workspace.writing import writing
 from swaygraph_jobs import values
 from swaygraph_jobs.ingest.load import load
 from swaygraph_jobs.nightly.doctor import check_settings, doctor
@@ -55,7 +57,7 @@ def run_night(workspace: Workspace) -> None:
     inbox.folder.mkdir(parents=True, exist_ok=True)
     workspace.begin()
     # A graph that we cannot write to must not be blamed on the files.
-    with workspace.writing():
+    with writing(workspace):
         pass
     inbox.drain(lambda table, path: load(workspace, **{table: path}))
     for check, result, detail in doctor(workspace).itertuples(index=False):
@@ -126,7 +128,7 @@ def _only_scheduler(workspace: Workspace) -> Iterator[None]:
     home = workspace.settings.home
     make_home(home)
     try:
-        held = FileLock(home / "schedule.lock").acquire(blocking=False)
+        held = FileLock(home / InHome.SCHEDULER_LOCK).acquire(blocking=False)
     except Timeout:
         raise BusyError(f"A scheduler is already running in {home}.") from None
     with held:

@@ -8,7 +8,9 @@ import pandas as pd
 from swaygraph import times
 from swaygraph.runs.record import RunRecord
 from swaygraph.store.lease import current_writer
-from swaygraph.store.runs import recorded_runs
+from swaygraph.store.read.consistency import last_load
+from swaygraph.store.runs import published_among, recorded_runs
+from swaygraph.store.tombstones import is_erasing
 from swaygraph.workspace import inboxes
 from swaygraph.workspace.workspace import Workspace
 from swaygraph_jobs.nightly.inbox import Inbox
@@ -36,7 +38,7 @@ def status(workspace: Workspace, max_age: times.Duration = "36h") -> Status:
     """The kept runs, newest first, and whatever needs attention. It never waits for the lease."""
     limit, now = times.parse_duration(max_age), times.now()
     runs, writer = recorded_runs(workspace.connection), current_writer(workspace.connection)
-    published = next((run for run in runs if run.status == "published"), None)
+    published = published_among(runs)
     problems = [
         *_run_problems(runs, published, now - limit),
         *([] if writer else _interruptions(workspace, runs)),
@@ -69,9 +71,9 @@ def _run_problems(runs: list[RunRecord], published: RunRecord | None, due: int) 
 def _interruptions(workspace: Workspace, runs: list[RunRecord]) -> Iterator[str]:
     if any(run.status == "publishing" for run in runs):
         yield "A publish was interrupted, so old and new answers are mixed until the next refresh."
-    if workspace.staging.pending() or workspace.connection.row("graph/last_load")["loading"]:
+    if workspace.staging.pending() or last_load(workspace.connection).loading:
         yield "A load was interrupted."
-    if workspace.connection.row("privacy/unfinished")["erasing"]:
+    if is_erasing(workspace.connection):
         yield "An erasure was interrupted. Run it again."
 
 

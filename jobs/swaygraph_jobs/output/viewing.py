@@ -14,6 +14,7 @@ from swaygraph.views.bloom import perspective
 from swaygraph.views.report import render
 from swaygraph.views.report_data import drift_data, report_data
 from swaygraph.workspace.workspace import Workspace
+from swaygraph.workspace.writing import writing
 from swaygraph_jobs.output.exporting import output_file
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ def report(workspace: Workspace, out: str | Path, people: int = REPORT_PEOPLE) -
 def bloom(workspace: Workspace, out: str | Path) -> Path:
     """Write a perspective for Neo4j Bloom, and create the indexes that its search needs."""
     with output_file(Path(out), (".json",)) as draft:
-        with workspace.writing():
+        with writing(workspace):
             create_indexes(workspace.connection, for_search=True)
         draft.write_text(json.dumps(perspective(workspace.connection), indent=2))
     return Path(out).resolve()

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -34,11 +33,22 @@ from swaygraph.store.lease import Lease
 from swaygraph.store.publish.predictions import next_id, publish
 from swaygraph.store.read.extract import GraphSource, published_communities
 from swaygraph.store.read.subgraphs import GraphReader
-from swaygraph.store.runs import record, recorded_runs, reserve_id
+from swaygraph.store.runs import record_status, recorded_runs, reserve_id
 from swaygraph.utils.files import atomically
 from swaygraph.utils.progress import log
 from swaygraph.workspace.discounts import without_withdrawn
 from swaygraph.workspace.workspace import Workspace
+from swaygraph.workspace.writing import writing
+
+
+class Plan(NamedTuple):
+    """What a refresh is to do. With no `as_of`, it is as of the end of the data."""
+
+    recipe: Recipe
+    as_of: int | None
+    horizon: int
+    started_at: int
+    force: bool
 
 
 def refresh(
@@ -62,7 +72,7 @@ def refresh(
     recipe = configured(workspace, model or workspace.settings.model, settings, preset, seed)
     length = times.parse_duration(horizon or workspace.settings.horizon)
     moment = started_at if as_of == "now" else None if as_of is None else times.parse_time(as_of)
-    return learn_and_publish(workspace, recipe, moment, length, started_at, force, ray)
+    return learn_and_publish(workspace, Plan(recipe, moment, length, started_at, force), ray)
 
 
 def configured(
@@ -77,36 +87,20 @@ def configured(
     return Recipe.of(name, chosen, preset, seed, workspace.settings.device)
 
 
-def learn_and_publish(
-    workspace: Workspace,
-    recipe: Recipe,
-    as_of: int | None,
-    horizon: int,
-    started_at: int,
-    force: bool,
-    ray: str | None = None,
-) -> pd.DataFrame:
+def learn_and_publish(workspace: Workspace, plan: Plan, ray: str | None = None) -> pd.DataFrame:
     place = ray_place(ray or workspace.settings.ray)
-    with workspace.writing() as lease:
+    with writing(workspace) as lease:
         with workers_at(place) as workers:
-            number, summary = _learn_and_save(
-                workspace, lease, workers, recipe, as_of, horizon, started_at, force
-            )
+            number, summary = _learn_and_save(workspace, lease, workers, plan)
         # All else is forgotten by now, which leaves the memory to the database.
         publish(lease, Run.open(workspace.run_folder(number)))
     return summary
 
 
 def _learn_and_save(
-    workspace: Workspace,
-    lease: Lease,
-    workers: Callable[[GraphReader], Workers],
-    recipe: Recipe,
-    as_of: int | None,
-    horizon: int,
-    started_at: int,
-    force: bool,
+    workspace: Workspace, lease: Lease, workers: Callable[[GraphReader], Workers], plan: Plan
 ) -> tuple[int, pd.DataFrame]:
+    recipe, as_of, horizon, started_at, force = plan
     log.info("Reading the graph")
     barred = exclusions.listed(lease.connection, exclusions.BARRED)
     snapshot, bots = _snapshot_without_bots(lease.connection, barred, as_of)
@@ -208,7 +202,7 @@ def _pass_gate(
         found = gate.objections(run, history, earlier, stale_after, of_all)
     run = replace(run, objections=found)
     if found and not force:
-        lease.write(partial(record, run, "refused"))
+        record_status(lease, run, "refused")
         advice = "The published answers are unchanged. To publish anyway, pass --force."
         raise RefusedError("\n".join([f"Run {run.id} was refused.", *found, advice]))
     for objection in found:

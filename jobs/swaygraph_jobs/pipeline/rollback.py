@@ -8,11 +8,12 @@ from swaygraph.runs.record import RunRecord
 from swaygraph.store.publish.predictions import publish
 from swaygraph.store.runs import RESTORABLE, published_among, recorded_runs
 from swaygraph.workspace.workspace import Workspace
+from swaygraph.workspace.writing import writing
 
 
 def rollback(workspace: Workspace, run: int | None = None) -> pd.DataFrame:
     """Restore a run's answers and model; by default, the one before the published one."""
-    with workspace.writing() as lease:
+    with writing(workspace) as lease:
         chosen = _choose(recorded_runs(lease.connection), run)
         saved = workspace.saved_run(chosen)
         saved.require_readable()

@@ -20,6 +20,7 @@ from swaygraph.store.runs import recorded_runs, reserve_id
 from swaygraph.utils.files import atomically
 from swaygraph.utils.progress import log
 from swaygraph.workspace.workspace import Workspace
+from swaygraph.workspace.writing import writing
 
 if TYPE_CHECKING:  # SIDL imports torch, which most commands can do without
     from swaygraph.models.sidl.model import Sidl
@@ -32,7 +33,7 @@ def update(workspace: Workspace, users: str | Sequence[str] | None = None) -> pd
     """
     from swaygraph.models.sidl.variants import CommunitySidl, LocalSidl
 
-    with workspace.writing() as lease:
+    with writing(workspace) as lease:
         run = workspace.published_run()
         run.require_forecasts()
         recipe, model = load_model(run.folder, workspace.settings.device)

@@ -9,6 +9,7 @@ from swaygraph.store import exclusions
 from swaygraph.store.publish.predictions import withdraw_categories
 from swaygraph.utils.progress import log
 from swaygraph.workspace.workspace import Workspace
+from swaygraph.workspace.writing import withdrawing, writing
 from swaygraph_jobs.privacy.exclude import UserIds, ids_of, leave_out
 
 
@@ -21,7 +22,7 @@ def opt_out(
     """
     ids, named = _asked(users, categories)
     if len(ids) or named:
-        with workspace.withdrawing() as lease:
+        with withdrawing(workspace) as lease:
             leave_out(workspace, lease, ids, "opted-out", "privacy opt-out")
             if named:
                 exclusions.set_categories(lease, {*exclusions.categories(lease.connection), *named})
@@ -35,7 +36,7 @@ def opt_in(
 ) -> pd.DataFrame:
     """Undo opt-outs, from the next refresh on. Returns those still in force."""
     ids, named = _asked(users, categories)
-    with workspace.writing() as lease:
+    with writing(workspace) as lease:
         excluded = set(exclusions.categories(lease.connection))
         ids = exclusions.respelled(lease.connection, ids)
         for name in ids[workspace.tombstones.cover(ids)]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from math import isclose
-from pathlib import Path
 
 import pandas as pd
 
 from swaygraph.errors import InputError, RefusedError
 from swaygraph.models import saving
+from swaygraph.schema.layout import InHome, InRun
 from swaygraph.store import exclusions
 from swaygraph.store.read.extract import GraphSource
 from swaygraph.store.runs import published_among, recorded_runs
@@ -16,7 +16,8 @@ from swaygraph.utils.progress import log
 from swaygraph.workspace import erasure, inboxes, rejects, suppressions
 from swaygraph.workspace.discounts import figures_of
 from swaygraph.workspace.workspace import Workspace
-from swaygraph_jobs.pipeline.refresh import configured, learn_and_publish
+from swaygraph.workspace.writing import writing
+from swaygraph_jobs.pipeline.refresh import Plan, configured, learn_and_publish
 from swaygraph_jobs.privacy.exclude import UserIds, ids_of
 
 _BEYOND_REACH = [
@@ -27,7 +28,6 @@ _BEYOND_REACH = [
     "Other homes that use this graph: run the same erase in each",
     "Mentions of these users in other people's posts",
 ]
-_HOLDS_NO_ONE = {"neo4j", ".gitignore", "schedule.lock", rejects.FILE, inboxes.FILE}
 
 
 def erase(workspace: Workspace, users: UserIds) -> pd.DataFrame:
@@ -38,11 +38,11 @@ def erase(workspace: Workspace, users: UserIds) -> pd.DataFrame:
     ids = ids_of(users)
     if ids.empty:
         raise InputError("Name at least one user to erase.")
-    with workspace.writing() as lease:
+    with writing(workspace) as lease:
         refit = refitting(workspace)
         ids = exclusions.respelled(lease.connection, ids).unique()
         workspace.tombstones.add(lease, ids)
-        gone = workspace.finish_erasing(lease)
+        gone = erasure.carry_out(lease, workspace.settings)
     if unknown := len(ids) - gone["users"]:
         log.warning("%d of these were not in the graph. They are kept out all the same.", unknown)
     obstacle = refit()
@@ -63,7 +63,7 @@ def refitting(workspace: Workspace) -> Callable[[], str | None]:
         return lambda: None
     # A device that cannot be used is refused now, while the model stands.
     try:
-        saved = read_manifest(workspace.saved_run(run).folder / erasure.RECIPE, saving.FORMAT)
+        saved = read_manifest(workspace.saved_run(run).folder / InRun.RECIPE, saving.FORMAT)
     except (InputError, OSError, ValueError):
         log.warning("This home lacks the published run's model, so its own settings are used.")
         recipe = configured(workspace, run.model)
@@ -75,7 +75,8 @@ def refitting(workspace: Workspace) -> Callable[[], str | None]:
         try:
             force = _was_forced_on_this_input(workspace)
             # It keeps the run's start, so that it hides neither its age nor a later refusal.
-            learn_and_publish(workspace, recipe, run.as_of, run.horizon, run.started_at, force)
+            plan = Plan(recipe, run.as_of, run.horizon, run.started_at, force)
+            learn_and_publish(workspace, plan)
         except RefusedError:
             cause = " ".join(recorded_runs(workspace.connection)[0].objections)
         except InputError as error:
@@ -104,13 +105,9 @@ def _not_reached(workspace: Workspace) -> Iterator[str]:
         yield "Their nodes and relationships in your graph, and their ids on the opt-out list"
     yield from _BEYOND_REACH
     home, watched = workspace.settings.home, inboxes.known(workspace.settings)
-    folders = {home, home / "graphs", home / suppressions.FOLDER, *watched}
+    folders = {home, home / InHome.GRAPHS, home / InHome.SUPPRESSIONS, *watched}
     others = {path for folder in folders for path in folder.glob("*")} | {*rejects.remaining(home)}
     reached = {workspace.folder, suppressions.file_of(workspace.connection, workspace.settings)}
-    for path in sorted(others - folders - reached):
-        if not (path.parent == home and _holds_no_one(path)):
-            yield str(path)
-
-
-def _holds_no_one(path: Path) -> bool:
-    return path.name in _HOLDS_NO_ONE or path.name.startswith(".lease-")
+    for name in InHome.that_are("impersonal", "cleared"):
+        reached.update(home.glob(name.value))
+    yield from map(str, sorted(others - folders - reached))

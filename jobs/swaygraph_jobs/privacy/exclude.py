@@ -11,6 +11,7 @@ from swaygraph.store.publish.predictions import withdraw
 from swaygraph.store.read.extract import node_numbers
 from swaygraph.utils.progress import log
 from swaygraph.workspace.workspace import Workspace
+from swaygraph.workspace.writing import withdrawing, writing
 from swaygraph_loaders.lists import read_users
 
 UserIds = str | int | Iterable[str | int]
@@ -24,7 +25,7 @@ def list_exclusions(workspace: Workspace) -> pd.DataFrame:
 def exclude(workspace: Workspace, users: UserIds, reason: str = "by hand") -> pd.DataFrame:
     """Withdraw these users' answers now. Everyone else's change at the next refresh."""
     ids = ids_of(users)
-    with workspace.withdrawing() as lease:
+    with withdrawing(workspace) as lease:
         ids = leave_out(workspace, lease, ids, "excluded", reason)
     return _entries_of(workspace, ids)
 
@@ -47,7 +48,7 @@ def leave_out(
 def include(workspace: Workspace, users: UserIds) -> pd.DataFrame:
     """Take these users back from the next refresh on, and never flag them as bots."""
     ids = ids_of(users)
-    with workspace.writing() as lease:
+    with writing(workspace) as lease:
         unlisted = ids.difference(exclusions.entries(lease.connection)["user"])
         if len(unlisted):
             raise InputError(f"{unlisted[0]!r} is not on the exclusion list. Nothing was changed.")

@@ -9,7 +9,7 @@ from swaygraph import times
 from swaygraph.errors import InputError
 from swaygraph.models.cascades.base import CascadeForecaster
 from swaygraph.serving.poisson_binomial import chance_of_at_least
-from swaygraph.store.read.known_ids import require_item, usable_users
+from swaygraph.store.read.known_ids import answered_by, require_item, usable_users
 from swaygraph.utils.arrays import Floats
 from swaygraph.workspace.workspace import Workspace
 from swaygraph_jobs.ingest.escaped_ids import literal_ids
@@ -84,7 +84,7 @@ def who_is_next(workspace: Workspace, item: str, limit: int = 10) -> pd.DataFram
     """The users likeliest to be the item's very next adopter, with the chance that each is."""
     outlook = _Outlook(workspace, item, None)
     forecaster, history = outlook.forecaster, outlook.history
-    answered = workspace.connection.row("graph/answered", item=str(item))["users"]
+    answered = answered_by(workspace.connection, str(item))
     asked = outlook.asked[~outlook.asked["user"].isin(answered)]  # also since the run
     user, number = history.numbers(asked)
     # The first hour in which the item is open, if it ever is again.

@@ -1,8 +1,12 @@
 """Forecasts for any pairs, from the published run."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import pandas as pd
 
 from swaygraph import times
+from swaygraph.errors import InputError
 from swaygraph.history.history import History
 from swaygraph.utils.progress import log
 from swaygraph.workspace.workspace import Workspace
@@ -13,15 +17,28 @@ from swaygraph_loaders.readers.reading import Input
 
 
 def predict(
-    workspace: Workspace, pairs: Input, horizon: times.Duration | None = None
+    workspace: Workspace,
+    pairs: Input | Sequence[tuple[str | int, str | int]],
+    horizon: times.Duration | None = None,
 ) -> pd.DataFrame:
-    """The chance that each user first does each item within the horizon, row for row."""
-    asked = read_pairs(pairs, literal_ids(workspace))
+    """The chance that each user first does each item within the horizon, row for row.
+
+    `pairs` is a table with the columns `user` and `item`, or a list like [("ada", "mill-cafe")].
+    """
+    asked = read_pairs(_as_table(pairs), literal_ids(workspace))
     run = workspace.published_run()
     length = run.horizon if horizon is None else times.parse_duration(horizon)
     forecaster = forecaster_of(workspace, run)
     note_special_pairs(forecaster.history, asked, length)
     return asked.assign(probability=forecaster.predict(asked, length))
+
+
+def _as_table(pairs: Any) -> Input:
+    if not isinstance(pairs, list | tuple) or not any(isinstance(p, list | tuple) for p in pairs):
+        return pairs
+    if odd := [pair for pair in pairs if not isinstance(pair, list | tuple) or len(pair) != 2]:
+        raise InputError(f"{odd[0]!r} is not a pair of a user and an item.")
+    return pd.DataFrame(pairs, columns=["user", "item"], dtype=object)
 
 
 def note_special_pairs(history: History, asked: pd.DataFrame, horizon: int) -> None:

@@ -10,9 +10,9 @@ from swaygraph.campaigns.arms import Campaign, Campaigns, Design
 from swaygraph.errors import InputError
 from swaygraph.utils.progress import log
 from swaygraph.workspace.workspace import Workspace
+from swaygraph.workspace.writing import writing
 from swaygraph_jobs.scoring.live import live_scorer
-from swaygraph_jobs.targeting.campaign import spare_held_out
-from swaygraph_jobs.targeting.invitees import note_held_out, read_invitees, require_seed
+from swaygraph_jobs.targeting.invitees import HeldOut, read_invitees, require_seed
 from swaygraph_loaders.readers.reading import Input
 
 HOLDOUT = 0.1
@@ -39,12 +39,13 @@ def audience(
     design = _design(campaign, item, holdout, top, seed)
     run = workspace.published_run()
     # The lease keeps two draws of one name apart, and an erased user out of the arms.
-    with workspace.writing() if design else nullcontext():
+    with writing(workspace) if design else nullcontext():
         campaigns = Campaigns(workspace.folder)
         earlier = design and _drawn_before(campaigns, design)
         invitees = read_invitees(workspace, only, exclude)
         scorer = live_scorer(workspace, run, item, invitees.index, horizon)
-        allowed = spare_held_out(workspace, item, invitees["allowed"], only is not None)
+        held_out = HeldOut(workspace, item)
+        allowed = held_out.spare(invitees["allowed"], only is not None)
         eligible = scorer.users[allowed.reindex(scorer.users)]
         log.info("%s of %s users may be invited", f"{len(eligible):,}", f"{len(invitees):,}")
         rows = scorer.ranked(eligible)
@@ -56,7 +57,7 @@ def audience(
             rows = _treated(rows, arms)
         else:
             rows = rows[:top]
-    note_held_out(workspace, item, rows.index)
+    held_out.note(rows.index)
     table = invitees.loc[rows.index, ["name"]].join([rows, scorer.reasons(rows.index)])
     table = table.rename_axis("user").reset_index()
     table.insert(0, "rank", table.index + 1)

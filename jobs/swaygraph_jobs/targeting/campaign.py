@@ -67,19 +67,6 @@ def campaigns(workspace: Workspace) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)
 
 
-def spare_held_out(workspace: Workspace, item: str, allowed: pd.Series, named: bool) -> pd.Series:
-    """Inviting those who are held out would blur the lift. It takes a list `named` of only them."""
-    held = pd.Series(False, allowed.index)
-    for found in Campaigns(workspace.folder).all():
-        if found.design.item == item:
-            held |= allowed.index.isin(found.arms().query("held_out")["user"])
-    if named and not (allowed & ~held).any():
-        return allowed
-    if spared := (allowed & held).sum():
-        log.info("Leaving out %s users who are held out in a campaign for this item", f"{spared:,}")
-    return allowed & ~held
-
-
 def _find(workspace: Workspace, name: str) -> Campaign:
     if (found := Campaigns(workspace.folder).find(name)) is None:
         raise InputError(

@@ -34,16 +34,35 @@ def named_in(source: Input, users: pd.Index, option: str) -> Bools:
     return np.asarray(users.isin(given))
 
 
-def note_held_out(workspace: Workspace, item: str, listed: pd.Index) -> None:
-    for campaign in Campaigns(workspace.folder).all():
-        if campaign.design.item == item:
-            arms = campaign.arms()
-            if held := int(arms.loc[arms["held_out"], "user"].isin(listed).sum()):
+class HeldOut:
+    """Those who are held out in an item's campaigns. Inviting them would blur the lift."""
+
+    def __init__(self, workspace: Workspace, item: str | None) -> None:
+        found = [] if item is None else Campaigns(workspace.folder).all()
+        self._users = {
+            campaign.design.name: campaign.arms().query("held_out")["user"]
+            for campaign in found
+            if campaign.design.item == item
+        }
+
+    def spare(self, allowed: pd.Series, named: bool) -> pd.Series:
+        """To invite them takes a list, `named`, of only them."""
+        held = allowed.index.isin([user for users in self._users.values() for user in users])
+        if named and not (allowed & ~held).any():
+            return allowed
+        if spared := (allowed & held).sum():
+            log.info(
+                "Leaving out %s users who are held out in a campaign for this item", f"{spared:,}"
+            )
+        return allowed & ~held
+
+    def note(self, listed: pd.Index) -> None:
+        for name, users in self._users.items():
+            if held := int(users.isin(listed).sum()):
                 log.warning(
                     "%s of these users are held out in the campaign %r, and inviting them would "
                     "blur its lift. `swaygraph campaign --held-out` writes a list for --exclude.",
-                    f"{held:,}",
-                    campaign.design.name,
+                    *(f"{held:,}", name),
                 )
 
 

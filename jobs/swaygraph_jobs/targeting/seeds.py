@@ -13,8 +13,7 @@ from swaygraph.store.read.extract import published_influences
 from swaygraph.utils.progress import log
 from swaygraph.workspace.workspace import Workspace
 from swaygraph_jobs.scoring.live import live_scorer
-from swaygraph_jobs.targeting.campaign import spare_held_out
-from swaygraph_jobs.targeting.invitees import named_in, note_held_out, read_invitees, require_seed
+from swaygraph_jobs.targeting.invitees import HeldOut, named_in, read_invitees, require_seed
 from swaygraph_loaders.readers.reading import Input
 
 ACCEPT_RATE = 0.1  # of an invitation to an item
@@ -43,10 +42,8 @@ def seeds(
     rate = _accept_rate(accept_rate, item)
     invitees = read_invitees(workspace, only, exclude)
     users, network = _network(workspace, invitees.index, item, horizon)
-    allowed = invitees["allowed"]
-    if item is not None:
-        allowed = spare_held_out(workspace, item, allowed, only is not None)
-    eligible = allowed.reindex(users).to_numpy()
+    held_out = HeldOut(workspace, item)
+    eligible = held_out.spare(invitees["allowed"], only is not None).reindex(users).to_numpy()
     if not eligible.any():
         raise InputError("Nobody is left to invite. Check --only, --exclude and `contactable`.")
     if eligible.sum() < k:
@@ -55,8 +52,7 @@ def seeds(
     chosen, guarantee = choose_seeds(network, k, eligible, rate, seed)
     if guarantee < TARGET:
         log.warning("Sampling reached its limit before the usual guarantee of %.2f.", TARGET)
-    if item is not None:
-        note_held_out(workspace, item, users[chosen])
+    held_out.note(users[chosen])
     spread = reach(network, chosen, rate, seed=seed)[["spread", "low", "high"]]
     rows = {
         "rank": spread.index + 1,

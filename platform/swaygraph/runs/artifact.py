@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import pandas as pd
 
 from swaygraph.errors import InputError
+from swaygraph.schema.layout import InRun
 from swaygraph.utils.arrays import cut, offsets
 from swaygraph.utils.manifests import read_manifest, write_manifest
 
@@ -64,7 +65,7 @@ class Run:
     def open(cls, folder: Path, started_at: int | None = None) -> Self:
         """`started_at` tells the wanted run from one that another home gave the same id."""
         if folder.is_dir():
-            run = cls(folder, **read_manifest(folder / "run.json", FORMAT))
+            run = cls(folder, **read_manifest(folder / InRun.MANIFEST, FORMAT))
             if started_at in (None, run.started_at):
                 return run
         raise InputError(
@@ -82,7 +83,7 @@ class Run:
                 rows.to_parquet(_part_file(draft, table, count - 1), index=False)
         fields = asdict(replace(self, parts=count))
         del fields["folder"]
-        write_manifest(draft / "run.json", FORMAT, fields)
+        write_manifest(draft / InRun.MANIFEST, FORMAT, fields)
 
     def require_forecasts(self) -> None:
         if self.withheld:

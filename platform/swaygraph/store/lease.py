@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from swaygraph.errors import BusyError, ServerError, SwaygraphError
+from swaygraph.schema.layout import InHome
 from swaygraph.store import faults, footprint
 from swaygraph.store.connection import FORMAT, Connection, Row, Transaction
 from swaygraph.store.schema import Query
@@ -140,7 +141,7 @@ def current_writer(connection: Connection, token: str | None = None) -> str | No
 
 
 def _witness_name(token: str) -> str:
-    return f".lease-{token}"
+    return InHome.WITNESSES.replace("*", token)
 
 
 def _has_died(holder: Row) -> bool:

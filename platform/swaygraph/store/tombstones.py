@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from swaygraph.errors import InputError
+from swaygraph.schema.layout import InGraph
 from swaygraph.settings import Settings
 from swaygraph.store import exclusions
 from swaygraph.store.columns import write_batches
@@ -18,15 +19,13 @@ from swaygraph.store.lease import Lease
 from swaygraph.utils.arrays import Bools
 from swaygraph.utils.files import atomically
 
-KEY_FILE = "erasure.key"
-
 
 class Tombstones:
     """A graph has one key, unless a restore has joined the erasures of two."""
 
     def __init__(self, connection: Connection, settings: Settings) -> None:
         self._connection = connection
-        self.key_file = settings.graph_folder(str(connection.graph_id())) / KEY_FILE
+        self.key_file = settings.graph_folder(str(connection.graph_id())) / InGraph.ERASURE_KEY
         self._keys = by_fingerprint(settings, read_keys(self.key_file))
         state = connection.row("privacy/state")
         self.fingerprints: list[str] = (state["key_print"] or "").split()
@@ -96,7 +95,7 @@ class Tombstones:
         if set(self.fingerprints if fingerprints is None else fingerprints) - self._keys.keys():
             raise InputError(
                 "People have been erased from this graph, and this home lacks the key that keeps "
-                f"them out. Copy {KEY_FILE} from the home that erased them to "
+                f"them out. Copy {self.key_file.name} from the home that erased them to "
                 f"{self.key_file}, or put its text in SWAYGRAPH_ERASURE_KEY. Nothing was changed."
             )
 

@@ -8,6 +8,7 @@ writer.
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from swaygraph.schema.layout import InGraph
 from swaygraph.schema.tables import Tables
 from swaygraph.store.ingest import import_files
 from swaygraph.store.lease import Lease
@@ -48,7 +49,7 @@ def import_tables(workspace: Workspace, tables: Tables) -> import_files.Numbered
     with server.new_data() as data:
         server.run_importer(data, import_files.write_files(graph, data.parent))
         if rest:
-            staging.stage_load(data / staging.FOLDER, rest)
+            staging.stage_load(data / InGraph.STAGED, rest)
     with workspace.lease() as lease:
         for saved in workspace.staging.pending():
             workspace.staging.apply(lease, saved, rest)

@@ -2,7 +2,6 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from zipfile import BadZipFile
@@ -12,6 +11,7 @@ import pandas as pd
 
 from swaygraph.errors import InputError
 from swaygraph.runs.artifact import Part, Run
+from swaygraph.schema.layout import InGraph, InHome, InRun
 from swaygraph.settings import Settings
 from swaygraph.snapshot import RecordSource
 from swaygraph.store import exclusions
@@ -25,24 +25,26 @@ from swaygraph.utils import files
 from swaygraph.workspace import inboxes, rejects
 from swaygraph.workspace.discounts import discounted
 
-WEIGHTS, RECIPE = "model.npz", "model.json"
 _USER_COLUMNS = ["user", "source", "target"]
 
 
-def carry_out(
-    lease: Lease, tombstones: Tombstones, graph_folder: Path, extra: Iterable[Path] = ()
-) -> Counter[str]:
-    """Take the erased out of a graph and its folder, and delete the `extra`. Counts what went."""
+def carry_out(lease: Lease, settings: Settings, only_graph: bool = False) -> Counter[str]:
+    """Take the erased out of a graph, its folder and the rest of the home. Counts what went."""
+    tombstones = Tombstones(lease.connection, settings)
+    graph_folder = settings.graph_folder(str(lease.connection.graph_id()))
+    if not only_graph:
+        tombstones.require_keys()
+    extra = [] if only_graph else _unsearchable(settings)
     present = node_numbers(lease.connection, "users").index
     erased = present[tombstones.cover(present)]
     gone = Counter({"users": len(erased), "models": 0, "files": 0, "saved rows": 0})
-    withdraw(lease, erased)
-    unfinished = [graph_folder / name for name in ("staged", "set-aside", "values")]
-    for path in [*graph_folder.rglob(f"{files.PARTIAL}*"), *unfinished, *extra]:
+    withdraw(lease, erased)  # now, so that no answer shows them while the files are cleared
+    doomed = [graph_folder / name for name in InGraph.that_are("deleted")]
+    for path in [*graph_folder.rglob(f"{files.PARTIAL}*"), *doomed, *extra]:
         gone["files"] += _delete(path)
     # While their data is still there to tell what share of each run's input was theirs.
-    _clear_runs(lease, tombstones, graph_folder / "runs", erased, gone)
-    for path in graph_folder.glob("campaigns/*/*.parquet"):
+    _clear_runs(lease, tombstones, graph_folder / InGraph.RUNS, erased, gone)
+    for path in graph_folder.glob(f"{InGraph.CAMPAIGNS}/*/*.parquet"):
         _clear_table(path, tombstones, gone)
     if lease.connection.schema.attached:
         exclusions.put(lease, "erased", pd.Series("privacy erase", erased))
@@ -54,14 +56,14 @@ def carry_out(
     return gone
 
 
-def unsearchable(settings: Settings) -> list[Path]:
+def _unsearchable(settings: Settings) -> list[Path]:
     """What the home has kept of its input, which could hold anyone in any form."""
     home, watched = settings.home, inboxes.known(settings)
     return [
         *(path for path, untouched in rejects.remaining(home).items() if untouched),
         *(inbox / "rejected" for inbox in watched),
         *(inbox / "loaded" for inbox in watched if inbox.is_relative_to(home)),
-        home / "last-night.json",  # its error may quote an id
+        *(home / name for name in InHome.that_are("deleted")),
     ]
 
 
@@ -76,8 +78,8 @@ def _clear_runs(
         try:
             run = Run.open(folder)
             parts = [run.part(number) for number in range(run.parts)]
-            if (folder / WEIGHTS).exists() and not _is_impersonal(folder / WEIGHTS):
-                gone["models"] += _delete(folder / WEIGHTS)
+            if (folder / InRun.WEIGHTS).exists() and not _is_impersonal(folder / InRun.WEIGHTS):
+                gone["models"] += _delete(folder / InRun.WEIGHTS)
         except (InputError, OSError, ValueError):
             gone["files"] += _delete(folder)
             continue
@@ -113,7 +115,7 @@ def _rewrite(run: Run, parts: list[Part], users: pd.Index) -> int:
     """Rows and figures change in one step, so that nobody is discounted twice."""
     with files.atomically(run.folder) as draft:
         run.write((Part(*(_without(rows, users) for rows in part)) for part in parts), draft)
-        for path in filter(Path.exists, (run.folder / RECIPE, run.folder / WEIGHTS)):
+        for path in filter(Path.exists, (run.folder / InRun.RECIPE, run.folder / InRun.WEIGHTS)):
             shutil.copy(path, draft)
     return sum(int(_naming(rows, users).sum()) for part in parts for rows in part)
 

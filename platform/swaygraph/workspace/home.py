@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from swaygraph.errors import InputError
+from swaygraph.schema.layout import InHome
 from swaygraph.schema.mapping import GraphMapping
 from swaygraph.server.folders import make_home
 from swaygraph.server.private import USERNAME, PrivateServer
@@ -44,14 +45,17 @@ class Home:
 
     def connect(self, mapping: GraphMapping | None) -> Connection:
         """A new connection, which the caller closes. It never makes a database: see `begin`."""
+        if address := self.outside_address():
+            return Connection(address, mapping, self.stand_in, self.settings.stale_after)
+        self.require_graph()
+        private = Address(self.server.start().uri, USERNAME, self.server.password)
+        return Connection(private, mapping, None, self.settings.stale_after)
+
+    def outside_address(self) -> Address | None:
         settings = self.settings
-        if not settings.neo4j_uri:
-            self.require_graph()
-            private = Address(self.server.start().uri, USERNAME, self.server.password)
-            return Connection(private, mapping, None, settings.stale_after)
         login = settings.neo4j_username, settings.neo4j_password.get_secret_value()
-        address = Address(settings.neo4j_uri, *login, settings.neo4j_database)
-        return Connection(address, mapping, self.stand_in, settings.stale_after)
+        uri = settings.neo4j_uri
+        return Address(uri, *login, settings.neo4j_database) if uri else None
 
     def stand_in(self) -> Address:
         """The private server, for Louvain, which stores nothing there."""
@@ -76,7 +80,7 @@ class Home:
         """Make the home for a write, unless the graph's files are in one further up."""
         home = self.settings.home
         for found in [] if home.exists() else self._homes_above():
-            if _is_there(found / "graphs" / str(graph_id)):
+            if _is_there(found / InHome.GRAPHS / str(graph_id)):
                 raise InputError(
                     f"There is no home at {home}, and this graph's files are in {found}. "
                     f"Run this in {found.parent}, or pass --home."
@@ -86,7 +90,7 @@ class Home:
     def _homes_above(self) -> list[Path]:
         """Homes and settings files in the folders above this home's own, nearest first."""
         home = self.settings.home
-        signs = {home.name: "graphs", ".swaygraph": "", "swaygraph.toml": ""}
+        signs = {home.name: InHome.GRAPHS, ".swaygraph": "", "swaygraph.toml": ""}
         return [
             folder / name
             for folder in home.parent.parents

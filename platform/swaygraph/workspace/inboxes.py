@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from swaygraph.schema.layout import InHome
 from swaygraph.settings import Settings
 from swaygraph.utils.files import atomically
 from swaygraph.utils.manifests import read_manifest, write_manifest
 
 FORMAT = 1
-FILE = "inboxes.json"
 
 
 def record_inbox(settings: Settings) -> None:
@@ -16,14 +16,16 @@ def record_inbox(settings: Settings) -> None:
     if settings.inbox and settings.inbox not in _remembered(home):
         folders = [*_remembered(home), settings.inbox]
         names = [str(f.relative_to(home) if f.is_relative_to(home) else f) for f in folders]
-        with atomically(home / FILE) as draft:
+        with atomically(home / InHome.INBOXES) as draft:
             write_manifest(draft, FORMAT, {"folders": names})
 
 
 def known(settings: Settings) -> list[Path]:
-    return sorted({settings.inbox_folder, settings.home / "inbox", *_remembered(settings.home)})
+    return sorted(
+        {settings.inbox_folder, settings.home / InHome.INBOX, *_remembered(settings.home)}
+    )
 
 
 def _remembered(home: Path) -> list[Path]:
-    names = read_manifest(home / FILE, FORMAT)["folders"] if (home / FILE).exists() else []
-    return [home / name for name in names]
+    path = home / InHome.INBOXES
+    return [home / name for name in read_manifest(path, FORMAT)["folders"]] if path.exists() else []

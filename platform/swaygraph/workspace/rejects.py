@@ -3,16 +3,16 @@
 import hashlib
 from pathlib import Path
 
+from swaygraph.schema.layout import InHome
 from swaygraph.utils.files import atomically
 from swaygraph.utils.manifests import read_manifest, write_manifest
 
 FORMAT = 1
-FILE = "rejected-files.json"
 
 
 def record_file(home: Path, path: Path) -> None:
     written = {name: digest for name, digest in _written(home).items() if Path(name).exists()}
-    with atomically(home / FILE) as draft:
+    with atomically(home / InHome.REJECTS) as draft:
         write_manifest(draft, FORMAT, {"files": written | {str(path.resolve()): _digest(path)}})
 
 
@@ -23,7 +23,8 @@ def remaining(home: Path) -> dict[Path, bool]:
 
 
 def _written(home: Path) -> dict[str, str]:
-    return dict(read_manifest(home / FILE, FORMAT)["files"]) if (home / FILE).exists() else {}
+    path = home / InHome.REJECTS
+    return dict(read_manifest(path, FORMAT)["files"]) if path.exists() else {}
 
 
 def _digest(path: Path) -> str:

@@ -1,25 +1,28 @@
-"""A load is saved whole before it is applied, so that an interrupted one can be finished."""
+"""Loads and value profiles are saved whole before they are applied, so a crash can be mended."""
 
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from swaygraph.errors import InputError, ServerError
+from swaygraph.schema.layout import InGraph
 from swaygraph.schema.tables import Tables
 from swaygraph.store import faults
 from swaygraph.store.ingest.load import write_tables
 from swaygraph.store.ingest.remove import remove_rows
 from swaygraph.store.lease import Lease
+from swaygraph.store.publish.values import Profiles, write_values
 from swaygraph.store.read.consistency import last_load, mark_load
 from swaygraph.utils import files
 from swaygraph.utils.manifests import read_manifest, write_manifest
-from swaygraph.utils.progress import log
 
 # Format 1, which is still read, has no rows to remove.
 FORMAT = 2
+VALUES_FORMAT = 1
 _MOST_FAILURES = 3
-FOLDER = "staged"
 
 
 def stage_load(
@@ -27,17 +30,37 @@ def stage_load(
 ) -> Path:
     """Save a load that is to follow the one called `after`."""
     removed = removed or {}
-    # A folder of its own, so that a holder who stalled cannot touch its successor's load.
+    fields = {"tables": list(tables), "removed": list(removed), "after": after}
+    both = tables | {f"removed-{name}": rows for name, rows in removed.items()}
+    return _save(folder, both, "load.json", FORMAT, fields)
+
+
+def replace_values(lease: Lease, graph_folder: Path, change: Profiles) -> None:
+    """Afterwards the graph holds these profiles and no others."""
+    saved = _save(graph_folder / InGraph.VALUES, change._asdict(), "values.json", VALUES_FORMAT, {})
+    write_values(lease, saved.name, change)
+
+
+def resume_values(lease: Lease, saved: Path) -> None:
+    read_manifest(saved / "values.json", VALUES_FORMAT)
+    write_values(lease, saved.name, Profiles(**_read(saved, Profiles._fields)))
+
+
+def _save(
+    folder: Path, tables: Tables, manifest: str, version: int, fields: dict[str, Any]
+) -> Path:
+    # A folder of its own, so that a holder who stalled cannot touch its successor's change.
     saved = folder / uuid.uuid4().hex
     with files.atomically(saved) as draft:
         draft.mkdir()
         for name, rows in tables.items():
             rows.to_parquet(draft / f"{name}.parquet", index=False)
-        for name, rows in removed.items():
-            rows.to_parquet(draft / f"removed-{name}.parquet", index=False)
-        fields = {"tables": list(tables), "removed": list(removed), "after": after}
-        write_manifest(draft / "load.json", FORMAT, fields)
+        write_manifest(draft / manifest, version, fields)
     return saved
+
+
+def _read(saved: Path, names: Iterable[str], prefix: str = "") -> Tables:
+    return {name: pd.read_parquet(saved / f"{prefix}{name}.parquet") for name in names}
 
 
 class Staging:
@@ -47,12 +70,12 @@ class Staging:
     """
 
     def __init__(self, graph_folder: Path, data: Path | None = None) -> None:
-        self.folder = graph_folder / FOLDER
-        self._folders = [data / FOLDER, self.folder] if data else [self.folder]
-        self._aside = graph_folder / "set-aside"
+        self.folder = graph_folder / InGraph.STAGED
+        self.folders = [data / InGraph.STAGED, self.folder] if data else [self.folder]
+        self._aside = graph_folder / InGraph.SET_ASIDE
 
     def pending(self) -> list[Path]:
-        return [saved for folder in self._folders for saved in sorted(folder.glob("[!.]*"))]
+        return [saved for folder in self.folders for saved in sorted(folder.glob("[!.]*"))]
 
     def set_aside(self) -> list[Path]:
         return sorted(self._aside.glob("[!.]*"))
@@ -62,32 +85,16 @@ class Staging:
         after = last_load(lease.connection).id
         return self.apply(lease, stage_load(self.folder, tables, removed, after), tables, removed)
 
-    def finish(self, lease: Lease) -> None:
-        """Apply what was interrupted. A load that never can be does not hold up other work."""
-        for folder in self._folders:
-            files.sweep(folder)
-        for saved in self.pending():
-            log.warning("Finishing a load that was interrupted.")
-            try:
-                self.apply(lease, saved, *self._read(lease, saved))
-            except SetAside as outcome:
-                log.warning("%s", outcome)
-        if last_load(lease.connection).loading:
-            log.warning("The last load is incomplete. Run it again, or use the home that began it.")
-
-    def _read(self, lease: Lease, saved: Path) -> tuple[Tables, Tables]:
+    def resume(self, lease: Lease, saved: Path) -> None:
         try:
             fields = read_manifest(saved / "load.json", FORMAT)
-            tables = {name: pd.read_parquet(saved / f"{name}.parquet") for name in fields["tables"]}
-            removed = {
-                name: pd.read_parquet(saved / f"removed-{name}.parquet")
-                for name in fields.get("removed", [])
-            }
+            tables = _read(saved, fields["tables"])
+            removed = _read(saved, fields.get("removed", []), "removed-")
         except (OSError, ValueError) as error:
             raise self._give_up(saved, f"its saved files cannot be read ({error})") from error
         if last_load(lease.connection).id not in (fields["after"], saved.name):
             raise self._give_up(saved, "a later load has run, whose rows it could overwrite")
-        return tables, removed
+        self.apply(lease, saved, tables, removed)
 
     def apply(
         self, lease: Lease, saved: Path, tables: Tables, removed: Tables | None = None

@@ -4,10 +4,13 @@ It has a file for each graph, so that a database which is lost and made anew ove
 """
 
 import shutil
+from collections.abc import Iterable
+from os.path import getmtime
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from swaygraph.errors import InputError
+from swaygraph.schema.layout import InHome
 from swaygraph.settings import Settings
 from swaygraph.store import exclusions
 from swaygraph.store.connection import Connection, Row
@@ -19,7 +22,6 @@ from swaygraph.utils.manifests import read_manifest, write_manifest
 from swaygraph.workspace import erasure
 
 FORMAT = 1
-FOLDER = "suppressions"
 
 
 class Suppressions(NamedTuple):
@@ -33,7 +35,7 @@ class Suppressions(NamedTuple):
 
 
 def file_of(connection: Connection, settings: Settings) -> Path:
-    return settings.home / FOLDER / f"{connection.graph_id()}.json"
+    return settings.home / InHome.SUPPRESSIONS / f"{connection.graph_id()}.json"
 
 
 def save(connection: Connection, settings: Settings) -> None:
@@ -44,16 +46,16 @@ def save(connection: Connection, settings: Settings) -> None:
 
 def saved(settings: Settings) -> dict[Path, Suppressions]:
     """Oldest first."""
-    paths = sorted((settings.home / FOLDER).glob("*.json"), key=lambda path: path.stat().st_mtime)
+    paths = sorted(settings.home.glob(f"{InHome.SUPPRESSIONS}/*.json"), key=getmtime)
     return {path: Suppressions(**read_manifest(path, FORMAT)) for path in paths}
 
 
 def forget(settings: Settings) -> None:
-    if not settings.neo4j_uri and (settings.home / FOLDER).exists():
-        shutil.rmtree(settings.home / FOLDER)
+    if not settings.neo4j_uri and (settings.home / InHome.SUPPRESSIONS).exists():
+        shutil.rmtree(settings.home / InHome.SUPPRESSIONS)
 
 
-def require_keys(settings: Settings, key_files: list[Path]) -> None:
+def require_keys(settings: Settings, key_files: Iterable[Path]) -> None:
     """So that a restore which could not erase people again never begins."""
     keys = [key for path in key_files for key in read_keys(path)]
     for path, copy in saved(settings).items():
@@ -73,8 +75,7 @@ def reinstate(connection: Connection, settings: Settings) -> bool:
             for copy in copies.values():
                 _add(lease, settings, copy)
             if erasing := is_erasing(connection):
-                folder = settings.graph_folder(str(connection.graph_id()))
-                erasure.carry_out(lease, Tombstones(connection, settings), folder)
+                erasure.carry_out(lease, settings, only_graph=True)
             withdraw(lease, exclusions.listed(connection))
             withdraw_categories(lease, exclusions.categories(connection))
             _save(connection, settings)

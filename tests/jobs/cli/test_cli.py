@@ -6,10 +6,9 @@ import pandas as pd
 import pytest
 
 from swaygraph.errors import InputError
-from swaygraph_jobs import Swaygraph
 from swaygraph_jobs.demo import demo
 from swaygraph_jobs.output.exporting import write_table
-from tests.helpers import execute, table
+from tests.helpers import Inspectable, execute, table
 
 
 def test_from_files_to_answers(graph, town, command, tmp_path):
@@ -112,6 +111,6 @@ def test_the_demo_keeps_to_a_home_and_server_of_its_own(graph, command, tmp_path
     assert '"totals":{"people":400,' in report.read_text()
     assert execute(graph, "MATCH (n) RETURN n") == set()
     assert not graph.settings.home.exists()
-    assert not Swaygraph(tmp_path / ".swaygraph-demo").server.running()
+    assert not Inspectable(tmp_path / ".swaygraph-demo").server.running()
     with pytest.raises(InputError, match="not the demo's own"):
         demo(tmp_path)

@@ -6,13 +6,13 @@ import pandas as pd
 import pytest
 
 from swaygraph.errors import InputError
-from swaygraph_jobs import Swaygraph
 from swaygraph_jobs.evaluation.evaluate import evaluate, recipes_of, tune
+from tests.helpers import Inspectable
 
 
 @pytest.fixture
 def no_server(tmp_path):
-    with Swaygraph(tmp_path / "unused") as workspace:
+    with Inspectable(tmp_path / "unused") as workspace:
         yield workspace
     assert not (tmp_path / "unused").exists()
 

@@ -4,14 +4,13 @@ import pytest
 from matplotlib.image import imread
 
 from swaygraph.errors import InputError
-from swaygraph_jobs import Swaygraph
 from swaygraph_jobs.evaluation.study import study_activity, study_size, study_visibility
-from tests.helpers import table
+from tests.helpers import Inspectable, table
 
 
 @pytest.fixture
 def workspace(tmp_path):
-    return Swaygraph(tmp_path / "unused")
+    return Inspectable(tmp_path / "unused")
 
 
 def test_the_more_friends_show_the_more_they_give_away(workspace, town, tmp_path):

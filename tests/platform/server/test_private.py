@@ -6,8 +6,7 @@ import pytest
 
 from swaygraph.errors import InputError, ServerError
 from swaygraph.utils import processes
-from swaygraph_jobs import Swaygraph
-from tests.helpers import table
+from tests.helpers import Inspectable, table
 
 
 def test_a_second_home_runs_beside_the_first_and_survives_a_kill(server, own_server, tmp_path):
@@ -22,7 +21,7 @@ def test_a_second_home_runs_beside_the_first_and_survives_a_kill(server, own_ser
     assert status["gds"].startswith("2.")
 
     shutil.copytree(own_server.settings.home, tmp_path / "copy", symlinks=True)
-    assert not Swaygraph(tmp_path / "copy").db_stop()
+    assert not Inspectable(tmp_path / "copy").db_stop()
 
     process = psutil.Process(own_server.server.running().pid)
     process.kill()
@@ -33,7 +32,7 @@ def test_a_second_home_runs_beside_the_first_and_survives_a_kill(server, own_ser
     own_server.load(users=table("user\ncy"))
     launch, home = own_server.server.running(), own_server.settings.home
     own_server.close()
-    with Swaygraph(home.rename(tmp_path / "moved")) as moved:
+    with Inspectable(home.rename(tmp_path / "moved")) as moved:
         try:
             assert moved.cypher("MATCH (u:User) RETURN count(u) AS n").at[0, "n"] == 3
             assert not processes.is_running(launch.pid, launch.born)
@@ -67,5 +66,5 @@ def test_it_reports_no_usage_and_reads_no_local_files(graph, server):
 
 def test_a_wrong_password_is_named_and_not_shown(graph):
     with pytest.raises(ServerError, match="NEO4J_PASSWORD") as caught:
-        Swaygraph(neo4j_password="hunter2").db_status()
+        Inspectable(neo4j_password="hunter2").db_status()
     assert "hunter2" not in str(caught.value)

@@ -5,8 +5,7 @@ import pytest
 
 from swaygraph.store.read import scenes
 from swaygraph.store.read.published import published_forecasts
-from swaygraph_jobs import Swaygraph
-from tests.helpers import execute, table
+from tests.helpers import Inspectable, execute, table
 
 
 def shown(graph, user, item):
@@ -65,7 +64,7 @@ def test_an_item_closes_by_the_data_or_by_the_clock_if_the_data_is_fresh(graph, 
 
     assert not stands(closes=end - day)
     assert stands(closes=end + 2 * day)
-    with Swaygraph(stale_after="5000w") as patient:
+    with Inspectable(stale_after="5000w") as patient:
         assert shown(patient, user, item) == (False, False)
     graph.load(actions=pd.concat([town.actions, town.actions[:1].assign(time=end + 365 * day)]))
     assert stands()

@@ -1,27 +1,20 @@
-"""Value profiles on the graph. A change is saved whole first, and each user's commits together."""
+"""Value profiles on the graph. Each user's change commits together."""
 
-import uuid
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from swaygraph.errors import InputError, ServerError
 from swaygraph.schema.tables import positions
-from swaygraph.store import exclusions, faults
+from swaygraph.store import exclusions
 from swaygraph.store.columns import as_arrays, write_batches
 from swaygraph.store.connection import Connection, Transaction
 from swaygraph.store.lease import Lease
 from swaygraph.store.read.extract import USERS_PER_PAGE, node_numbers, read_by_user
-from swaygraph.utils import files
 from swaygraph.utils.arrays import Ints, cut
-from swaygraph.utils.manifests import read_manifest, write_manifest
-from swaygraph.utils.progress import log, track
+from swaygraph.utils.progress import track
 
-FORMAT = 1
-_FOLDER = "values"
 _PROPERTIES_PER_BATCH = 200_000
 _MEANS = {
     "community": int,
@@ -40,35 +33,10 @@ class Profiles(NamedTuple):
     pulls: pd.DataFrame
 
 
-def replace_values(lease: Lease, graph_folder: Path, change: Profiles) -> None:
-    """Afterwards the graph holds these profiles and no others."""
-    saved = graph_folder / _FOLDER / uuid.uuid4().hex
-    with files.atomically(saved) as draft:
-        draft.mkdir()
-        for name, rows in change._asdict().items():
-            rows.to_parquet(draft / f"{name}.parquet", index=False)
-        write_manifest(draft / "values.json", FORMAT, {})
-    lease.run("values/mark", id=saved.name)
-    _apply(lease, change)
-    files.discard(saved)
-
-
-def finish_values(lease: Lease, graph_folder: Path) -> None:
-    """Complete an interrupted change. One that never began, or was overtaken, is thrown away."""
-    files.sweep(graph_folder / _FOLDER)
-    for saved in (graph_folder / _FOLDER).glob("[!.]*"):
-        if lease.connection.row("values/marked")["id"] == saved.name:
-            log.warning("Finishing the writing of value profiles, which was interrupted.")
-            try:
-                read_manifest(saved / "values.json", FORMAT)
-                tables = (pd.read_parquet(saved / f"{name}.parquet") for name in Profiles._fields)
-                _apply(lease, Profiles(*tables))
-            except (InputError, OSError, ValueError, ServerError) as error:
-                # It can be computed again, so it must not hold up other work.
-                if faults.unreachable(error):
-                    raise
-                log.warning("That cannot be done. Run `swaygraph values forecast`. %s", error)
-        files.discard(saved)
+def being_written(connection: Connection) -> str | None:
+    """The name of the change that was begun and not finished."""
+    name: str | None = connection.row("values/marked")["id"]
+    return name
 
 
 def withdraw_values(lease: Lease, ids: pd.Index) -> None:
@@ -86,8 +54,9 @@ def community_means(connection: Connection) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=list(_MEANS)).astype(_MEANS)
 
 
-def _apply(lease: Lease, change: Profiles) -> None:
+def write_values(lease: Lease, name: str, change: Profiles) -> None:
     """Every user is visited, so that those who are no longer in the change lose their profiles."""
+    lease.run("values/mark", id=name)
     nodes = node_numbers(lease.connection, "users")
     shown = ~nodes.index.isin(exclusions.listed(lease.connection))
 

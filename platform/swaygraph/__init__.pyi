@@ -1,0 +1,1 @@
+from swaygraph_jobs.api import Swaygraph as Swaygraph
