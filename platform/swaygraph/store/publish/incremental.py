@@ -1,7 +1,5 @@
 """Reading and publishing for some users only."""
 
-from dataclasses import dataclass, field, replace
-
 import pandas as pd
 
 from swaygraph.history.records import Records
@@ -26,14 +24,6 @@ class EgoSource(GraphSource):
         return super()._read(user_nodes, every_item=True)
 
 
-@dataclass(frozen=True)
-class _Changes(Run):
-    changed: list[Part] = field(default_factory=list)
-
-    def part(self, number: int) -> Part:
-        return self.changed[number]
-
-
 def publish_changes(lease: Lease, run: Run, changes: Part, influence: pd.DataFrame) -> None:
     """Publish a saved run that differs from the published one only by `changes`.
 
@@ -43,5 +33,4 @@ def publish_changes(lease: Lease, run: Run, changes: Part, influence: pd.DataFra
     record_status(lease, run, "publishing")
     for batch in write_batches(len(influence)):
         lease.run("publish/influence_sums", **as_parameters(influence.iloc[batch]))
-    parts = changes.split()
-    publish(lease, _Changes(**vars(replace(run, parts=len(parts))), changed=parts))
+    publish(lease, run, changes.split())

@@ -30,8 +30,11 @@ def next_id(connection: Connection, kind: Literal["run", "community"]) -> int:
     return int(connection.row("publish/counters")[kind])
 
 
-def publish(lease: Lease, run: Run) -> None:
-    """Afterwards the graph shows this run and nothing else, and nothing about excluded users."""
+def publish(lease: Lease, run: Run, changes: list[Part] | None = None) -> None:
+    """Afterwards the graph shows this run and nothing else, and nothing about excluded users.
+
+    `changes` are the only parts to write, where the graph has the rest already.
+    """
     log.info("Publishing run %d", run.id)
     users, items = node_numbers(lease.connection, "users"), _allowed_items(lease.connection)
     members = run.table("users").set_index("user")["community"]
@@ -47,9 +50,15 @@ def publish(lease: Lease, run: Run) -> None:
     lease.write(begin)
     for batch in write_batches(len(sizes)):
         lease.run("publish/communities", **as_parameters(sizes.iloc[batch]))
-    plan = _plan_if_still_there if lease.connection.schema.attached else _plan
-    plans = [partial(plan, run, number, users, items) for number in range(run.parts)]
-    write_in_turn(lease, plans, ahead=not lease.connection.schema.attached)
+    read, count = (run.part, run.parts) if changes is None else (changes.__getitem__, len(changes))
+    attached = bool(lease.connection.schema.attached)
+
+    def plan(number: int, reader: Reader) -> list[Statement]:
+        part = read(number)
+        nodes = _still_there(_located(part, users, items), reader) if attached else (users, items)
+        return _statements(run.id, _located(part, *nodes), reader)
+
+    write_in_turn(lease, [partial(plan, number) for number in range(count)], ahead=not attached)
     withdraw(lease, hidden)
     lease.run("publish/finish", id=run.id)
 
@@ -113,30 +122,23 @@ def edge_changes(
     ]
 
 
-def _plan(
-    run: Run, number: int, users: pd.Series, items: pd.Series, reader: Reader
-) -> list[Statement]:
+def _statements(run: int, part: Part, reader: Reader) -> list[Statement]:
     """All that changes for the users of one part."""
-    part = _located(run.part(number), users, items)
     owners = part.users["user"].tolist()
     influences = part.influences.rename(columns={"target": "user", "source": "other"})
     forecasts = part.forecasts.rename(columns={"item": "other"})
     return [
         ("publish/users", as_parameters(part.users)),
-        *edge_changes("influences", run.id, owners, influences, reader),
-        *edge_changes("forecasts", run.id, owners, forecasts, reader),
+        *edge_changes("influences", run, owners, influences, reader),
+        *edge_changes("forecasts", run, owners, forecasts, reader),
     ]
 
 
-def _plan_if_still_there(
-    run: Run, number: int, users: pd.Series, items: pd.Series, reader: Reader
-) -> list[Statement]:
+def _still_there(known: Part, reader: Reader) -> tuple[pd.Series, pd.Series]:
     """Their application deletes nodes while we publish, and Neo4j gives the numbers to others."""
-    known = _located(run.part(number), users, items)
     people = np.union1d(known.users["user"], known.influences["source"])
     users = node_numbers(reader, "users", people)
-    items = node_numbers(reader, "items", known.forecasts["item"].unique())
-    return _plan(run, number, users, items, reader)
+    return users, node_numbers(reader, "items", known.forecasts["item"].unique())
 
 
 def _allowed_items(connection: Connection) -> pd.Series:
