@@ -5,7 +5,8 @@ import pytest
 from swaygraph.schema.attachment import Attachment
 from swaygraph.schema.tables import STORED_AS, TABLES
 
-NOT_COLUMNS = {"label", "id", "location", "type", "reversed", "declined_type", "yes", "no", "ignore"}
+NOT_COLUMNS = {"label", "id", "location", "type", "reversed"}
+NOT_COLUMNS |= {"declined_type", "yes", "no", "ignore"}
 
 
 @pytest.mark.parametrize("name", TABLES)
