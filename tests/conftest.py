@@ -8,11 +8,10 @@ from swaygraph.server import config
 from swaygraph.server.private import USERNAME, PrivateServer
 from swaygraph.settings import read_settings
 from swaygraph.simulation import simulate_town
-from swaygraph_jobs import Swaygraph
 from tests import class_sharing
 from tests.attaching import wipe
 from tests.forking import run_module
-from tests.helpers import empty, execute
+from tests.helpers import Inspectable, empty, execute, unlisted
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -71,7 +70,7 @@ def server(isolated, tmp_path_factory, town):
     try:
         # Only a whole run earns back the time that the archive takes to make.
         if os.environ.get("PYTEST_XDIST_WORKER") == "gw0" and not class_sharing.fits(private):
-            with Swaygraph(private.settings.home) as workspace:
+            with Inspectable(private.settings.home) as workspace:
                 workspace.load(**town.tables)
                 workspace.refresh("friend-count")
                 wipe(workspace)
@@ -88,19 +87,21 @@ def graph(server, tmp_path, monkeypatch, request):
     monkeypatch.setenv("NEO4J_USERNAME", USERNAME)
     monkeypatch.setenv("NEO4J_PASSWORD", server.password)
     monkeypatch.setenv("SWAYGRAPH_HOME", str(tmp_path / "home"))
-    with Swaygraph() as workspace:
+    with Inspectable() as workspace:
         empty(workspace)
         if "data" in request.fixturenames:  # plans for a small graph may not do for a large one
             execute(workspace, "CALL db.clearQueryCaches()")
         yield workspace
+    assert unlisted(workspace.settings.home) == [], "add these to schema/layout.py"
 
 
 @pytest.fixture
 def own_server(tmp_path):
     """A home with a private server of its own, for tests that stop or kill it."""
-    with Swaygraph(tmp_path / "own home é") as workspace:
+    with Inspectable(tmp_path / "own home é") as workspace:
         yield workspace
         workspace.db_stop()
+    assert unlisted(workspace.settings.home) == [], "add these to schema/layout.py"
 
 
 @pytest.fixture

@@ -18,10 +18,9 @@ from swaygraph.runs import artifact
 from swaygraph.store import columns
 from swaygraph.store.ingest import load as store_load
 from swaygraph.store.publish import predictions
-from swaygraph_jobs import Swaygraph
 from swaygraph_jobs.nightly.status import status
 from tests.forking import run_module
-from tests.helpers import answers, contents, empty, execute, run_statuses, table
+from tests.helpers import Inspectable, answers, contents, empty, execute, run_statuses, table
 
 DOOMED = Path(__file__).parents[1] / "doomed.py"
 RUNS_PER_USER = """MATCH (u:User)
@@ -167,7 +166,7 @@ def test_two_refreshes_at_once_and_one_that_stalls(graph, town, command, tmp_pat
         assert status(graph).writer.startswith(f"process {first.pid}")
 
         execute(graph, "MATCH (lease:Lease) SET lease.expires = 0")
-        with Swaygraph(tmp_path / "elsewhere") as other:
+        with Inspectable(tmp_path / "elsewhere") as other:
             other.refresh("friend-count")
         taken_over = contents(graph)
     finally:
@@ -211,7 +210,7 @@ def test_damaged_files_hold_up_no_later_run(graph, town, monkeypatch):
 def test_an_interrupted_load_never_overwrites_another_homes_later_one(graph, tmp_path, monkeypatch):
     old = partial(graph.load, users=table("user,name\na,Old"))
     interrupt(monkeypatch, store_load, "_upsert", old)
-    with Swaygraph(tmp_path / "elsewhere") as other:
+    with Inspectable(tmp_path / "elsewhere") as other:
         assert "A load was interrupted." in status(other).problems
         other.load(users=table("user,name\na,New"))
     with graph.writing():

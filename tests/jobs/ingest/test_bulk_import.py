@@ -15,10 +15,9 @@ from swaygraph.store.ingest import import_files
 from swaygraph.store.lease import Lease
 from swaygraph.utils import processes
 from swaygraph.workspace import bulk_import
-from swaygraph_jobs import Swaygraph
 from swaygraph_jobs.nightly.status import status
 from swaygraph_loaders.validation.checking import check_tables
-from tests.helpers import execute, table
+from tests.helpers import Inspectable, execute, table
 from tests.jobs.test_crashes import DOOMED, leftovers
 
 ODD_IDS = [
@@ -96,7 +95,7 @@ def test_it_writes_what_the_online_path_writes(graph, tmp_path, caplog, monkeypa
     expected = graph.load(**tables)
     assert "offline importer" not in caplog.text
 
-    with Swaygraph(tmp_path / "own home é", neo4j_uri="") as own:
+    with Inspectable(tmp_path / "own home é", neo4j_uri="") as own:
         try:
             pd.testing.assert_frame_equal(own.load(**tables), expected)
             assert "offline importer" in caplog.text
@@ -108,7 +107,7 @@ def test_it_writes_what_the_online_path_writes(graph, tmp_path, caplog, monkeypa
             # A second load goes online, and first restarts a server that has been outgrown.
             assert not own.server.is_outgrown()
             monkeypatch.setattr(memory, "sizes", lambda *_: memory.Sizes(900, 96))
-            assert not Swaygraph(own.settings.home, heap="500m").server.is_outgrown()
+            assert not Inspectable(own.settings.home, heap="500m").server.is_outgrown()
             assert not own.load(**tables)["new"].any()
             assert execute(own, PAGE_CACHE) == {("96.00MiB",)}
             assert everything(own) == everything(graph)
@@ -122,7 +121,7 @@ def test_it_loses_nothing_and_survives_kills(graph, tmp_path):
         "actions": tables["actions"][["user", "item"]]
     }
     graph.load(**tables)
-    with Swaygraph(tmp_path / "own", neo4j_uri="") as own:
+    with Inspectable(tmp_path / "own", neo4j_uri="") as own:
         words = ["load", "--home", own.settings.home]
         for name, rows in tables.items():
             rows.to_parquet(tmp_path / f"{name}.parquet")

@@ -5,13 +5,13 @@ import pytest
 
 from swaygraph import times
 from swaygraph.errors import InputError, RefusedError
-from swaygraph_jobs import Swaygraph
 from swaygraph_jobs.admin import backup
 from swaygraph_jobs.nightly.doctor import doctor
 from swaygraph_jobs.nightly.status import status
 from swaygraph_jobs.pipeline.rollback import rollback
 from swaygraph_jobs.privacy.exclude import exclude, include, list_exclusions
 from tests.helpers import (
+    Inspectable,
     answers,
     assert_same_history,
     contents,
@@ -128,7 +128,7 @@ def test_doctor_names_what_is_wrong_and_changes_nothing(graph, town, command):
 
     assert faults() == {"data": "warning"}
     assert execute(graph, "MATCH (n) RETURN n") == set()
-    with Swaygraph(neo4j_password="wrong", cron="daily") as misconfigured:
+    with Inspectable(neo4j_password="wrong", cron="daily") as misconfigured:
         assert faults(misconfigured) == {"settings": "failed", "server": "failed"}
     graph.load(actions=table("user,item\na,x"))
     assert "No action has a time" in command("doctor", status=1).stdout
