@@ -17,6 +17,7 @@ from swaygraph.store.connection import Connection
 from swaygraph.store.publish.values import Profiles, community_means
 from swaygraph.store.read.extract import GraphSource, published_communities
 from swaygraph.store.read.panels import read_panel
+from swaygraph.times import parse_as_of
 from swaygraph.utils.progress import log
 from swaygraph.values import drift
 from swaygraph.values.options import DEFAULT_MODEL, ValuesOptions
@@ -36,7 +37,7 @@ def scores(
     workspace: Workspace, settings: Given = None, *, as_of: times.Time | None = None
 ) -> pd.DataFrame:
     """Each user's `score` by period and dimension, from the loaded scores or else from posts."""
-    panel = read_panel(workspace.connection, _options(workspace, settings), _moment(as_of))
+    panel = read_panel(workspace.connection, _options(workspace, settings), parse_as_of(as_of))
     rows = panel.scores.rename_axis(columns="dimension").stack().dropna()
     return _dated(rows.reset_index(name="score"), panel)
 
@@ -45,7 +46,7 @@ def contacts(
     workspace: Workspace, settings: Given = None, *, as_of: times.Time | None = None
 ) -> pd.DataFrame:
     """Each scored user's closest contacts by period, with the interactions sent and received."""
-    panel = read_panel(workspace.connection, _options(workspace, settings), _moment(as_of))
+    panel = read_panel(workspace.connection, _options(workspace, settings), parse_as_of(as_of))
     rows = panel.contacts.sort_values(["user", "period", "rank"], ignore_index=True)
     return _dated(rows.assign(rank=rows["rank"] + 1), panel)
 
@@ -70,7 +71,7 @@ def evaluate_values(
         require_known(model)
     if folds < 1:
         raise InputError(f"folds must be at least 1, not {folds}.")
-    panel = read_panel(workspace.connection, options, _moment(as_of))
+    panel = read_panel(workspace.connection, options, parse_as_of(as_of))
     forecasts, figures = backtest(panel, models or MODELS, folds, options)
     table = compare_errors(forecasts).assign(scores=len(forecasts)).join(figures)
     return table.reset_index(names="model")
@@ -89,7 +90,7 @@ def forecast_values(
     """
     from swaygraph.values.forecast import next_period, require_known
 
-    options, moment = _options(workspace, settings), _moment(as_of)
+    options, moment = _options(workspace, settings), parse_as_of(as_of)
     require_known(model)
     with writing(workspace) as lease:
         panel = read_panel(lease.connection, options, moment)
@@ -128,10 +129,6 @@ def plot(workspace: Workspace, out: str | Path, users: str | Iterable[str] = ())
 
 def _options(workspace: Workspace, given: Given) -> ValuesOptions:
     return ValuesOptions.of({**workspace.settings.values, **(given or {})})
-
-
-def _moment(as_of: times.Time | None) -> int | None:
-    return None if as_of is None else times.now() if as_of == "now" else times.parse_time(as_of)
 
 
 def _dated(rows: pd.DataFrame, panel: Panel) -> pd.DataFrame:

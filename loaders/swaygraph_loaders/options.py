@@ -3,12 +3,12 @@
 import codecs
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from zoneinfo import ZoneInfo
 
 import pandas as pd
 
 from swaygraph.errors import InputError
 from swaygraph.schema.tables import Role
+from swaygraph.times import is_time_zone
 
 ORDERS = ("day-first", "month-first")
 MILLISECONDS_PER = {"epoch-seconds": 1000, "epoch-milliseconds": 1, "spreadsheet": 86_400_000}
@@ -48,10 +48,8 @@ class ReadOptions:
             "".encode(codecs.lookup(self.encoding).name)
         except LookupError:
             raise InputError(f"--encoding {self.encoding!r} is not a known encoding.") from None
-        try:
-            ZoneInfo(self.timezone or "UTC")
-        except (KeyError, ValueError, OSError):
-            raise InputError(f"--timezone {self.timezone!r} is not like Europe/Rome.") from None
+        if self.timezone and not is_time_zone(self.timezone):
+            raise InputError(f"--timezone {self.timezone!r} is not like Europe/Rome.")
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
             raise InputError("--separator takes one character, or the word tab.")
         if self.repeated_hour not in (None, "first", "second"):

@@ -16,6 +16,7 @@ from pydantic_settings import (
 
 from swaygraph.errors import InputError
 from swaygraph.schema.attachment import Attachment, Name
+from swaygraph.schema.layout import InHome
 from swaygraph.schema.mapping import GraphMapping
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
@@ -81,15 +82,15 @@ class Settings(BaseSettings):
 
     @property
     def inbox_folder(self) -> Path:
-        return self.inbox or self.home / "inbox"
+        return self.inbox or self.home / InHome.INBOX
 
     @property
     def restore_mark(self) -> Path:
         """It exists while the private database may lack opt-outs and erasures of the home's."""
-        return self.home / "restoring"
+        return self.home / InHome.RESTORE_MARK
 
     def graph_folder(self, graph_id: str) -> Path:
-        return self.home / "graphs" / graph_id
+        return self.home / InHome.GRAPHS / graph_id
 
     @model_validator(mode="after")
     def _mapping_is_sound(self) -> Self:

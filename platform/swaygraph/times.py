@@ -3,6 +3,7 @@
 import re
 import time
 from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from swaygraph.errors import InputError
 
@@ -35,6 +36,18 @@ def parse_time(value: Time) -> int:
     if not 200 <= moment.year <= 9800:
         raise InputError(f"{value!r} is not a usable time. The years are 200 to 9800.")
     return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // _MILLISECOND
+
+
+def parse_as_of(value: Time | None) -> int | None:
+    """As `parse_time`, but it may also be "now", or left out."""
+    return now() if value == "now" else None if value is None else parse_time(value)
+
+
+def is_time_zone(name: str) -> bool:
+    try:
+        return bool(ZoneInfo(name))
+    except (KeyError, ValueError, OSError):
+        return False
 
 
 def parse_duration(value: Duration) -> int:

@@ -68,10 +68,9 @@ def refresh(
     `as_of` may be "now". Raises RefusedError if the quality gate objects, unless `force` is set.
     `ray` says where tasks run: "off", "local", "auto" or a cluster's HOST:PORT.
     """
-    started_at = times.now()
+    started_at, moment = times.now(), times.parse_as_of(as_of)
     recipe = configured(workspace, model or workspace.settings.model, settings, preset, seed)
     length = times.parse_duration(horizon or workspace.settings.horizon)
-    moment = started_at if as_of == "now" else None if as_of is None else times.parse_time(as_of)
     return learn_and_publish(workspace, Plan(recipe, moment, length, started_at, force), ray)
 
 

@@ -8,11 +8,12 @@ import pandas as pd
 from swaygraph import times
 from swaygraph.campaigns.arms import Campaign, Campaigns, Design
 from swaygraph.errors import InputError
+from swaygraph.models.registry import require_seed
 from swaygraph.utils.progress import log
 from swaygraph.workspace.workspace import Workspace
 from swaygraph.workspace.writing import writing
 from swaygraph_jobs.scoring.live import live_scorer
-from swaygraph_jobs.targeting.invitees import HeldOut, read_invitees, require_seed
+from swaygraph_jobs.targeting.invitees import HeldOut, read_invitees
 from swaygraph_loaders.readers.reading import Input
 
 HOLDOUT = 0.1

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from swaygraph.campaigns.arms import Campaigns
-from swaygraph.errors import InputError
 from swaygraph.store.read.contacts import read_contacts
 from swaygraph.utils.arrays import Bools
 from swaygraph.utils.progress import log
@@ -64,8 +63,3 @@ class HeldOut:
                     "blur its lift. `swaygraph campaign --held-out` writes a list for --exclude.",
                     *(f"{held:,}", name),
                 )
-
-
-def require_seed(seed: int) -> None:
-    if not 0 <= seed < 2**32:
-        raise InputError(f"The seed must be from 0 to {2**32 - 1}.")

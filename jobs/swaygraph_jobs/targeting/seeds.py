@@ -5,6 +5,7 @@ import pandas as pd
 
 from swaygraph import times
 from swaygraph.errors import InputError
+from swaygraph.models.registry import require_seed
 from swaygraph.runs.artifact import Run
 from swaygraph.spread.network import Network
 from swaygraph.spread.reach import reach
@@ -13,7 +14,7 @@ from swaygraph.store.read.extract import published_influences
 from swaygraph.utils.progress import log
 from swaygraph.workspace.workspace import Workspace
 from swaygraph_jobs.scoring.live import live_scorer
-from swaygraph_jobs.targeting.invitees import HeldOut, named_in, read_invitees, require_seed
+from swaygraph_jobs.targeting.invitees import HeldOut, named_in, read_invitees
 from swaygraph_loaders.readers.reading import Input
 
 ACCEPT_RATE = 0.1  # of an invitation to an item

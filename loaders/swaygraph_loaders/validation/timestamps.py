@@ -13,7 +13,7 @@ from pandas.api import types
 
 from swaygraph.errors import InputError
 from swaygraph.times import DAY, HOUR
-from swaygraph.utils.arrays import Bools, Ints
+from swaygraph.utils.arrays import Bools, Ints, batches
 from swaygraph_loaders.options import MILLISECONDS_PER, ORDERS, ReadOptions
 
 EXPECTED = (
@@ -101,8 +101,8 @@ def _millis(moments: pd.Series) -> Ints:
 
 def _read_pattern(clock: _Clock, text: pd.Series, pattern: str) -> None:
     text = text[text.str.contains(r"\d")]  # pandas would take "now" for a time
-    for start in range(0, len(text), _BLOCK):
-        block = text.iloc[start : start + _BLOCK]
+    for rows in batches(len(text), _BLOCK):
+        block = text.iloc[rows]
         try:
             found = pd.to_datetime(block, format=pattern, utc=True, errors="coerce").dropna()
         except (ValueError, re.error) as error:
@@ -113,14 +113,14 @@ def _read_pattern(clock: _Clock, text: pd.Series, pattern: str) -> None:
 def _read_iso(clock: _Clock, text: pd.Series) -> None:
     """For speed only: Arrow reads a block that is all in one form, and leaves any other."""
     values = pa.array(text)
-    for start in range(0, len(text), _BLOCK):
-        block = values[start : start + _BLOCK]
+    for rows in batches(len(text), _BLOCK):
+        block = values[rows]
         form = re.fullmatch(r"\d{4}-\d\d-\d\d(?:.[\d:.]+([Z+-].*)?)?", str(block[0]))
         if form:
             with suppress(pa.ArrowInvalid):
                 micros = block.cast(pa.timestamp("us", "UTC" if form[1] else None)).cast(pa.int64())
                 millis = np.asarray(micros.fill_null(_NONE)) // 1000
-                clock.set(slice(start, start + _BLOCK), millis, bool(form[1]))
+                clock.set(rows, millis, bool(form[1]))
 
 
 def _read_numbers(clock: _Clock, text: pd.Series, unit: str | None) -> None:

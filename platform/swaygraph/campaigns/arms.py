@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from swaygraph.errors import InputError
+from swaygraph.schema.layout import InGraph
 from swaygraph.utils import files
 from swaygraph.utils.arrays import keys_of, mix
 from swaygraph.utils.manifests import read_manifest, write_manifest
@@ -66,7 +67,7 @@ class Campaigns:
     """All of one graph's campaigns."""
 
     def __init__(self, graph_folder: Path) -> None:
-        self._folder = graph_folder / "campaigns"
+        self._folder = graph_folder / InGraph.CAMPAIGNS
 
     def all(self) -> list[Campaign]:
         """Oldest first."""

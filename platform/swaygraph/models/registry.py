@@ -63,8 +63,7 @@ class Recipe:
         kind = model_class(name)
         if preset and preset not in kind.presets:
             raise InputError(f"{name} has no preset {preset!r}.")
-        if not 0 <= seed < 2**32:
-            raise InputError(f"The seed must be from 0 to {2**32 - 1}.")
+        require_seed(seed)
         try:
             config = kind.config_type(**{**kind.presets.get(preset or "", {}), **(settings or {})})
         except ValidationError as error:
@@ -87,3 +86,8 @@ class Recipe:
         model = self.build()
         model.fit(snapshot, horizon)
         return model
+
+
+def require_seed(seed: int) -> None:
+    if not 0 <= seed < 2**32:
+        raise InputError(f"The seed must be from 0 to {2**32 - 1}.")

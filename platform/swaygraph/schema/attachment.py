@@ -2,7 +2,6 @@
 
 from collections import Counter
 from typing import Annotated, Any, Literal, NamedTuple, Self, cast
-from zoneinfo import available_timezones
 
 from pydantic import (
     AfterValidator,
@@ -15,6 +14,7 @@ from pydantic import (
 )
 
 from swaygraph.schema.tables import STORED_AS, TABLES
+from swaygraph.times import is_time_zone
 
 # What swaygraph reads: loaded under these names, or mapped from an attached graph.
 INPUT_LABELS = ("User", "Item", "Event", "Venue", "Post", "Score")
@@ -147,7 +147,7 @@ class Attachment(_Section):
     @field_validator("timezone")
     @classmethod
     def _known_zone(cls, zone: str) -> str:
-        if zone != "UTC" and zone not in available_timezones():
+        if zone != "UTC" and not is_time_zone(zone):
             raise ValueError(f"{zone!r} is not a time zone. Write it like Europe/Rome")
         return zone
 

@@ -1,14 +1,13 @@
 """Keeping a home private."""
 
 import os
-import re
 import stat
 from pathlib import Path
 
-_IN_A_HOME = re.compile(
-    r"neo4j|graphs|suppressions|inbox|restoring|(last-night|rejected-files|inboxes)\.json"
-    r"|schedule\.lock|lost\+found|\.(lease|partial)-.*"
-)
+from swaygraph.schema.layout import InHome
+
+# A .gitignore that we have not sealed is somebody else's.
+_IN_A_HOME = ["lost+found", *(kind.value for kind in InHome if kind != InHome.GITIGNORE)]
 
 
 def make_home(home: Path) -> None:
@@ -19,7 +18,8 @@ def make_home(home: Path) -> None:
     if not home.exists():
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not _is_sealed(home):
-        for folder in [home / "graphs", home / "suppressions"] if _has_other_uses(home) else [home]:
+        ours = [home / InHome.GRAPHS, home / InHome.SUPPRESSIONS]
+        for folder in ours if _has_other_uses(home) else [home]:
             make_private(folder)
 
 
@@ -29,7 +29,7 @@ def _has_other_uses(home: Path) -> bool:
         found.st_uid != os.getuid()
         or found.st_mode & (stat.S_ISVTX | stat.S_IWOTH)
         or Path.cwd().is_relative_to(home.resolve())
-        or not all(_IN_A_HOME.fullmatch(path.name) for path in home.iterdir())
+        or not all(any(map(path.match, _IN_A_HOME)) for path in home.iterdir())
     )
 
 

@@ -18,6 +18,7 @@ import psutil
 from filelock import FileLock, Timeout
 
 from swaygraph.errors import InputError, ServerError
+from swaygraph.schema.layout import InHome
 from swaygraph.server import config, jars, memory
 from swaygraph.server.folders import make_home as make_home
 from swaygraph.server.folders import make_private
@@ -59,7 +60,7 @@ class Launch(NamedTuple):
 class PrivateServer:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.folder = (settings.home / "neo4j").resolve()
+        self.folder = (settings.home / InHome.SERVER).resolve()
         self.data = self.folder / "data"
         self.password_file = self.folder / "password"
         self._launch_file = self.folder / "launch.json"

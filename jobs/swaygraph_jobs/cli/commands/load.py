@@ -4,20 +4,17 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from swaygraph.schema.tables import TABLES, Table
 from swaygraph_jobs.cli.app import app, open_workspace, parse_assignments
 from swaygraph_jobs.cli.printing import print_rows
 
-_COLUMNS = {
-    "--friends": "user, friend [, since, until]",
-    "--follows": "follower, followee [, since, until]",
-    "--actions": "user, item [, time, status]",
-    "--items": "item [, name, kind, category, tags, latitude, longitude, "
-    "opens_at, starts_at, closes_at]",
-    "--users": "user [, name, latitude, longitude, contactable]",
-    "--interactions": "user, other, time [, kind]",
-    "--posts": "user, time, text",
-    "--scores": "user, time, dimension, score",
-}
+
+def _columns(table: Table) -> str:
+    optional = f" [, {', '.join(table.optional)}]" if table.optional else ""
+    return ", ".join(table.needed) + optional
+
+
+_COLUMNS = {f"--{name}": _columns(table) for name, table in TABLES.items()}
 
 
 class _TakesManyFiles(TyperCommand):

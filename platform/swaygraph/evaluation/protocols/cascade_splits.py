@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import replace
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from swaygraph.errors import InputError
 from swaygraph.evaluation.backtest import require_dated_actions
 from swaygraph.evaluation.protocols.base import EvaluationProtocol
 from swaygraph.history.history import Actions, pair_codes
-from swaygraph.history.records import Log, Records
 from swaygraph.models.base import Model
 from swaygraph.models.cascades.timeline import Timeline
 from swaygraph.models.registry import Recipe
@@ -19,14 +18,6 @@ from swaygraph.times import ALWAYS, NEVER
 from swaygraph.utils.arrays import Bools, Ints, take
 
 _FEWEST_CASCADES = 10
-
-
-class _Replay(Excerpt):
-    def earlier(self, time: int) -> Self:
-        history = self.history()
-        log = Log(*history.actions, np.ones(len(history.actions.user), dtype=bool))
-        past = Records(history.users, history.items, history.ties, log).history(time)
-        return type(self)(past, self.communities)
 
 
 class CascadeProtocol(EvaluationProtocol):
@@ -63,7 +54,7 @@ class CascadeProtocol(EvaluationProtocol):
         history = replace(
             whole, items=items, actions=rows, visits=rows, declines=take(rows, slice(0))
         )
-        return _Replay(history, self._snapshot.communities)
+        return Excerpt(history, self._snapshot.communities)
 
     def fit(self, recipe: Recipe, events: Bools) -> tuple[Model[Any], float]:
         """The model, and the seconds that fitting took."""
