@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from swaygraph.errors import DiskError
+from swaygraph.errors import SwaygraphError
 from swaygraph.evaluation.backtest import Backtest, carried_forward
 from swaygraph.evaluation.level import hold_to_recent_rate
 from swaygraph.models.base import Forecaster, Model
@@ -25,20 +25,21 @@ def forecaster_of(
     source = source or GraphSource(workspace.connection)
     communities = run.communities().drop(source.left_out, errors="ignore")
     if model.is_outdated():
-        model = _refitted(run, recipe, Snapshot(source, run.as_of, communities))
+        model = _refitted(workspace, run, recipe, Snapshot(source, run.as_of, communities))
     return model.forecaster(Snapshot(source, as_of or run.as_of, communities))
 
 
-def _refitted(run: Run, recipe: Recipe, snapshot: Snapshot) -> Model[Any]:
+def _refitted(workspace: Workspace, run: Run, recipe: Recipe, snapshot: Snapshot) -> Model[Any]:
     log.warning(
         "Run %d's model is of an earlier version, and is fitted again from its settings. Its "
         "forecasts will differ from the stored ones until the next refresh.",
         run.id,
     )
-    model = carried_forward(
-        Backtest(snapshot, run.horizon).run(recipe).model, recipe, snapshot, run.horizon
-    )
+    tested = Backtest(snapshot, run.horizon).run(recipe).model
+    model = carried_forward(tested, recipe, snapshot, run.horizon)
     hold_to_recent_rate(model.forecaster(snapshot), run.horizon)
-    with suppress(DiskError):  # a reader may not be allowed to write
+    # A reader may be unable to write. And if an erasure has deleted the model, it stays deleted.
+    with suppress(SwaygraphError, OSError), workspace.lease(only_removing=True):
+        load_model(run.folder)
         save_model(recipe, model, run.folder)
     return model
