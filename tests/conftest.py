@@ -22,6 +22,8 @@ MARKS = {
     "browser": {"page"},
     "slow": {"command", "data"},
 }
+# Files in which most tests train models.
+SLOW_FILES = "attribution conformance devices hubs level sidl sway tasks audience value_models"
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -31,6 +33,8 @@ def pytest_collection_modifyitems(items):
         for mark, fixtures in MARKS.items():
             if fixtures.intersection(item.fixturenames):
                 item.add_marker(mark)
+        if item.path.stem.removeprefix("test_") in SLOW_FILES.split():
+            item.add_marker("slow")
     shared = {item.path for item in items if "server" in item.fixturenames}
     long = {item.path for item in items if any(map(item.get_closest_marker, MARKS))}
     items.sort(key=lambda item: (item.path not in shared, item.path not in long))

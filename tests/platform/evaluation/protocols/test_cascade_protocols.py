@@ -51,6 +51,7 @@ def test_a_model_is_shown_nothing_of_a_test_cascade_beyond_its_prefix(relays):
     assert shown.actions.time.max() < shown.as_of
 
 
+@pytest.mark.slow
 def test_horizon_compares_any_models_and_draws_the_curves(relays, tmp_path):
     models = ["path", "path:memory=false:epochs=25", "sf", "cox", "sway:sample=8000"]
     plot = tmp_path / "curves.svg"
