@@ -65,10 +65,11 @@ def true_ties(world: World, snapshot: Snapshot) -> pd.DataFrame:
 
 def figures(world: World, snapshot: Snapshot) -> dict[str, float]:
     """Of the edges that `sway` would publish; its forecasts play no part in those."""
-    circles, truth = Neighborhoods.of(snapshot), true_ties(world, snapshot)
+    neighborhoods, truth = Neighborhoods.of(snapshot), true_ties(world, snapshot)
     with seeded(0):
         prior = TiePrior()
-    edges = Attribution.under(Attribution.learned(circles, prior).laws, prior, circles).edges()
+    hyperparameters = Attribution.learned(neighborhoods, prior).hyperparameters
+    edges = Attribution.under(hyperparameters, prior, neighborhoods).edges()
     found, true = edges["probability"], truth["probability"]
     row = {"true": true.mean(), "mean": found.mean(), "together": edges["together"].mean()}
     row["claims"] = (edges["low"] > 0.002).mean()

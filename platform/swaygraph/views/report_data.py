@@ -30,7 +30,9 @@ def report_data(connection: Connection, run: Run, people: int) -> dict[str, Any]
     users, ties = published_network(connection)
     users = users.sort_values("influence", ascending=False, kind="stable")
     ties = ties.sort_values("probability", ascending=False, kind="stable")
+    ties["evident"] = ties["low"].fillna(ties["adoptions"]) > 0  # as in the named queries
     users = users.assign(
+        evident=users.index.isin(ties.loc[ties["evident"], "source"]),
         rank=users["influence"].rank(method="min", ascending=False).astype(int),
         reach=ties["source"].value_counts().reindex(users.index, fill_value=0),
         heard=ties["target"].value_counts().reindex(users.index, fill_value=0),
@@ -92,13 +94,13 @@ def _with_pages(users: pd.DataFrame, mapped: pd.Index, people: int) -> pd.Index:
     """The leaders, those that the map opens into, then the most influential; by influence."""
     place = users.groupby("community", dropna=False).cumcount()
     turn = place.where(users["community"].isin(mapped), MEMBERS).clip(upper=MEMBERS)
-    turn.iloc[:LEADERS] = -1
+    turn[users.index[users["evident"]][:LEADERS]] = -1
     return users.index[users.index.isin(turn.sort_values(kind="stable").index[:people])]
 
 
 def _strongest_around(ties: pd.DataFrame, users: pd.Index) -> pd.DataFrame:
     """Each user's strongest ties in and out, and the strongest of all. `ties` is sorted so."""
-    kept = ties.index.isin(ties.index[:LEADERS])
+    kept = ties.index.isin(ties.index[ties["evident"]][:LEADERS])
     for end in ("source", "target"):
         kept |= ties[end].isin(users) & (ties.groupby(end).cumcount() < TIES)
     return ties[kept].drop(columns=["delay", "together"])
@@ -125,6 +127,7 @@ def _run(run: Run) -> dict[str, Any]:
         "baselines": run.baselines,
         "objections": run.objections,
         "withheld": run.withheld,
+        "verdict": run.verdict,
         "reliability": _columns(pd.DataFrame(run.reliability)),
     }
 

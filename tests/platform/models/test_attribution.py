@@ -30,7 +30,7 @@ def snapshot(world):
 def attributed(world, **options):
     """The estimated and the true ties."""
     seen = snapshot(world)
-    edges = Attribution.learned(Neighborhoods.of(seen), **options).findings().edges()
+    edges = Attribution.learned(Neighborhoods.of(seen), **options).estimates().edges()
     return edges, true_ties(world, seen)
 
 

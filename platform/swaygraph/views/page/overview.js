@@ -19,14 +19,15 @@ function showTotals() {
 
 function showRankings() {
   const [leaders, strongest] = [d3.select("#leaders"), d3.select("#strongest")];
-  if (!(ties[0]?.probability > 0)) return [leaders, strongest].forEach((card) => note(card, "No influence was found."));
-  table(leaders, featured.slice(0, limits.leaders).filter((person) => person.influence > 0), [
+  const found = ties.filter((tie) => tie.evident && tie.probability > 0);
+  if (!found.length) return [leaders, strongest].forEach((card) => note(card, "No influence was found."));
+  table(leaders, featured.filter((person) => person.evident && person.influence > 0).slice(0, limits.leaders), [
     chipColumn("Person"),
     textColumn("Community", "100px", (person) => person.community),
     textColumn("Ties", "64px", (person) => whole(person.reach)),
     meterColumn("Influence", "36%", (person) => person.influence, score),
   ]);
-  table(strongest, ties.slice(0, limits.leaders).filter((tie) => tie.probability > 0), [
+  table(strongest, found.slice(0, limits.leaders), [
     chipColumn("From", (tie) => tie.source),
     chipColumn("To", (tie) => tie.target),
     textColumn("Followed", "90px", evidence),
@@ -37,6 +38,7 @@ function showRankings() {
 function showQuality() {
   const card = d3.select("#quality");
   for (const objection of run.objections) note(card, `Published past the quality gate. ${objection}`).classed("warning", true);
+  if (run.verdict) note(card, run.verdict);
   if (run.withheld) note(card, `This run gives no forecasts. ${run.withheld}`).classed("warning", true);
   if (!("auc" in run.metrics)) return note(card, "Too little happened lately to test the model.");
   note(card, `The model was fitted without the latest stretch of the data, and asked to forecast it. It is judged on ${whole(run.metrics.adopters)} of the first actions that followed, beside simple rules.`);
