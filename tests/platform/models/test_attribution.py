@@ -34,7 +34,9 @@ def attributed(world, **options):
     return edges, true_ties(world, seen)
 
 
-@pytest.mark.parametrize("confounders", [*([name] for name in CONFOUNDERS), CONFOUNDERS], ids=str)
+@pytest.mark.parametrize(
+    "confounders", [*([name] for name in CONFOUNDERS), [*CONFOUNDERS]], ids=str
+)
 def test_what_only_looks_like_influence_gets_no_credit(confounders):
     edges, _ = attributed(world_of(*confounders))
     assert edges["probability"].mean() < 0.003
