@@ -114,7 +114,7 @@ def _learn_and_save(
         folder, number, recipe.name, snapshot.as_of, horizon, started_at, inputs=inputs, **figures
     )
     if placebo:
-        run = replace(run, inputs=inputs | _figures_of(placebo), verdict=placebo.verdict)
+        run = replace(run, placebo=_figures_of(placebo), verdict=placebo.verdict)
     run = replace(
         run,
         withheld=why_no_forecasts(snapshot.history(), horizon),
@@ -236,7 +236,7 @@ def _predict(
     forecaster = model.forecaster(snapshot)
     if not run.withheld and (factor := hold_to_recent_rate(forecaster, run.horizon)) != 1:
         log.info("Scaling the forecasts by %.2g, to agree with the recent rate of actions", factor)
-    everyone, mean = snapshot.everyone, run.inputs.get("mean_probability")
+    everyone, mean = snapshot.everyone, run.placebo.get("mean_probability")
     found = predict_all(forecaster, run.horizon, everyone, communities, snapshot.workers, mean)
     return found.without_forecasts() if run.withheld else found
 

@@ -100,10 +100,10 @@ def _accept_rate(given: float | None, item: str | None) -> float:
 
 
 def _require_signal(run: Run) -> None:
-    if run.inputs.get("sign_of_influence", True):
+    if run.placebo.get("sign_of_influence", True):
         return
     # Only `sway` says which friends go together.
-    if run.model != "sway" or run.inputs["together_share"] < _TOGETHER_SHARE:
+    if run.model != "sway" or run.placebo["together_share"] < _TOGETHER_SHARE:
         raise InputError(
             f"There is nothing to go on in run {run.id}. {run.verdict} "
             "`swaygraph audience` says who is likeliest to come."

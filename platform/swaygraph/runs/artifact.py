@@ -41,8 +41,8 @@ class Run:
 
     `metrics`, the same for the cheap `baselines`, and `reliability` come from the run's backtest.
     `inputs` are figures about its data, and `objections` those of the quality gate. A run
-    whose data could not support forecasts has none, and `withheld` says why. `verdict` is
-    the placebo's, where there are ties.
+    whose data could not support forecasts has none, and `withheld` says why. Where there are ties,
+    `placebo` has the figures of the test for influence, and `verdict` says them in words.
     """
 
     folder: Path
@@ -59,6 +59,7 @@ class Run:
     objections: list[str] = field(default_factory=list)
     withheld: str | None = None
     excluded_categories: list[str] = field(default_factory=list)
+    placebo: dict[str, float] = field(default_factory=dict)
     verdict: str | None = None
 
     @classmethod

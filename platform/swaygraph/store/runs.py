@@ -53,5 +53,5 @@ def record(run: "Run", status: str, transaction: Transaction) -> None:
         objections=run.objections or None,
         withheld=run.withheld,
         verdict=run.verdict,
-        figures=run.metrics | run.inputs,
+        figures=run.metrics | run.inputs | run.placebo,
     )
