@@ -1,3 +1,4 @@
+import json
 import os
 from pathlib import Path
 
@@ -17,6 +18,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 KEPT = {"SWAYGRAPH_DATA", "SWAYGRAPH_CACHE", "SWAYGRAPH_MAVEN_MIRROR"}
+QUICK_SWAY = {"windows": 2, "sample": 40_000}
 MARKS = {
     "server": {"server", "own_server"},
     "browser": {"page"},
@@ -49,7 +51,7 @@ def isolated(tmp_path_factory):
                 patch.delenv(name)
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         # Servers that live for seconds never earn back what Java's optimising compiler costs.
-        java = f'-XX:TieredStopAtLevel=1 "-XX:SharedArchiveFile={class_sharing.archive()}"'
+        java = f'-XX:TieredStopAtLevel=1 -XX:-BytecodeVerificationRemote "-XX:SharedArchiveFile={class_sharing.archive()}"'
         patch.setenv("JAVA_TOOL_OPTIONS", java)
         # Or every command would compile our modules again.
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
@@ -91,6 +93,9 @@ def graph(server, tmp_path, monkeypatch, request):
     monkeypatch.setenv("NEO4J_USERNAME", USERNAME)
     monkeypatch.setenv("NEO4J_PASSWORD", server.password)
     monkeypatch.setenv("SWAYGRAPH_HOME", str(tmp_path / "home"))
+    # Which changes no tie. The models' own tests, and the one on meetup, use the defaults.
+    if "default_model" not in request.keywords:
+        monkeypatch.setenv("SWAYGRAPH_MODEL_SETTINGS", json.dumps({"sway": QUICK_SWAY}))
     with Inspectable() as workspace:
         empty(workspace)
         if "data" in request.fixturenames:  # plans for a small graph may not do for a large one

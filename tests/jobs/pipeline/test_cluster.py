@@ -33,7 +33,8 @@ def ray_processes():
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
             command = " ".join(process.cmdline())
-            if command.startswith("ray::") or "/ray/" in command:
+            # The fork server is told our whole import path, which has a folder of Ray's.
+            if command.startswith("ray::") or ("/ray/" in command and "forkserver" not in command):
                 found.append(process)
     return found
 

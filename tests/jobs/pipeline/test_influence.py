@@ -65,7 +65,7 @@ def test_a_run_of_the_first_format_answers_and_rolls_back(graph, town, caplog):
     graph.refresh("popularity")
 
     # What that format lacked, and a model that knew its features only by their number.
-    for name, lacking in {"run": ["withheld", "verdict"], "model": []}.items():
+    for name, lacking in {"run": ["withheld", "placebo", "verdict"], "model": []}.items():
         fields = json.loads((folder / f"{name}.json").read_text())
         fields = {key: value for key, value in fields.items() if key not in lacking}
         fields.get("calibration", {}).pop("ties", None)

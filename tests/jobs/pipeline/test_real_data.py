@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 
 from tests.helpers import execute
 
@@ -13,6 +14,7 @@ def test_gowalla_gets_one_edge_per_tie_and_direction(graph, data):
     assert run["auc"] > 0.8
 
 
+@pytest.mark.default_model
 def test_on_meetup_no_means_no_and_no_finished_event_is_forecast(graph, data):
     folder = data / "meetup"
     graph.load(actions=folder / "actions.csv.gz", items=folder / "items.csv.gz")

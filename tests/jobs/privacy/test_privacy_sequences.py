@@ -133,12 +133,10 @@ def test_requests_outlive_restores_even_one_that_is_killed_or_over_a_broken_data
     operator.models = ["friend-count"]
     steps = ["erase", "opt_out", "exclude", "refresh", "rollback", "clean"]
     operator.random.shuffle(steps)
-    # A dump restarts the server, which is then slow to plan every query. So the outputs are not
-    # asked for before the first one, when nobody is hidden, nor between the last and the restore.
-    for step in (operator.load, operator.refresh, operator.draw, operator.dump):
-        step()
-    operator.play(steps)
-    operator.dump()
+    # A dump restarts the server, which is then slow to plan every query. The test above asks for
+    # the outputs after each of these steps, so this one does so only after the restore.
+    for step in ("load", "refresh", "draw", "dump", *steps):
+        getattr(operator, step)()
     operator.play(["restore"])
     category = operator.tables["items"].at[0, "category"]
     graph.privacy_opt_out(categories=category)
@@ -168,7 +166,6 @@ def test_requests_outlive_restores_even_one_that_is_killed_or_over_a_broken_data
     for store in graph.server.data.glob("databases/*/neostore*"):
         store.write_text("broken")
     shutil.rmtree(graph.settings.home / "graphs")
-    del operator.dumps[1:]
     operator.restore()
     operator.play(["load"])
     assert_they_hold()

@@ -9,7 +9,7 @@ import pytest
 from scipy.stats import binom
 
 from swaygraph.history import exposures
-from swaygraph.history.history import Actions, History, Ties, pair_codes
+from swaygraph.history.history import History, pair_codes
 from swaygraph.models.cascades.cooccurrence import Cooccurrence, PastCascades
 from swaygraph.models.cascades.network import PathNetwork
 from swaygraph.models.cascades.timeline import Timeline
@@ -18,7 +18,7 @@ from swaygraph.models.leave_one_out import marginal_effects
 from swaygraph.models.registry import Recipe
 from swaygraph.models.sidl import signals
 from swaygraph.models.sidl.community_counts import CommunityCounts
-from swaygraph.models.sway.features import ties as tie_features
+from swaygraph.models.sway import shared_items
 from swaygraph.serving import poisson_binomial
 from swaygraph.serving.explanations import causes
 from swaygraph.times import DAY
@@ -160,11 +160,10 @@ def test_what_a_tie_has_in_common_costs_little_when_one_end_did_everything(monke
             return super().__getitem__(key)
 
     item = np.append(np.arange(10, 20_000, 2), [0, 10, 5001, 7000, 19_998, 30_000])
-    start, ties = np.array([0, len(item) - 6, len(item)]), Ties(*np.array([[*ends, 0, 0]]).T)
-    monkeypatch.setattr(tie_features, "prefetch", lambda *_: None)
-    actions = Actions(0 * item, item.view(Counted), 0 * item)
-    shared = tie_features._in_common.py_func(ties, actions, start, np.ones(len(item)))
-    assert shared.tolist() == [[3, 3, 0, 3]]
+    start, (source, target) = np.array([0, len(item) - 6, len(item)]), np.array([ends]).T
+    monkeypatch.setattr(shared_items, "prefetch", lambda *_: None)
+    _, theirs, mine = shared_items._in_common.py_func(source, target, item.view(Counted), start)
+    assert item[theirs].tolist() == item[mine].tolist() == [10, 7000, 19_998]
     assert Counted.reads < 50
 
 
