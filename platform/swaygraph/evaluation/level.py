@@ -9,8 +9,8 @@ import numpy as np
 from swaygraph.history.history import History, described
 from swaygraph.history.sampling import sample_outcomes
 from swaygraph.models.base import Forecaster
-from swaygraph.times import DAY, NEVER, format_duration, format_time
-from swaygraph.utils.arrays import Floats, Ints, take
+from swaygraph.times import ALWAYS, DAY, NEVER, format_duration, format_time
+from swaygraph.utils.arrays import Bools, take
 
 _FEWEST_DATES = 4
 _FURTHEST = 10  # horizons, in lengths of the log
@@ -74,27 +74,30 @@ def expected_total(history: History, horizon: int) -> tuple[float, float]:
 
     Some of any horizon's actions are by newcomers or on new items. Their share is judged by how
     long the latest actions' users and items had been known. Only the most takes it that details
-    are loaded before anyone does an item, and that items which close are replaced.
+    are loaded before anyone does an item, that items which close are replaced, and that a recent
+    fall will not last.
     """
     volume, actions = history.volume, history.actions
     user, item, time = take(actions, actions.time >= volume.lately)
-    # A short log cannot show that anything had been known for long.
-    reach = min(horizon, max(np.median(time) - history.began, 1) / 2)
-
-    def share_known(since: Ints) -> Floats:
-        return np.asarray(np.clip((time - since) / reach, 0, 1))
-
     joined = np.full(history.n_users, NEVER)
     np.minimum.at(joined, actions.user, actions.time)
     np.minimum.at(joined, history.ties.target, history.ties.since)
-    by_user = share_known(joined[user])
-    by_both = np.minimum(by_user, share_known(history.appeared[item]))
+
+    def share_known(by_details: Bools, weight: float, within: float) -> float:
+        since = np.maximum(joined[user], np.where(by_details, ALWAYS, history.appeared)[item])
+        known = np.clip((time - since) / within, 0, 1) * np.where(by_details[item], weight, 1)
+        return float(known.mean())
+
     ahead = _open(history, history.as_of, history.as_of + horizon)
     supply = min(ahead / (_open(history, volume.lately, int(volume.end[-1])) + 1e-9), 1)
-    least = np.where(history.closes[item] < NEVER, supply * by_user, by_both).mean()
-    most = np.where(described(history.items).to_numpy()[item], by_user, by_both).mean()
-    unchanged = volume.rate() * horizon
-    return float(unchanged * least), float(unchanged * max(most, 1 / len(time)))
+    # A short log cannot show that anything stays known, and in fashion, for a whole horizon.
+    reach = min(horizon, max(np.median(time) - history.began, 1) / 2)
+    least = share_known(history.closes < NEVER, supply, horizon)
+    most = share_known(described(history.items).to_numpy(), 1, reach)
+    rate = volume.rate()
+    return min(rate, volume.latest_rate()) * horizon * least, rate * horizon * max(
+        most, 1 / len(time)
+    )
 
 
 def _open(history: History, start: int, end: int) -> float:

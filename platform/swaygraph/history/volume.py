@@ -70,6 +70,12 @@ class Volume(NamedTuple):
         mean = np.minimum(daily[:_WEEKS], _BURST * busy).mean()
         return float(np.clip(mean, daily[0].min(), daily[0].max()) / day)
 
+    def latest_rate(self) -> float:
+        """The same in the last week alone, or in the last quarter of a shorter log."""
+        age, total = (np.append(0, np.cumsum(x[::-1])) for x in (self.length, self.actions))
+        length = min(self.week, age[-1] / 4)
+        return float(np.interp(length, age, total) / length)
+
     def last_unbroken(self, length: int, before: int) -> int:
         """The latest time, up to `before`, with no outage in the `length` that leads up to it."""
         resumed = np.flatnonzero(np.diff(self.end) > self.length[1:]) + 1

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from swaygraph.evaluation.backtest import Backtest, carried_forward
-from swaygraph.evaluation.level import hold_to_recent_rate, why_no_forecasts
+from swaygraph.evaluation.level import expected_total, hold_to_recent_rate, why_no_forecasts
 from swaygraph.models.registry import Recipe
 from swaygraph.simulation import simulate_town
 from swaygraph.times import ALWAYS, DAY, parse_time
@@ -118,6 +118,13 @@ def test_forecasts_are_withheld_with_the_reason(town, days, as_of, reason):
     log = town.actions.assign(time=ago(np.resize(list(days), len(town.actions))))
     history = town_snapshot(town, actions=log, as_of=as_of).history()
     assert reason in why_no_forecasts(history, HORIZON)
+
+
+def test_a_short_log_that_is_dying_out_is_not_held_to_its_peak(town):
+    rng = np.random.default_rng(0)
+    log = town.actions.assign(time=ago(np.abs(rng.normal(6, 2, len(town.actions)))))
+    history = town_snapshot(town, actions=log, items=None).history()
+    assert expected_total(history, HORIZON)[0] < 30 * (age(log) < 2).sum() / 2
 
 
 def test_strays_move_neither_end(town):
