@@ -51,8 +51,7 @@ def isolated(tmp_path_factory):
                 patch.delenv(name)
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         # Servers that live for seconds never earn back what Java's optimising compiler costs.
-        hasty = "-XX:TieredStopAtLevel=1 -XX:-BytecodeVerificationRemote"
-        java = f'{hasty} "-XX:SharedArchiveFile={class_sharing.archive()}"'
+        java = f'-XX:TieredStopAtLevel=1 "-XX:SharedArchiveFile={class_sharing.archive()}"'
         patch.setenv("JAVA_TOOL_OPTIONS", java)
         # Or every command would compile our modules again.
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
