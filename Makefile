@@ -3,16 +3,19 @@ BIN := .venv/bin
 # Two workers with one thread each, and a server each. tests/conftest.py orders the files.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo test quick lint install lock lock-jars vendor picture
+.PHONY: demo test test-all quick lint install lock lock-jars vendor picture
 
 demo: install
 	$(BIN)/swaygraph demo
 
 test: install
+	$(PYTEST) -m "not long"
+
+test-all: install
 	$(PYTEST)
 
 quick: install
-	$(PYTEST) -m "not (server or browser or slow)"
+	$(PYTEST) -m "not (server or browser or slow or long)"
 
 lint: install
 	$(BIN)/ruff check .

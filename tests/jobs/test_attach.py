@@ -270,6 +270,7 @@ def test_a_graph_of_format_1_opens_whole(blank, town):
     ]
 
 
+@pytest.mark.long
 def test_a_server_without_gds_borrows_the_private_one(graph, town, own_server, monkeypatch):
     graph.load(**town.tables)
     expected = graph.snapshot().communities()

@@ -93,6 +93,7 @@ def test_a_load_killed_at_any_stage(graph, town, tmp_path):
         assert graph.staging.pending() == leftovers(graph) == []
 
 
+@pytest.mark.long
 def test_the_server_killed_during_a_load_and_during_a_publish(own_server, town, monkeypatch):
     graph, driver = own_server, neo4j.GraphDatabase.driver
     # Only to spare the wait for a server that is not coming back.

@@ -115,6 +115,7 @@ def test_it_writes_what_the_online_path_writes(graph, tmp_path, caplog, monkeypa
             own.db_stop()
 
 
+@pytest.mark.long
 def test_it_loses_nothing_and_survives_kills(graph, tmp_path):
     tables = odd_tables([*ODD_IDS, *BROKEN_IDS])
     tables = {name: tables[name] for name in ("friends", "items")} | {

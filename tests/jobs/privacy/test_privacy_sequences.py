@@ -6,6 +6,7 @@ import shutil
 from contextlib import suppress
 
 import pandas as pd
+import pytest
 
 from swaygraph.errors import InputError, RefusedError
 from swaygraph.simulation import simulate_town
@@ -126,6 +127,7 @@ def test_nobody_is_named_who_asked_not_to_be(graph, tmp_path):
     operator.play(["load", "refresh", "draw", *operator.random.sample(STEPS, len(STEPS)), "load"])
 
 
+@pytest.mark.long
 def test_requests_outlive_restores_even_one_that_is_killed_or_over_a_broken_database(
     own_server, tmp_path, command
 ):

@@ -8,6 +8,7 @@ from tests.browsing import page  # noqa: F401
 from tests.helpers import table
 
 
+@pytest.mark.long
 def test_neo4j_browser_runs_on_loopback_once_asked_for(own_server, page, command):  # noqa: F811
     own_server.load(friends=table("user,friend\nann,bob"))
     before = own_server.server.running()

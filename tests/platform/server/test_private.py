@@ -9,6 +9,7 @@ from swaygraph.utils import processes
 from tests.helpers import Inspectable, table
 
 
+@pytest.mark.long
 def test_a_second_home_runs_beside_the_first_and_survives_a_kill(server, own_server, tmp_path):
     assert not own_server.db_stop()
     assert not own_server.db_status().at[0, "running"]

@@ -58,6 +58,7 @@ def test_objects_name_the_missing_extra(graph, monkeypatch):
         graph.objects()
 
 
+@pytest.mark.long
 def test_the_notebook_runs_on_real_data(data, tmp_path, monkeypatch):
     notebook = nbformat.read(Path(__file__).parents[3] / "docs/gowalla.ipynb", as_version=4)
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
