@@ -5,8 +5,16 @@ services:
   neo4j:
     image: neo4j:5.26-community
     restart: unless-stopped
+    # The last checkpoint of a large graph outlasts Docker's ten seconds.
+    stop_grace_period: 2m
+    # The image's own NEO4J_AUTH refuses a password that holds a slash, and then logs it.
+    entrypoint: [tini, -g, --, sh, -ec]
+    command:
+      - |
+        su-exec neo4j:neo4j neo4j-admin dbms set-initial-password -- "$$INITIAL_PASSWORD"
+        exec /startup/docker-entrypoint.sh neo4j
     environment:
-      NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:?Set NEO4J_PASSWORD, of at least 8 characters}
+      INITIAL_PASSWORD: ${NEO4J_PASSWORD:?Set NEO4J_PASSWORD, of at least 8 characters}
       NEO4J_PLUGINS: '["graph-data-science"]'
       NEO4J_server_memory_heap_max__size: ${SWAYGRAPH_HEAP:-2g}
       NEO4J_server_memory_pagecache_size: ${SWAYGRAPH_PAGE_CACHE:-2g}
