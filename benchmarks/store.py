@@ -17,7 +17,7 @@ from benchmarks.harness import scratch_graph, seconds
 from swaygraph.simulation import Town, simulate_town
 from swaygraph.store.ingest.load import write_tables
 from swaygraph.store.publish.predictions import edge_changes, write_in_turn
-from swaygraph.store.read.extract import node_numbers, read_by_user
+from swaygraph.store.read import extract
 from swaygraph.workspace.writing import writing
 from swaygraph_jobs import Swaygraph
 from swaygraph_loaders.validation.checking import check_tables
@@ -62,7 +62,7 @@ def one_round(graph: Swaygraph, town: Town) -> Iterator[tuple[str, str, float]]:
         yield "read", "ours", len(actions) / seconds(lambda: read_actions(graph))
 
         write_tables(lease, {"users": town.users[["user"]]})
-        nodes = node_numbers(graph._workspace.connection, "users")
+        nodes = extract.node_numbers(graph._workspace.connection, "users")
 
         def update(edges: pd.DataFrame) -> None:
             ends = {"user": edges["target"].map(nodes), "other": edges["source"].map(nodes)}
@@ -80,9 +80,9 @@ def one_round(graph: Swaygraph, town: Town) -> Iterator[tuple[str, str, float]]:
 
 def read_actions(graph: Swaygraph) -> None:
     """The actions and, as the usual way gives them too, the ids of users and items."""
-    users = node_numbers(graph._workspace.connection, "users").to_numpy()
-    read_by_user(graph._workspace.connection, "extract/actions", users, yes=bool)
-    node_numbers(graph._workspace.connection, "items")
+    users = extract.node_numbers(graph._workspace.connection, "users").to_numpy()
+    extract.read_actions(graph._workspace.connection, users)
+    extract.node_numbers(graph._workspace.connection, "items")
 
 
 def new_estimates(town: Town) -> pd.DataFrame:

@@ -80,6 +80,7 @@ def assert_same_history(found, expected):
     pd.testing.assert_frame_equal(found.items, expected.items)
     for part in ("ties", "actions", "visits", "declines"):
         np.testing.assert_equal(tuple(getattr(found, part)), tuple(getattr(expected, part)))
+    np.testing.assert_equal(found.side, expected.side)
 
 
 def answers(workspace):

@@ -110,6 +110,7 @@ def options_for(format: str | None, flags: Mapping[str, Any]) -> dict[str, ReadO
     declared = FORMATS[format] if format else {}
     given = {name: value for name, value in flags.items() if value is not None}
     known = {f"{name}.{column}" for name, table in TABLES.items() for column in table.columns}
+    known |= {f"{name}.{a}" for name, its in given.get("attributes", {}).items() for a in its}
     known |= {name.partition(".")[2] for name in known}
     if unknown := given.get("columns", {}).keys() - known:
         raise InputError(

@@ -1,7 +1,7 @@
 """What a user can say about their files, where the files do not say it themselves."""
 
 import codecs
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -40,6 +40,7 @@ class ReadOptions:
     unfold: Callable[[pd.Series, str], pd.DataFrame] | None = None
     backslash_escapes: bool = False
     literal_ids: LiteralIds | None = None
+    attributes: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by table
 
     def __post_init__(self) -> None:
         if isinstance(self.ignore_columns, str):

@@ -16,6 +16,7 @@ from pydantic_settings import (
 
 from swaygraph.errors import InputError
 from swaygraph.schema.attachment import Attachment, Name
+from swaygraph.schema.interpretation import ActionKinds, Attributes, DerivedTies, Interpretation
 from swaygraph.schema.layout import InHome
 from swaygraph.schema.mapping import GraphMapping
 
@@ -65,6 +66,10 @@ class Settings(BaseSettings):
     neo4j_password: SecretStr = Field(default=SecretStr(""), alias="neo4j_password")
     neo4j_database: str | None = Field(default=None, alias="neo4j_database")
 
+    actions: ActionKinds | None = None
+    attributes: Attributes = Attributes()
+    ties: DerivedTies = DerivedTies()
+
     attach: Attachment | None = None
     names: dict[str, Name] = Field(default_factory=dict)
     erasure_key: Annotated[SecretStr, Field(min_length=32)] | None = None
@@ -76,9 +81,12 @@ class Settings(BaseSettings):
     page_cache: Size | None = None
 
     @property
-    def mapping(self) -> GraphMapping | None:
-        given = self.attach or self.names
-        return GraphMapping(attach=self.attach, names=self.names) if given else None
+    def mapping(self) -> GraphMapping:
+        """Where swaygraph.toml is present, a section that it lacks is turned off."""
+        given = {name: getattr(self, name) for name in Interpretation.model_fields}
+        is_said = given.keys() & self.model_fields_set or Path("swaygraph.toml").exists()
+        interpretation = Interpretation(**given) if is_said else None
+        return GraphMapping(attach=self.attach, names=self.names, interpretation=interpretation)
 
     @property
     def inbox_folder(self) -> Path:

@@ -12,10 +12,12 @@ import pandas as pd
 
 from swaygraph.errors import InputError
 from swaygraph.history.history import History, pair_codes
-from swaygraph.history.records import Log, Records
+from swaygraph.history.kinds import Log, in_order
+from swaygraph.history.records import Records
+from swaygraph.history.seats import Seats
 from swaygraph.history.workers import HERE, Workers
 from swaygraph.times import format_time
-from swaygraph.utils.arrays import Ints, run_starts, sort_order, take, where
+from swaygraph.utils.arrays import Ints, run_starts, where
 
 # Takes the two ends of each undirected tie, and gives a label for each node, indexed by node.
 Louvain = Callable[[Ints, Ints], pd.Series]
@@ -177,5 +179,6 @@ class _HistorySource(RecordSource):
     def read_all(self) -> Records:
         history = self._history
         user, item, time = map(np.concatenate, zip(history.visits, history.declines, strict=True))
-        log = Log(user, item, time, yes=np.arange(len(user)) < len(history.visits.user))
-        return Records(history.users, history.items, history.ties, take(log, sort_order(*log[:3])))
+        log = in_order([Log(user, item, time, yes=np.arange(len(user)) < len(history.visits.user))])
+        seats = Seats.of(history.items, log)
+        return Records(history.users, history.items, history.ties, log, seats, history.side)

@@ -9,7 +9,10 @@ SET
     item.location = CASE WHEN $latitude IS NULL THEN item.location ELSE point({latitude: $latitude[row], longitude: $longitude[row]}) END,
     item.opensAt = CASE WHEN $opens_at IS NULL THEN item.opensAt WHEN $opens_at[row] IS NOT NULL THEN datetime({epochMillis: $opens_at[row]}) END,
     item.startsAt = CASE WHEN $starts_at IS NULL THEN item.startsAt WHEN $starts_at[row] IS NOT NULL THEN datetime({epochMillis: $starts_at[row]}) END,
-    item.closesAt = CASE WHEN $closes_at IS NULL THEN item.closesAt WHEN $closes_at[row] IS NOT NULL THEN datetime({epochMillis: $closes_at[row]}) END
+    item.closesAt = CASE WHEN $closes_at IS NULL THEN item.closesAt WHEN $closes_at[row] IS NOT NULL THEN datetime({epochMillis: $closes_at[row]}) END,
+    item.price = CASE WHEN $price IS NULL THEN item.price ELSE $price[row] END,
+    item.capacity = CASE WHEN $capacity IS NULL THEN item.capacity ELSE toInteger($capacity[row]) END,
+    item += coalesce($attributes[row], {})
 WITH item, toLower(coalesce(item.kind, '')) AS kind
 WITH item, kind = 'venue' AS isVenue, kind = 'event' OR (kind <> 'venue' AND item.startsAt IS NOT NULL) AS isEvent
 FOREACH (_ IN CASE WHEN isEvent THEN [1] END | SET item:Event)

@@ -7,7 +7,10 @@
 // Bloom ending: RETURN person, forecast, thing
 MATCH (person:User)-[forecast:LIKELY_TO]->(thing:Item {id: $item})
 WHERE coalesce(thing.closesAt.epochMillis, CASE WHEN toLower(toStringOrNull(thing.kind)) = 'venue' THEN null ELSE thing.startsAt.epochMillis END, $present + 1) > $present
-  AND NOT EXISTS { MATCH (person)-[:ACTED_ON|DECLINED]->(thing) }
+  AND NOT EXISTS {
+      MATCH (person)-[answer:ACTED_ON|DECLINED]->(thing), (graph:Swaygraph {name: 'graph'})
+      WHERE coalesce(toLower(trim(coalesce(toStringOrNull(answer.kind), ''))) IN graph.answers, true)
+  }
   AND coalesce(person.contactable = true, true)
 WITH person, forecast, thing ORDER BY forecast.probability DESC, person.id LIMIT $limit
 RETURN person.id AS user, person.name AS name, forecast.probability AS probability, forecast.until AS until

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from swaygraph.schema.interpretation import Attributes
 from swaygraph.schema.tables import NODE_TABLES, TABLES, Tables, ids_in
 from swaygraph.store.connection import Connection
 from swaygraph.store.ingest.diff import Difference
@@ -12,11 +13,11 @@ from swaygraph_loaders.validation.checking import Checked
 _FEW_ROWS = 10
 
 
-def as_full_state(tables: Tables) -> Tables:
+def as_full_state(tables: Tables, attributes: Attributes) -> Tables:
     """The tables with blanks for all that they leave unsaid, so that stored values are cleared."""
     full = {}
     for name, rows in tables.items():
-        table = TABLES[name]
+        table = TABLES[name].with_attributes(getattr(attributes, name, ()))
         if name in NODE_TABLES:  # whoever the other files name is kept, with no details
             (column,) = table.ids
             rows = rows.set_index(column).reindex(ids_in(tables, name)).reset_index(names=column)

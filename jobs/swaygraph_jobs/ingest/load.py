@@ -76,6 +76,7 @@ def load(
     rejects_to = _rejects_file(rejected, given) if skipping else None
 
     options["literal_ids"] = literal_ids(workspace)
+    options["attributes"] = dict(workspace.settings.attributes)
     checked = check_tables(given, options_for(format, options), keys_only=remove)
     job = _Load(workspace, checked, mode, None if dry_run and not rejected else rejects_to)
     if dry_run:
@@ -164,7 +165,9 @@ class _Load:
         if self.mode != "remove":
             self._drop_erased(self.workspace.tombstones)
         self._report_rejected()
-        tables = as_full_state(self.tables) if self.mode == "replace" else self.tables
+        tables = self.tables
+        if self.mode == "replace":
+            tables = as_full_state(tables, self.workspace.settings.attributes)
         return keeping_refusals(self.workspace.connection, tables)
 
     def _drop_erased(self, tombstones: Tombstones) -> None:

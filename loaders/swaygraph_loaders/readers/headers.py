@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from swaygraph.errors import InputError
-from swaygraph.schema.tables import Table
+from swaygraph.schema.tables import ATTRIBUTE, Table
 from swaygraph.utils.progress import log
 from swaygraph_loaders.options import ReadOptions
 
@@ -33,6 +33,8 @@ _COMMON = {
     "dimension": "trait scale",
     "score": "value",
 }
+# In an interaction, a column like `event` or `location` seldom holds what the other is invited to.
+_BETWEEN_USERS = {"user": _PERSON + _FIRST, "item": "itemid eventid productid venueid"}
 # Less sure, so not used in a file that already calls its ids by our names.
 _LIKELY = {
     "user": "username screenname login",
@@ -70,9 +72,11 @@ class WantedTable:
     def mapped(self) -> dict[str, str]:
         """The --column flags for this table. An empty name says that there is no such column."""
         given = self.options.columns
-        keys = {ours: f"{self.name}.{ours}" for ours in self.table.columns}
-        keys = {ours: key if key in given else ours for ours, key in keys.items()}
-        return {ours: given[key] for ours, key in keys.items() if key in given}
+        keys = {ours: ours.removeprefix(ATTRIBUTE) for ours in self.table.columns}
+        keys |= {ours: own for ours, key in keys.items() if (own := f"{self.name}.{key}") in given}
+        ignored = {letters(name) for name in self.options.ignore_columns if self.name == "actions"}
+        unread = dict.fromkeys(ignored & {"kind", "amount"}, "")
+        return unread | {ours: given[key] for ours, key in keys.items() if key in given}
 
     def candidates(self, header: Iterable[object]) -> dict[str, list[int]]:
         """For each of our columns that the header has, the positions with the best claim to it."""
@@ -90,8 +94,9 @@ class WantedTable:
 
         claim({ours: letters(theirs) for ours, theirs in mapped.items()})
         claim({ours: letters(ours) for ours in columns})
+        claim({ours: letters(ours.removeprefix(ATTRIBUTE)) for ours in columns})
         in_our_words = all(letters(ours) in names for ours in self.table.needed)
-        claim(_COMMON | ({"user": _PERSON + _FIRST} if len(self.table.users) == 2 else {}))
+        claim(_COMMON | (_BETWEEN_USERS if len(self.table.users) == 2 else {}))
         if not in_our_words:
             alone = {ours: f"{_LIKELY[ours]} id" for ours in self.table.needed[:1] if self._lone}
             claim(_LIKELY | alone)

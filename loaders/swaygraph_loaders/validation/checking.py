@@ -43,7 +43,8 @@ def check_tables(
     for name, table in TABLES.items():
         if (source := inputs.get(name)) is not None:
             own = options[name] if isinstance(options, Mapping) else options or ReadOptions()
-            wanted = WantedTable(name, table.keys_only() if keys_only else table, own)
+            whole = table.with_attributes(own.attributes.get(name, ()))
+            wanted = WantedTable(name, table.keys_only() if keys_only else whole, own)
             asked |= wanted.mapped
             try:
                 checked[name] = _distinct(name, wanted.table, parse_all(source, wanted, seen))

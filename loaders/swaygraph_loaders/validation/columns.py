@@ -107,6 +107,8 @@ def _refuse_kinds(sheet: Sheet, name: str, column: pd.Series, rows: pd.DataFrame
     shown = ", ".join(repr(value[:60]) for value in values[:5])
     is_answer = "item" in rows and "status" not in rows and values[0].lower() in STATUSES
     use = f"If it is the user's answer, pass --column 'status={name}'. " if is_answer else ""
+    if "item" in rows and "kind" not in rows and not is_answer:
+        use = f"If it is the kind of action, pass --column 'actions.kind={name}'. "
     raise InputError(
         f"{sheet.name}: the column {name!r} holds answers or kinds, such as {shown}, "
         f"which would all count alike. {use}If only some rows count, keep those and take that "

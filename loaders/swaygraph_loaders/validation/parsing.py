@@ -113,6 +113,11 @@ def _problems(wanted: WantedTable, cells: pd.DataFrame, rows: pd.DataFrame) -> I
         yield problem(unreadable, f"a value of {name} that is not {expected}", name)
     if "time" in rows:
         yield problem(rows["time"] > times.now() + _CLOCK_SKEW, "a time in the future", "time")
+    if "price" in rows:
+        yield problem(rows["price"] < 0, "a negative price", "price")
+    if "capacity" in rows:
+        odd = (rows["capacity"] % 1 > 0) | (rows["capacity"] < 0) | (rows["capacity"] > 2**53)
+        yield problem(odd, "a capacity that is not a number of seats", "capacity")
     if "latitude" in rows:
         half = cells["latitude"].isna() != cells["longitude"].isna()
         yield problem(half, "only one of latitude and longitude")

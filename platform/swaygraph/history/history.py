@@ -1,7 +1,7 @@
 """Ties and actions as arrays: what was known just before one moment."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -9,10 +9,22 @@ import numpy as np
 import pandas as pd
 
 from swaygraph.history import anomalies
+from swaygraph.history.side import SideInformation
 from swaygraph.history.volume import Volume, resolution
-from swaygraph.schema.tables import positions
+from swaygraph.schema.tables import ATTRIBUTE, positions
 from swaygraph.times import ALWAYS, DAY, NEVER
-from swaygraph.utils.arrays import Bools, Ints, Keys, find, lookup, offsets, sort_order, take, where
+from swaygraph.utils.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    Keys,
+    find,
+    lookup,
+    offsets,
+    sort_order,
+    take,
+    where,
+)
 
 if TYPE_CHECKING:
     from torch_geometric.data import HeteroData
@@ -40,10 +52,11 @@ class History:
     """Users and items are numbered in the sorted order of their ids; -1 means one not known here.
 
     `users` has the columns key, latitude and longitude. `items` has those and category, tags,
-    event, opens, starts and closes. Both are indexed by id. Ties are sorted by target and source,
-    and the rest by user, item and time. `actions` holds each user's first action on each item,
-    `visits` the repeats too, and `declines` the pairs whose latest answer is a no. Actions that
-    were stamped in one of the `bulk_hours`, counted from 1970, are undated here.
+    event, opens, starts, closes, price and capacity. Both are indexed by id, and also have their
+    declared attributes. Ties are sorted by target and source, and the rest by user, item and time.
+    `actions` holds each user's first action on each item, `visits` the repeats too, and `declines`
+    the pairs whose latest answer is a no. Actions that were stamped in one of the `bulk_hours`,
+    counted from 1970, are undated here.
     """
 
     as_of: int
@@ -54,6 +67,7 @@ class History:
     visits: Actions
     declines: Actions
     bulk_hours: Ints
+    side: SideInformation = field(default_factory=SideInformation)
 
     @property
     def n_users(self) -> int:
@@ -77,7 +91,13 @@ class History:
 
     @cached_property
     def closes(self) -> Ints:
-        return np.array(self.items["closes"])
+        """An item that is sold out closed when its last seat went."""
+        return np.array(np.minimum(self.items["closes"], self.items.get("sold_out", NEVER)))
+
+    @cached_property
+    def seats_left(self) -> Floats:
+        """It is infinite for an item with no capacity."""
+        return np.array(self.items.get("seats_left", np.full(self.n_items, np.inf)))
 
     @cached_property
     def live(self) -> Bools:
@@ -188,7 +208,7 @@ class History:
         """The part of the history within two masks, numbered afresh."""
 
         def renumbering(mask: Bools) -> Callable[[Ints], Ints]:
-            return (lambda same: same) if mask.all() else (np.cumsum(mask, dtype=np.int32) - 1).take
+            return (lambda same: same) if mask.all() else new_numbers(mask).take
 
         new_user, new_item = renumbering(users), renumbering(items)
 
@@ -206,6 +226,7 @@ class History:
             actions=actions,
             visits=actions if self.visits is self.actions else renumber(self.visits),
             declines=renumber(self.declines),
+            side=self.side.renumbered(new_numbers(users), new_numbers(items)),
         )
 
     def to_hetero_data(self) -> "HeteroData":
@@ -240,7 +261,17 @@ def pair_codes(first: Ints, second: Ints) -> Ints:
     return (first.astype(np.int64) << 32) + second
 
 
+def new_numbers(kept: Bools) -> Ints:
+    """Each row's number among those that are kept, or -1."""
+    return np.where(kept, np.cumsum(kept, dtype=np.int32) - 1, np.int32(-1))
+
+
+def has_attributes(nodes: pd.DataFrame) -> pd.Series:
+    return nodes.loc[:, nodes.columns.str.startswith(ATTRIBUTE)].notna().any(axis=1)
+
+
 def described(items: pd.DataFrame) -> pd.Series:
     """Which items are known by their details, before anyone has done them."""
     dated = (items["opens"] > ALWAYS) | (items["closes"] < NEVER)
-    return dated | items["event"] | items[["latitude", "category", "tags"]].notna().any(axis=1)
+    details = items[["latitude", "category", "tags", "price", "capacity"]].notna().any(axis=1)
+    return dated | items["event"] | details | has_attributes(items)

@@ -1,52 +1,91 @@
 """Everything recorded, at any time, and the rules that turn it into a History as of one time."""
 
-from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from swaygraph.history import anomalies
-from swaygraph.history.history import Actions, History, Ties, described, pair_codes
-from swaygraph.schema.tables import TABLES, Tables, ids_in, positions
+from swaygraph.history import anomalies, derived_ties
+from swaygraph.history.derived_ties import Interactions
+from swaygraph.history.history import (
+    Actions,
+    History,
+    Ties,
+    described,
+    has_attributes,
+    new_numbers,
+    pair_codes,
+)
+from swaygraph.history.kinds import ActionGroup, Log, in_order, require_known_kinds, sorted_out
+from swaygraph.history.seats import Seats
+from swaygraph.history.side import Invitations, SideInformation
+from swaygraph.schema.interpretation import Evidence, Interpretation
+from swaygraph.schema.tables import ATTRIBUTE, TABLES, Role, Tables, ids_in, positions
 from swaygraph.times import ALWAYS, DAY, HOUR, NEVER, now
 from swaygraph.utils.arrays import Bools, Ints, keys_of, run_starts, sort_order, take, where
 
 
-class Log(NamedTuple):
-    user: Ints
-    item: Ints
-    time: Ints
-    yes: Bools
-
-
 @dataclass(frozen=True, eq=False)
 class Records:
-    """Numbered and sorted as in a History. Ties have one row per kind and direction."""
+    """Numbered and sorted as in a History. Ties have one row per kind and direction.
+
+    `log` has the actions that count and those that undo them. `derive` says what else makes a tie.
+    """
 
     users: pd.DataFrame
     items: pd.DataFrame
     ties: Ties
     log: Log
+    seats: Seats
+    side: SideInformation = field(default_factory=SideInformation)
+    interactions: Interactions = field(default_factory=Interactions)
+    derive: tuple[Evidence, ...] = ()
 
     @classmethod
-    def of(cls, users: pd.DataFrame, items: pd.DataFrame, ties: Ties, log: Log) -> Self:
-        """`users` and `items` are checked tables, indexed by id in sorted order."""
+    def of(
+        cls,
+        users: pd.DataFrame,
+        items: pd.DataFrame,
+        ties: Ties,
+        actions: Sequence[ActionGroup],
+        interactions: Interactions,
+        interpretation: Interpretation,
+    ) -> Self:
+        """`users` and `items` are checked tables, indexed by id in sorted order.
+
+        Actions and interactions of a user numbered -1 are left out, as are actions on such an item.
+        """
         ties = Ties(ties.source.astype(np.int32), ties.target.astype(np.int32), *ties[2:])
-        log = Log(log.user.astype(np.int32), log.item.astype(np.int32), *log[2:])
+        log, side = sorted_out(actions, interpretation.actions)
+        sender, other = interactions[:2]
+        rows = where(interactions, (sender >= 0) & (other >= 0) & (sender != other))
+        sent = Invitations(rows.other, rows.item, rows.time, rows.user.astype(np.int32))
+        items, derive = _item_features(items), interpretation.ties.derive
         return cls(
-            _places(users),
-            _item_features(items),
+            _details(users),
+            items,
             take(ties, sort_order(ties.target, ties.source)),
-            take(log, sort_order(log.user, log.item, log.time)),
+            log,
+            Seats.of(items, log),
+            side._replace(invitations=in_order([take(sent, _by_sender(sent))])),
+            rows if "interactions" in derive else Interactions(),
+            derive,
         )
 
     @classmethod
-    def from_tables(cls, tables: Tables) -> Self:
+    def from_tables(cls, tables: Tables, interpretation: Interpretation | None = None) -> Self:
+        interpretation = interpretation or Interpretation()
         users, items = ids_in(tables, "users"), ids_in(tables, "items")
 
-        def table(name: str) -> pd.DataFrame:
-            return tables.get(name, pd.DataFrame()).reindex(columns=list(TABLES[name].columns))
+        def table(name: str, attributes: Sequence[str] = ()) -> pd.DataFrame:
+            columns = TABLES[name].with_attributes(attributes).columns
+            return tables.get(name, pd.DataFrame()).reindex(columns=list(columns))
+
+        def nodes(role: Role, ids: pd.Index) -> pd.DataFrame:
+            rows = table(role, interpretation.attributes.of(role))
+            return rows.set_index(TABLES[role].ids[0]).reindex(ids)
 
         def numbers(known: pd.Index, ids: pd.Series) -> Ints:
             return np.asarray(positions(known, ids))
@@ -72,33 +111,52 @@ class Records:
             _times(actions["time"], ALWAYS),
             actions["status"].astype("boolean").to_numpy(bool, na_value=True),
         )
+        amount = actions["amount"].to_numpy(float)
+        by_kind = actions.groupby([actions["kind"].astype("str").fillna(""), ~np.isnan(amount)])
+        groups = [
+            ActionGroup(kind, take(log, rows), amount[rows if priced else rows[:0]])
+            for (kind, priced), rows in by_kind.indices.items()
+        ]
+        require_known_kinds(groups, interpretation.actions)
+        met = table("interactions")
         return cls.of(
-            table("users").set_index("user").reindex(users),
-            table("items").set_index("item").reindex(items),
+            nodes("users", users),
+            nodes("items", items),
             Ties(*map(np.concatenate, zip(*ties, strict=True))),
-            log,
+            groups,
+            Interactions(
+                numbers(users, met["user"]),
+                numbers(users, met["other"]),
+                numbers(items, met["item"].astype("str").fillna("")),
+                _times(met["time"], ALWAYS),
+            ),
+            interpretation,
         )
 
     @property
     def last_time(self) -> int:
-        """The time of the latest action or answer that is no stray; ALWAYS if none has a time."""
-        time = self.log.time
+        """The time of the latest action, answer or signal that is no stray, or ALWAYS."""
         # A load refuses times in the future, but an attached graph may hold them.
-        return (anomalies.extent(time[time < now() + 2 * DAY]) or [ALWAYS])[-1]
+        tables, latest = [self.log, *self.side.tables()], now() + 2 * DAY
+        time = np.concatenate([rows.time[rows.time < latest] for rows in tables])
+        return (anomalies.extent(time) or [ALWAYS])[-1]
 
     def without(self, ids: pd.Index) -> Self:
-        """The records as they would be had they never held these users."""
+        """The records as they would be had they never held these users, but for their seats."""
         kept = ~self.users.index.isin(ids)
         if kept.all():
             return self
-        number = np.cumsum(kept, dtype=np.int32) - 1
+        number = new_numbers(kept)
         ties = take(self.ties, kept[self.ties.source] & kept[self.ties.target])
         log = take(self.log, kept[self.log.user])
+        met = take(self.interactions, kept[self.interactions.user] & kept[self.interactions.other])
         return replace(
             self,
             users=self.users[kept],
             ties=ties._replace(source=number[ties.source], target=number[ties.target]),
             log=log._replace(user=number[log.user]),
+            side=self.side.renumbered(number, np.arange(len(self.items), dtype=np.int32)),
+            interactions=met._replace(user=number[met.user], other=number[met.other]),
         )
 
     def history(self, as_of: int, bulk_hours: Ints | None = None) -> History:
@@ -112,14 +170,34 @@ class Records:
         if len(bulk_hours):
             visits = _undated(visits, np.isin(visits.time // HOUR, bulk_hours) & is_first)
             first = where(visits, is_first)
-        # Someone who only turns up later is left out, or their mere presence would leak.
-        users = np.array(self.users["latitude"].notna())
-        items = np.array(described(self.items))
-        for named in (ties.source, ties.target, visits.user, declines.user):
-            users[named] = True
-        items[visits.item] = items[declines.item] = True
-        whole = History(as_of, self.users, self.items, ties, first, visits, declines, bulk_hours)
-        return whole if users.all() and items.all() else whole.only(users, items)
+        items, side = self.seats.as_of(self.items, as_of), self.side.before(as_of)
+        whole = History(as_of, self.users, items, ties, first, visits, declines, bulk_hours, side)
+        return _only_known(self._with_derived_ties(whole))
+
+    def _with_derived_ties(self, history: History) -> History:
+        found = []
+        if "interactions" in self.derive:
+            found.append(derived_ties.from_interactions(history, self.interactions))
+        if "co-attendance" in self.derive:
+            found.append(derived_ties.from_co_attendance(history))
+        return replace(history, ties=derived_ties.joined(history.ties, found)) if found else history
+
+
+def _only_known(whole: History) -> History:
+    """Someone who only turns up later is left out, or their mere presence would leak."""
+    users = np.array(whole.users["latitude"].notna() | has_attributes(whole.users))
+    items = np.array(described(whole.items))
+    for named in (whole.ties.source, whole.ties.target, whole.side.invitations.sender):
+        users[named] = True
+    for rows in (whole.visits, whole.declines, *whole.side.tables()):
+        users[rows.user] = items[rows.item] = True
+    return whole if users.all() and items.all() else whole.only(users, items)
+
+
+def _by_sender(sent: Invitations) -> Ints:
+    """The rows that have an item, in an order that the order of loading cannot change."""
+    order = sort_order(sent.sender)
+    return order[sent.item[order] >= 0]
 
 
 def _ties_as_of(ties: Ties, as_of: int) -> Ties:
@@ -154,20 +232,24 @@ def _times(column: pd.Series, missing: int) -> Ints:
     return np.asarray(column.astype("Int64").to_numpy(np.int64, na_value=missing))
 
 
-def _places(rows: pd.DataFrame) -> pd.DataFrame:
+def _details(rows: pd.DataFrame) -> pd.DataFrame:
     places = rows[["latitude", "longitude"]].astype(float).rename_axis("id")
-    return places.assign(key=keys_of(rows.index.tolist()))
+    attributes = {name: rows[name].astype("str") for name in rows if name.startswith(ATTRIBUTE)}
+    return places.assign(key=keys_of(rows.index.tolist()), **attributes)
 
 
 def _item_features(items: pd.DataFrame) -> pd.DataFrame:
     kind = items["kind"].astype("str").str.lower()
     starts, closes = _times(items["starts_at"], NEVER), _times(items["closes_at"], NEVER)
     event = np.asarray((kind == "event") | ((starts < NEVER) & (kind != "venue")))
-    return _places(items).assign(
+    return _details(items).assign(
         category=items["category"].astype("str"),
         tags=items["tags"].astype("str"),
         event=event,
         opens=_times(items["opens_at"], ALWAYS),
         starts=starts,
         closes=np.where(event & (closes == NEVER), starts, closes),
+        price=items["price"].astype(float),
+        # A venue's capacity is of one visit, and says nothing of how many will ever come.
+        capacity=np.floor(items["capacity"].astype(float)).mask(kind == "venue"),
     )

@@ -46,6 +46,7 @@ class Shard(NamedTuple):
             actions=renumbered(found.actions),
             visits=renumbered(found.visits),
             declines=renumbered(found.declines),
+            side=found.side.renumbered(new_user, new_item),
         )
         return Subgraph(history, own)
 

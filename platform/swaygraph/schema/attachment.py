@@ -30,16 +30,16 @@ def _usable(name: str) -> str:
     return name
 
 
-def _listed(value: Any) -> Any:
+def listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
 def _spelled(values: Any) -> list[str]:
-    return [str(value).strip().lower() for value in _listed(values)]
+    return [str(value).strip().lower() for value in listed(values)]
 
 
 Name = Annotated[str, AfterValidator(_usable)]
-Types = Annotated[tuple[Name, ...], BeforeValidator(_listed)]
+Types = Annotated[tuple[Name, ...], BeforeValidator(listed)]
 Words = Annotated[tuple[str, ...], BeforeValidator(_spelled)]
 
 
@@ -51,11 +51,11 @@ class StoredProperty(NamedTuple):
     names: tuple[str, ...]
 
 
-class _Section(BaseModel):
+class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class _Nodes(_Section):
+class _Nodes(Section):
     label: Name
     id: Name = "id"
     name: Name | None = None
@@ -81,9 +81,11 @@ class ItemsSection(_Nodes):
     opens_at: Name | None = None
     starts_at: Name | None = None
     closes_at: Name | None = None
+    price: Name | None = None
+    capacity: Name | None = None
 
 
-class _Relationships(_Section):
+class _Relationships(Section):
     type: Annotated[Types, Field(min_length=1)]
     reversed: bool = False
 
@@ -97,6 +99,8 @@ class ActionsSection(_Relationships):
     declined_type: Types = ()
     time: Name | None = None
     status: Name | None = None
+    kind: Name | None = None
+    amount: Name | None = None
     yes: Words = ()
     no: Words = ()
     ignore: Words = ()
@@ -115,6 +119,7 @@ class ActionsSection(_Relationships):
 class InteractionsSection(_Relationships):
     time: Name
     kind: Name | None = None
+    item: Name | None = None
 
 
 class PostsSection(_Relationships):
@@ -130,7 +135,7 @@ class ScoresSection(_Relationships):
     score: Name
 
 
-class Attachment(_Section):
+class Attachment(Section):
     """A graph that the user already has. What is not named here is never read."""
 
     users: UsersSection
@@ -182,7 +187,7 @@ class Attachment(_Section):
         for title, table in TABLES.items():
             given = section.model_dump() if (section := getattr(self, title)) else {}
             names = {"id": "id", "location": "location"} | table.properties()
-            forms = {"id": "id", "location": "point"} | table.columns
+            forms = table.columns | {"id": "id", "item": "id", "location": "point"}
             stored = {
                 ours: StoredProperty(f"attach.{title}.{key}", cast(Form, forms[key]), (given[key],))
                 for key, ours in names.items()

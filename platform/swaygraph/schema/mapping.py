@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from swaygraph.schema.attachment import INPUT_LABELS, INPUT_TYPES, Attachment, Name
+from swaygraph.schema.interpretation import Interpretation
 from swaygraph.schema.tables import TABLES
 
 # All that swaygraph writes, apart from loaded data and the (:Swaygraph) node that lists these.
@@ -20,6 +21,7 @@ class GraphMapping(BaseModel):
 
     attach: Attachment | None = None
     names: dict[str, Name] = Field(default_factory=dict)
+    interpretation: Interpretation | None = None
 
     @model_validator(mode="after")
     def _names_are_free(self) -> Self:
@@ -31,11 +33,19 @@ class GraphMapping(BaseModel):
             for ours, stored in self.attach.properties().items():
                 theirs.update(stored.names if ours.startswith("User.") else ())
         theirs.add("Swaygraph")
+        if self.interpretation:
+            theirs.update(*dict(self.interpretation.attributes).values())
         for ours in OUR_NAMES:
             if self.name(ours) in theirs:
                 raise ValueError(self.taken(ours))
             theirs.add(self.name(ours))
         return self
+
+    def or_else(self, remembered: "GraphMapping") -> "GraphMapping":
+        """This mapping, with the graph's own for each part of which it says nothing."""
+        named = self if self.attach or self.names else remembered
+        interpretation = self.interpretation or remembered.interpretation
+        return named.model_copy(update={"interpretation": interpretation})
 
     def name(self, ours: str) -> str:
         return self.names.get(ours, ours)

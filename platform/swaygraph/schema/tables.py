@@ -1,7 +1,8 @@
 """The tables that swaygraph takes in: their columns, and what identifies a row.
 
 A checked table is a DataFrame with some of these columns and no repeated key. Ids and texts are
-strings, times are nullable epoch milliseconds, and `status` is True for a yes.
+strings, times are nullable epoch milliseconds, and `status` is True for a yes. Users and items may
+also have a column of text for each declared attribute, which a prefix keeps apart from ours.
 
 pandas is imported late, because the settings and `--help` are derived from these tables.
 """
@@ -20,6 +21,7 @@ Tables = dict[str, "pd.DataFrame"]
 Role = Literal["users", "items"]
 
 TAG_SEPARATOR = "|"
+ATTRIBUTE = "attribute_"
 NODE_TABLES: tuple[Role, ...] = ("users", "items")
 DTYPES = {"text": "str", "tags": "str", "time": "Int64", "flag": "boolean", "status": "boolean"}
 DTYPES |= dict.fromkeys(["number", "latitude", "longitude"], "float64")
@@ -59,6 +61,10 @@ class Table:
         values = (self.required | self.optional).items()
         return {name: _PROPERTIES.get(name, name) for name, its in values if kind in (None, its)}
 
+    def with_attributes(self, names: Iterable[str]) -> Table:
+        columns: dict[str, Kind] = {ATTRIBUTE + name: "text" for name in names}
+        return replace(self, optional=self.optional | columns)
+
     def keys_only(self) -> Table:
         """The table without the columns that do not identify a row."""
         required, optional = (
@@ -86,6 +92,8 @@ TABLES = {
             "opens_at": "time",
             "starts_at": "time",
             "closes_at": "time",
+            "price": "number",
+            "capacity": "number",
         },
     ),
     "friends": Table(users=("user", "friend"), optional=_PERIOD),
@@ -93,14 +101,14 @@ TABLES = {
     "actions": Table(
         users=("user",),
         items=("item",),
-        optional={"time": "time", "status": "status"},
-        also_in_key=("time",),
+        optional={"time": "time", "status": "status", "kind": "text", "amount": "number"},
+        also_in_key=("time", "kind"),
     ),
     "interactions": Table(
         users=("user", "other"),
         required={"time": "time"},
-        optional={"kind": "text"},
-        also_in_key=("time", "kind"),
+        optional={"kind": "text", "item": "text"},
+        also_in_key=("time", "kind", "item"),
     ),
     "posts": Table(
         users=("user",), required={"time": "time", "text": "text"}, also_in_key=("time", "text")
@@ -123,6 +131,11 @@ STORED_AS = {
     "posts": ("Post",),
     "scores": ("Score",),
 }
+
+
+def attributes_in(columns: Iterable[str]) -> list[str]:
+    """The names of the attributes among a table's columns."""
+    return [name.removeprefix(ATTRIBUTE) for name in columns if name.startswith(ATTRIBUTE)]
 
 
 def ids_in(tables: Tables, role: Role) -> pd.Index:

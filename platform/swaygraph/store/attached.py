@@ -2,13 +2,10 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
-
 from swaygraph.errors import InputError
 from swaygraph.schema.attachment import Attachment, Form
 from swaygraph.store.connection import Connection
 from swaygraph.store.schema import QueryTemplate
-from swaygraph.utils.arrays import Array
 from swaygraph.utils.progress import log
 
 _ENDS = {
@@ -81,7 +78,7 @@ def _check_values(connection: Connection, attached: Attachment) -> Iterator[str]
             raise InputError(f"No {label} has the property in {setting}. Are both spelled so?")
         if lacking and not found["present"]:
             yield f"Nothing has the property in {setting}. Is it spelled so?"
-        elif lacking and stored.form == "id":
+        elif lacking and prop == "id":
             yield f"{lacking:,} nodes lack the property in {setting}, and are left out."
 
 
@@ -94,10 +91,3 @@ def has_integer_ids(connection: Connection, label: str) -> bool:
     mapped = connection.schema.attached and connection.schema.has(label)
     rows = connection.rows(QueryTemplate("attached/id_type", label)) if mapped else []
     return any(row["integer"] for row in rows)
-
-
-def without_repeats(answers: dict[str, Array]) -> dict[str, Array]:
-    """One row per user, item and time, as a load leaves. A no outweighs a yes."""
-    rows = pd.DataFrame(answers).sort_values("yes", kind="stable")
-    kept = rows.drop_duplicates(["user", "item", "time"])
-    return {name: kept[name].to_numpy() for name in answers}

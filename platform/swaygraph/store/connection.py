@@ -77,7 +77,7 @@ class _Session(neo4j.Session):
 
 
 class Connection:
-    """With no `mapping`, the one that the graph was written with is used.
+    """What `mapping` leaves unsaid is taken from the one that the graph was written with.
 
     `spare` gives the address of a server with GDS, for when this one has none. The private
     server has no spare. `stale_after` is the setting, which decides what has closed by now.
@@ -107,8 +107,8 @@ class Connection:
             vars(self.driver)["_session"] = partial(_Session, self.driver._pool)
             try:
                 self.driver.verify_connectivity()
-                if mapping is None and (mark := self._read_mark()):
-                    self.schema = Schema(mark.mapping)
+                if mark := self._read_mark():
+                    self.schema = Schema(self.schema.mapping.or_else(mark.mapping))
                 self.mark()
             except BaseException:
                 self.close()

@@ -1,5 +1,6 @@
 """What swaygraph makes sure of before it writes to a graph."""
 
+from itertools import chain
 from operator import methodcaller
 
 import swaygraph_cypher
@@ -76,13 +77,14 @@ def _foreign_input(connection: Connection, mark: Mark | None) -> list[str]:
 
 def _unlike_ours(connection: Connection, only_ids: bool) -> list[str]:
     name = connection.schema.mapping.name
-    results = [*map(name, RESULT_PROPERTIES)]
+    declared = dict(connection.schema.interpretation.attributes).values()
+    others = [*map(name, RESULT_PROPERTIES), *chain(*declared)]
     return [
         label
         for label, table in (("User", TABLES["users"]), ("Item", TABLES["items"]))
         if connection.rows(
             QueryTemplate("footprint/has_foreign_node", label),
-            keys=["id"] if only_ids else ["id", *table.properties().values(), *results],
+            keys=["id"] if only_ids else ["id", *table.properties().values(), *others],
             labels=list(INPUT_LABELS),
             types=[*INPUT_TYPES, *map(name, RESULT_TYPES)],
             edges=not only_ids,

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from swaygraph.errors import BusyError, ServerError, SwaygraphError
+from swaygraph.schema.interpretation import Interpretation
 from swaygraph.schema.layout import InHome
 from swaygraph.store import faults, footprint
 from swaygraph.store.connection import FORMAT, Connection, Row, Transaction
@@ -58,8 +59,7 @@ class Lease:
             threading.Thread(target=self._keep_alive, daemon=True).start()
             self.connection.mark()  # again: another writer may just have made it
             if not self._only_removing:
-                mapping = self.connection.schema.mapping.model_dump_json(exclude_defaults=True)
-                self.run("graph/mark", format=FORMAT, mapping=mapping)
+                self._mark()
             self._held = held.pop_all()
         return self
 
@@ -95,6 +95,18 @@ class Lease:
             deleted = counts.nodes_deleted or counts.relationships_deleted
             total += deleted
         return total
+
+    def _mark(self) -> None:
+        schema = self.connection.schema
+        kinds, mapping = schema.interpretation.actions, schema.mapping
+        if schema.interpretation == Interpretation():
+            mapping = mapping.model_copy(update={"interpretation": None})
+        self.run(
+            "graph/mark",
+            format=FORMAT,
+            mapping=mapping.model_dump_json(exclude_defaults=True),
+            answers=kinds.answers() if kinds else None,
+        )
 
     def _acquire(self) -> None:
         me = {"host": socket.gethostname(), "pid": os.getpid(), "witness": str(self._witness)}

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import swaygraph_cypher
 from swaygraph.schema.attachment import INPUT_LABELS, INPUT_TYPES, StoredProperty
+from swaygraph.schema.interpretation import Interpretation
 from swaygraph.schema.mapping import RESULT_PROPERTIES, GraphMapping
 from swaygraph.schema.status_words import FLAGS, STATUSES
 
@@ -62,6 +63,7 @@ class Schema:
     def __init__(self, mapping: GraphMapping | None = None) -> None:
         self.mapping = mapping or GraphMapping()
         self.attached = self.mapping.attach
+        self.interpretation = self.mapping.interpretation or Interpretation()
         self._kinds = self.attached.kinds() if self.attached else {}
         self._properties = self.attached.properties() if self.attached else {}
         self._queries: dict[Query, str] = {}
@@ -154,6 +156,9 @@ class Schema:
             return f"{variable}.{escape(self.mapping.name(prop)) if renamed else prop}{view}"
         if prop == "status" and not view:
             return self._status(variable)
+        is_kind = prop == "kind" and owners[0] in _ANSWERS
+        if is_kind and self.interpretation.actions and not self.has("ACTED_ON.kind"):
+            return f"type({variable})"
         values = {
             kind: _value(variable, self._properties.get(f"{kind}.{prop}"), view) for kind in owners
         }

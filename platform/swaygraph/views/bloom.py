@@ -27,7 +27,7 @@ _RELATIONSHIPS = {
     ("User", "MEMBER_OF", "Community"): "",
     ("User", "FRIEND", "User"): "since:DateTime until:DateTime",
     ("User", "FOLLOWS", "User"): "since:DateTime until:DateTime",
-    ("User", "ACTED_ON", "Item"): "at:DateTime",
+    ("User", "ACTED_ON", "Item"): "at:DateTime kind:string amount:number",
     ("User", "DECLINED", "Item"): "at:DateTime",
 }
 # Expanding a user would otherwise bury the influence under every tie twice, and every check-in.

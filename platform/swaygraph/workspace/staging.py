@@ -19,8 +19,8 @@ from swaygraph.store.read.consistency import last_load, mark_load
 from swaygraph.utils import files
 from swaygraph.utils.manifests import read_manifest, write_manifest
 
-# Format 1, which is still read, has no rows to remove.
-FORMAT = 2
+# Both earlier formats are still read. 1 has no rows to remove, and 2 has fewer columns.
+FORMAT = 3
 VALUES_FORMAT = 1
 _MOST_FAILURES = 3
 

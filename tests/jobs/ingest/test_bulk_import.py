@@ -64,6 +64,7 @@ def odd_tables(ids):
     when = pd.Series([TIMES[at % len(TIMES)] for at in range(len(ids))])
     odd = users.index % 2 == 1
     actions = pd.DataFrame({"user": users, "item": others, "time": when})
+    actions = actions.assign(kind=others.where(odd), amount=(users.index / -7).where(~odd))
     return {
         "users": table("user,name,latitude,longitude,contactable\nloner,Al,1.5,-2,no\n007,,,,"),
         "items": table(

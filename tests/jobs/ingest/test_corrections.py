@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from swaygraph.errors import InputError
+from swaygraph.schema.interpretation import ActionKinds
 from swaygraph.schema.tables import TABLES
 from swaygraph.store.ingest import diff, remove
 from swaygraph.workspace import staging
@@ -22,6 +23,8 @@ CHOICES = {
     "status": ["yes", "no"],
     "name": ["", "Al", "Bo"],
     "kind": ["", "venue"],
+    "amount": ["", "-0.5", "2.0"],
+    "capacity": ["", "1"],
     "tags": ["", "a", "a|b"],
     "text": ["Hi", "Bye"],
     "dimension": ["d", "e"],
@@ -30,12 +33,14 @@ CHOICES = {
 DAY = "left(toString({}), 10)".format
 STORED = {
     "users": "(u:User) RETURN u.id, u.name",
-    "items": "(i:Item) RETURN i.id, i.name, i.kind, i.tags[0] + coalesce('|' + i.tags[1], '')",
+    "items": """(i:Item) RETURN i.id, i.name, i.kind,
+        i.tags[0] + coalesce('|' + i.tags[1], ''), toString(i.capacity)""",
     "friends": f"(a)-[t:FRIEND]->(b) RETURN a.id, b.id, {DAY('t.since')}, {DAY('t.until')}",
     "follows": f"(a)-[t:FOLLOWS]->(b) RETURN a.id, b.id, {DAY('t.since')}, {DAY('t.until')}",
     "actions": f"""(a)-[t:ACTED_ON|DECLINED]->(b)
-        RETURN a.id, b.id, {DAY("t.at")}, CASE WHEN t:DECLINED THEN 'no' ELSE 'yes' END""",
-    "interactions": f"(a)-[t:INTERACTED]->(b) RETURN a.id, b.id, {DAY('t.at')}, t.kind",
+        RETURN a.id, b.id, {DAY("t.at")}, CASE WHEN t:DECLINED THEN 'no' ELSE 'yes' END,
+            t.kind, toString(t.amount)""",
+    "interactions": f"(a)-[t:INTERACTED]->(b) RETURN a.id, b.id, {DAY('t.at')}, t.kind, t.item",
     "posts": f"(p:Post) OPTIONAL MATCH (a)-[:WROTE]->(p) RETURN a.id, {DAY('p.at')}, p.text",
     "scores": f"""(s:Score) OPTIONAL MATCH (a)-[:SCORED]->(s)
         RETURN a.id, {DAY("s.at")}, s.dimension, toString(s.value)""",
@@ -104,6 +109,9 @@ def random_file(rng, name, most):
 def test_after_any_loads_and_corrections_the_graph_is_what_the_files_said(graph, seed, monkeypatch):
     monkeypatch.setattr(diff, "USERS_PER_PAGE", 3)
     rng, ledger = random.Random(seed), Ledger()
+    settings = {"actions": {"counts": [""], "signals": ["venue"]}}
+    monkeypatch.setattr(graph.settings, "actions", ActionKinds(**settings["actions"]))
+    graph.close()
     for _ in range(16):
         mode = rng.choice(["add", "add", "remove", "replace"])
         names = rng.sample(list(TABLES), rng.randint(1, 5 if mode == "add" else 3))
@@ -123,7 +131,7 @@ def test_after_any_loads_and_corrections_the_graph_is_what_the_files_said(graph,
         }
         assert_same_history(
             graph.snapshot("2024-02-01").history(),
-            snapshot_of(as_of="2024-02-01", **said).history(),
+            snapshot_of(as_of="2024-02-01", settings=settings, **said).history(),
         )
 
 
@@ -216,7 +224,7 @@ def test_an_interrupted_replacement_is_finished_and_marked_as_newer(graph, town,
         empty(graph)
         manifest = interrupted((staging, "write_tables"), actions=town.actions[:-100])
         fields = json.loads(manifest.read_text())
-        assert fields["format"] == 2
+        assert fields["format"] == 3
         del fields["removed"]  # as version 0.1.0 saved it
         manifest.write_text(json.dumps(fields | {"format": 1}))
         tables = {"actions": town.actions[100:], "friends": town.friends[5:]}

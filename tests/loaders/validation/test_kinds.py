@@ -23,7 +23,7 @@ def actions(name, values):
     [
         ("action", "viewed|purchased|refunded"),
         ("event_type", "view|cart|purchase"),
-        ("kind", "Push|Fork|Watch"),
+        ("type", "Push|Fork|Watch"),
         ("behaviorType", [1, 2, 4]),
         ("event_name", "page_view|session_start|add_to_cart"),
         ("category", "purchase|refund"),
@@ -74,6 +74,16 @@ def test_a_column_of_kinds_or_refusals_is_refused_until_ignored(read, name, valu
 )
 def test_a_harmless_column_is_not_refused(read, name, values):
     assert len(read("actions", actions(name, values))) == 12
+
+
+def test_a_column_of_kinds_is_read_unless_it_is_ignored(read):
+    rows = actions("kind", "viewed|purchased")
+    assert {row[-1] for row in read("actions", rows)} == {"viewed", "purchased"}
+    assert len(read("actions", rows, ignore_columns=["kind"])[0]) == 3
+    rows = rows.rename(columns={"kind": "action"})
+    with pytest.raises(InputError, match=r"--column 'actions\.kind=action'"):
+        read("actions", rows)
+    assert read("actions", rows, columns={"actions.kind": "action"})[0][-1] == "viewed"
 
 
 def test_a_kind_of_item_is_not_a_kind_of_action(read):

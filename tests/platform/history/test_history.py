@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from swaygraph.errors import InputError
@@ -116,3 +117,23 @@ def test_hetero_data_holds_the_ties_and_actions(town):
     ties = {(ids[a], ids[b]) for a, b in graph["reaches"].edge_index.T.tolist()}
     assert ties == set(zip(town.truth["source"], town.truth["target"], strict=True))
     assert graph["acted_on"].num_edges == len(town.actions)
+
+
+def test_a_refund_frees_a_seat_and_a_venue_never_fills():
+    snapshot = snapshot_of(
+        settings={"actions": {"counts": "Bought", "undoes": "refunded", "ignore": "mailed"}},
+        items=table("item,kind,capacity\ncafe,venue,1\ngig,event,2"),
+        actions=table(
+            """\
+            user,item,time,kind
+            a,cafe,2024-01-01,
+            a,gig,2024-01-01,bought
+            a,gig,2024-01-02,bought
+            c,gig,2024-01-02,mailed
+            b,gig,2024-01-03,BOUGHT
+            a,gig,2024-01-05,refunded"""
+        ),
+    )
+    histories = [snapshot.earlier(day(3)), snapshot.earlier(day(4)), snapshot]
+    assert [h.history().seats_left.tolist() for h in histories] == [[np.inf, n] for n in (1, 0, 1)]
+    assert [h.history().open_items(1)[1] for h in histories] == [True, False, True]

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from swaygraph.schema.tables import NODE_TABLES, TABLES, Tables, ids_in
+from swaygraph.schema.tables import NODE_TABLES, TABLES, Tables, attributes_in, ids_in
 from swaygraph.store.columns import as_arrays, pages
 from swaygraph.store.connection import Connection
 from swaygraph.store.ingest.stored_rows import Nodes, read_stored
@@ -64,7 +64,7 @@ def _compare(
     count = matched = updated = 0
     removed = []
     for page in track(list(pages(np.unique(wanted), USERS_PER_PAGE)), "comparing"):
-        stored = connection.read(partial(read_stored, name, page))
+        stored = connection.read(partial(read_stored, name, page, attributes=attributes_in(rows)))
         span = owners.searchsorted([page[0], page[-1] + 1]) if page else (0, 0)
         both = stored.merge(
             given.iloc[slice(*span)], "left", key, suffixes=("", "_given"), indicator=True

@@ -13,10 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from swaygraph.schema.tables import NODE_TABLES, STORED_AS, TABLES, Tables
+from swaygraph.schema.tables import NODE_TABLES, STORED_AS, TABLES, Kind, Tables
 from swaygraph.utils import arrays, threads
 
 TYPES = {name: STORED_AS[name][0] for name in ("friends", "follows", "actions")}
+_THEIR_TYPES: dict[Kind, str] = {"time": "datetime", "text": "string", "number": "double"}
 _ROWS_AT_ONCE = 500_000
 
 
@@ -30,8 +31,12 @@ class Numbered(NamedTuple):
 
 def can_read(tables: Tables) -> bool:
     """The importer takes a NUL for the end of its file."""
-    ids = (rows[column] for name, rows in tables.items() for column in TABLES[name].ids)
-    return not any(column.str.contains("\0", regex=False).any() for column in ids)
+    ids = [rows[column] for name, rows in tables.items() for column in TABLES[name].ids]
+    return not any(text.str.contains("\0", regex=False).any() for text in [*ids, _kinds(tables)])
+
+
+def _kinds(tables: Tables) -> pd.Series:
+    return pd.Series(tables.get("actions", {}).get("kind"), dtype="str").drop_duplicates()
 
 
 def numbered(tables: Tables) -> Numbered:
@@ -58,7 +63,7 @@ def write_files(graph: Numbered, folder: Path) -> list[str]:
         csv.write_csv(nodes, folder / f"{label}.csv")
         arguments.append(f"--nodes={label}={label}.csv")
     # Only if need be, since files are then read by one thread.
-    if any(ids.str.contains("[\r\n]").any() for ids in (graph.users, graph.items)):
+    if any(ids.str.contains("[\r\n]").any() for ids in (*graph[:2], _kinds(graph.tables))):
         arguments.append("--multiline-fields=true")
 
     for name, rows in graph.tables.items():
@@ -66,9 +71,13 @@ def write_files(graph: Numbered, folder: Path) -> list[str]:
         ends = {":START_ID": rows[start], ":END_ID": rows[end]}
         if TABLES[name].items:
             ends[":END_ID"] = rows[end] + len(graph.users)
-        dated = TABLES[name].properties("time").items()
-        times = {f"{key}:datetime": rows[column] for column, key in dated if column in rows}
-        edges = pa.table(ends | times)
+        values = {
+            f"{key}:{their_type}": rows[column]
+            for kind, their_type in _THEIR_TYPES.items()
+            for column, key in TABLES[name].properties(kind).items()
+            if column in rows
+        }
+        edges = pa.table(ends | values)
         order = arrays.sort_order(rows[start].to_numpy())
         yes = rows["status"].to_numpy(bool)[order] if "status" in rows else np.ones(len(rows), bool)
         for kind, chosen in ((TYPES[name], order[yes]), ("DECLINED", order[~yes])):
@@ -79,12 +88,14 @@ def write_files(graph: Numbered, folder: Path) -> list[str]:
 
 
 def _write_edges(edges: pa.Table, rows: arrays.Ints, path: Path) -> None:
+    quoting = "needed" if "kind:string" in edges.column_names else "none"
+
     def lines(batch: slice) -> pa.Buffer:
-        start, end, *times = edges.take(rows[batch]).columns
-        part = pa.table([start, end, *map(_spelled, times)], names=edges.column_names)
+        columns = zip(edges.column_names, edges.take(rows[batch]).columns, strict=True)
+        part = pa.table({n: _spelled(c) if n.endswith(":datetime") else c for n, c in columns})
         text = pa.BufferOutputStream()
         csv.write_csv(
-            part, text, csv.WriteOptions(include_header=batch.start == 0, quoting_style="none")
+            part, text, csv.WriteOptions(include_header=batch.start == 0, quoting_style=quoting)
         )
         return text.getvalue()
 

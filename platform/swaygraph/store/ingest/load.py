@@ -2,17 +2,21 @@
 
 from collections import Counter
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from swaygraph import times
 from swaygraph.history import anomalies
-from swaygraph.schema.tables import TABLES, Tables, ids_in, positions
-from swaygraph.store.columns import MISSING_TIMES, as_arrays, as_parameters, write_batches
+from swaygraph.history.kinds import ActionGroup, Log
+from swaygraph.schema.tables import ATTRIBUTE, TABLES, Tables, attributes_in, ids_in, positions
+from swaygraph.store.columns import MISSING_TIMES, as_parameters, write_batches
 from swaygraph.store.connection import Transaction
 from swaygraph.store.ingest.stored_rows import comparable, read_stored
 from swaygraph.store.lease import Lease
+from swaygraph.store.read.attributes import as_stored
+from swaygraph.store.read.extract import as_groups
 from swaygraph.times import ALWAYS
 from swaygraph.utils.arrays import Ints
 from swaygraph.utils.progress import log, track
@@ -73,30 +77,43 @@ def _merge_nodes(lease: Lease, query: str, ids: pd.Index) -> tuple[Ints, int]:
 
 
 def _upsert(name: str, rows: pd.DataFrame, transaction: Transaction) -> int:
-    columns = dict.fromkeys(TABLES[name].optional) | as_parameters(rows)
-    return transaction.run(f"load/{name}", **columns).relationships_created
+    columns: dict[str, Any] = dict.fromkeys(TABLES[name].optional) | as_parameters(rows)
+    values = {key: map(as_stored, columns.pop(ATTRIBUTE + key)) for key in attributes_in(rows)}
+    maps = [dict(zip(values, row, strict=True)) for row in zip(*values.values(), strict=True)]
+    return transaction.run(f"load/{name}", **columns, attributes=maps).relationships_created
 
 
 def _write_actions(rows: pd.DataFrame, transaction: Transaction) -> int:
     """Compare with what these users have and create the rest, at several times MERGE's speed."""
-    given = rows.reindex(columns=[*_ACTION_KEY, "status"])
+    given = TABLES["actions"].with_blanks(rows, _ACTION_KEY)
     given["time"] = given["time"].astype("Int64").to_numpy(np.int64, na_value=ALWAYS)
-    given["status"] = given["status"].astype("boolean").to_numpy(bool, na_value=True)
-    users = given["user"].unique().tolist()
-    stored = transaction.row("extract/actions", nodes=users, **MISSING_TIMES)
-    both = given.merge(pd.DataFrame(as_arrays(stored, yes=bool)), how="left", on=_ACTION_KEY)
-
-    new = both["yes"].isna()
-    # A file with no status column says nothing against a stored no.
-    changed = ~new & (both["yes"] != both["status"]) & ("status" in rows)
+    stored = _stored_actions(given["user"].unique().tolist(), transaction)
+    both = given.merge(stored, how="left", on=_ACTION_KEY, suffixes=("", "_stored"))
+    new, changed = both["stored"].isna().to_numpy(), np.zeros(len(both), bool)
+    # A file that lacks a column says nothing against what is stored.
+    for name in {"status", "amount"}.intersection(rows):
+        now, before = (both[column].astype(float) for column in (name, f"{name}_stored"))
+        changed |= ~new & (now != before) & (now.notna() | before.notna())
+    yes = both["status"].astype("boolean").to_numpy(bool, na_value=True)
     for query, chosen in {
         "load/drop_answers": changed,
-        "load/acted_on": (new | changed) & both["status"],
-        "load/declined": (new | changed) & ~both["status"],
+        "load/acted_on": (new | changed) & yes,
+        "load/declined": (new | changed) & ~yes,
     }.items():
         if chosen.any():
-            transaction.run(query, **as_parameters(both.loc[chosen, _ACTION_KEY]), **MISSING_TIMES)
+            filled = both.loc[chosen, [*_ACTION_KEY, "amount"]].dropna(axis=1, how="all")
+            columns = {"kind": None, "amount": None} | as_parameters(filled)
+            transaction.run(query, **columns, **MISSING_TIMES)
     return int(new.sum())
+
+
+def _stored_actions(users: list[int], transaction: Transaction) -> pd.DataFrame:
+    groups = as_groups(transaction.rows("extract/actions", nodes=users, **MISSING_TIMES))
+    stored = pd.concat(
+        pd.DataFrame(log._asdict()).assign(kind=kind or None, amount=pd.Series(amount), stored=1)
+        for kind, log, amount in groups or [ActionGroup("", Log())]
+    )
+    return stored.astype({"kind": "str"}).rename(columns={"yes": "status"})
 
 
 def _write_entries(name: str, rows: pd.DataFrame, transaction: Transaction) -> int:

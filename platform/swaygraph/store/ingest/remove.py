@@ -48,5 +48,5 @@ def _delete(lease: Lease, ids: pd.Index, *queries: str) -> None:
 def _remove_batch(name: str, rows: pd.DataFrame, transaction: Transaction) -> None:
     table = TABLES[name]
     stored = read_stored(name, rows[table.ids[0]].unique().tolist(), transaction)
-    edges = stored.merge(rows, on=list(table.key))["edge"].tolist()
+    edges = stored.merge(rows, on=list(rows))["edge"].tolist()
     transaction.run("graph/delete_edges" if len(table.ids) == 2 else "remove/entries", edges=edges)

@@ -3,26 +3,28 @@
 In that form, ids are node numbers, and a stand-in takes the place of each missing value.
 """
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from swaygraph.schema.tables import TABLES, Kind, positions
+from swaygraph.schema.tables import TABLES, Kind, attributes_in, positions
 from swaygraph.store.connection import Connection, Transaction
+from swaygraph.store.read.attributes import read_attributes
 from swaygraph.store.read.extract import node_numbers
 from swaygraph.times import ALWAYS
 
 UNKNOWN = -1
 
-_STAND_INS = {"no_time": ALWAYS, "no_place": 999.0, "no_flag": -1}
+_STAND_INS = {"no_time": ALWAYS, "no_place": 999.0, "no_flag": -1, "no_number": np.inf}
 _FORMS: dict[Kind, tuple[Any, Any]] = {
     "id": (np.int64, UNKNOWN),
     "text": ("str", ""),
     "tags": ("str", ""),
     "time": (np.int64, _STAND_INS["no_time"]),
-    "number": (float, np.nan),
+    "number": (float, _STAND_INS["no_number"]),
     "latitude": (float, _STAND_INS["no_place"]),
     "longitude": (float, _STAND_INS["no_place"]),
     "flag": (np.int64, _STAND_INS["no_flag"]),
@@ -30,16 +32,22 @@ _FORMS: dict[Kind, tuple[Any, Any]] = {
 }
 
 
-def read_stored(name: str, nodes: list[int], transaction: Transaction) -> pd.DataFrame:
+def read_stored(
+    name: str, nodes: list[int], transaction: Transaction, attributes: Sequence[str] = ()
+) -> pd.DataFrame:
     """A table's rows whose first id is one of these nodes, with any `edge` number."""
     kinds = TABLES[name].columns
     found = transaction.row(f"stored/{name}", nodes=nodes, **_STAND_INS)
-    return pd.DataFrame(
+    rows = pd.DataFrame(
         {
             column: pd.Series(values, dtype=_FORMS[kinds.get(column, "id")][0])
             for column, values in found.items()
         }
     )
+    if not attributes:
+        return rows
+    owners = rows[TABLES[name].ids[0]].to_numpy()
+    return rows.join(read_attributes(transaction, attributes, owners).fillna(""))
 
 
 def not_contactable(connection: Connection, users: pd.Series) -> pd.Index:
@@ -58,7 +66,7 @@ def comparable(name: str, rows: pd.DataFrame) -> pd.DataFrame:
             (cells.astype("Int64") if dtype is np.int64 else cells).fillna(stand_in).astype(dtype)
         )
 
-    kinds = TABLES[name].columns
+    kinds = TABLES[name].with_attributes(attributes_in(rows)).columns
     return pd.DataFrame({c: filled(cells, *_FORMS[kinds[c]]) for c, cells in rows.items()})
 
 

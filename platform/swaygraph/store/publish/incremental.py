@@ -1,5 +1,6 @@
 """Reading and publishing for some users only."""
 
+import numpy as np
 import pandas as pd
 
 from swaygraph.history.records import Records
@@ -9,6 +10,7 @@ from swaygraph.store.lease import Lease
 from swaygraph.store.publish.predictions import publish
 from swaygraph.store.read.extract import GraphSource
 from swaygraph.store.runs import record_status
+from swaygraph.times import NEVER
 from swaygraph.utils.arrays import Ints
 
 
@@ -17,6 +19,10 @@ class EgoSource(GraphSource):
 
     def reached_by(self, users: pd.Index) -> pd.Index:
         """Those whom these users have ever been able to influence."""
+        if self._connection.schema.interpretation.ties.derive:
+            history = self.whole.history(NEVER - 1)
+            ids, (source, target) = history.users.index, history.ties[:2]
+            return ids[np.unique(target[ids.isin(users)[source]])]
         found = self._connection.row("extract/reached", ids=users.tolist())["user"]
         return pd.Index(found, dtype="str").difference(self.left_out)
 

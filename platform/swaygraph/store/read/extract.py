@@ -8,14 +8,17 @@ import numpy as np
 import pandas as pd
 
 from swaygraph.errors import InputError
+from swaygraph.history.derived_ties import Interactions
 from swaygraph.history.history import Ties
-from swaygraph.history.records import Log, Records
+from swaygraph.history.kinds import ActionGroup, Log, require_known_kinds
+from swaygraph.history.records import Records
 from swaygraph.runs.artifact import TIE_ESTIMATES
 from swaygraph.schema.tables import DTYPES, NODE_TABLES, STORED_AS, TABLES, TAG_SEPARATOR, Role
 from swaygraph.snapshot import RecordSource
 from swaygraph.store import attached, exclusions
 from swaygraph.store.columns import BATCH, MISSING_TIMES, as_arrays, pages
-from swaygraph.store.connection import Connection, Reader, Transaction
+from swaygraph.store.connection import Connection, Reader, Row, Transaction
+from swaygraph.store.read.attributes import read_attributes
 from swaygraph.store.read.consistency import between_loads
 from swaygraph.store.read.louvain import louvain
 from swaygraph.store.schema import Query, QueryTemplate
@@ -59,19 +62,25 @@ class GraphSource(RecordSource):
             nodes = as_arrays(self._connection.row("extract/circle", ids=users))["node"]
             return self._read(nodes, every_item=False)
 
-        return between_loads(self._connection, read)
+        # Derived ties and the seats that are left depend on everyone.
+        if self._connection.schema.interpretation.ties.derive:
+            return self.whole
+        part = between_loads(self._connection, read)
+        return self.whole if part.items["capacity"].notna().any() else part
 
     def _read(self, user_nodes: Ints, every_item: bool) -> Records:
-        connection = self._connection
-        users = read_nodes(connection, "users", user_nodes)
-        items = read_nodes(connection, "items") if every_item else None
+        connection, interpretation = self._connection, self._connection.schema.interpretation
+        users = read_details(connection, "users", user_nodes)
+        items = read_details(connection, "items") if every_item else None
         ties = read_by_user(connection, "extract/ties", user_nodes, mutual=bool)
-        log = read_by_user(connection, "extract/actions", user_nodes, yes=bool)
-        if connection.schema.attached:
-            log = attached.without_repeats(log)
+        groups = read_actions(connection, user_nodes)
+        require_known_kinds(groups, interpretation.actions)
         if items is None:
-            items = read_nodes(connection, "items", np.unique(log["item"]))
-        items = items[~exclusions.in_categories(items["category"], self._categories)]
+            done = np.concatenate([user_nodes[:0], *(group.log.item for group in groups)])
+            items = read_details(connection, "items", np.unique(done))
+        excluded = exclusions.in_categories(items["category"], self._categories)
+        met = _read_interactions(connection, user_nodes)
+        met, items = met[~met["item"].isin(items.index[excluded])], items[~excluded]
         user_row, item_row = (pd.Index(nodes["node"]).get_indexer for nodes in (users, items))
 
         user, other, mutual = user_row(ties["user"]), user_row(ties["other"]), ties["mutual"]
@@ -80,13 +89,64 @@ class GraphSource(RecordSource):
             np.concatenate([user, other[mutual]]),
             *(np.concatenate([ties[end], ties[end][mutual]]) for end in ("since", "until")),
         )
-        answers = Log(user_row(log["user"]), item_row(log["item"]), log["time"], log["yes"])
+        for group in groups:
+            group.log.user[:], group.log.item[:] = (
+                user_row(group.log.user),
+                item_row(group.log.item),
+            )
+        ends = user_row(met["user"]), user_row(met["other"]), items.index.get_indexer(met["item"])
         return Records.of(
             users,
             items,
             where(directed, (directed.source >= 0) & (directed.target >= 0)),
-            where(answers, (answers.user >= 0) & (answers.item >= 0)),
+            groups,
+            Interactions(*ends, met["time"].to_numpy()),
+            interpretation,
         ).without(self.left_out)
+
+
+def read_actions(connection: Connection, user_nodes: Ints) -> list[ActionGroup]:
+    """All the actions of some users, by node number."""
+
+    def read(page: list[int]) -> list[ActionGroup]:
+        return as_groups(connection.rows("extract/actions", nodes=page, **MISSING_TIMES))
+
+    return [group for groups in _by_page(read, user_nodes) for group in groups]
+
+
+def as_groups(rows: list[Row]) -> list[ActionGroup]:
+    """From the answer to a query like extract/actions."""
+    return [
+        ActionGroup(
+            row["kind"],
+            Log(**as_arrays({name: row[name] for name in Log._fields}, yes=bool)),
+            np.array(row["amount"], float),
+        )
+        for row in rows
+    ]
+
+
+def _read_interactions(connection: Connection, user_nodes: Ints) -> pd.DataFrame:
+    """The invitations, and the other interactions too if ties are derived from them."""
+    every = "interactions" in connection.schema.interpretation.ties.derive
+    if not (every or connection.row("graph/has_invitations")["found"]):
+        user_nodes = user_nodes[:0]
+
+    def read(page: list[int]) -> pd.DataFrame:
+        found = connection.row("extract/interactions", nodes=page, all=every)
+        items = pd.Series(found.pop("item"), dtype="str")
+        return pd.DataFrame(as_arrays(found)).assign(item=items)
+
+    return pd.concat(_by_page(read, user_nodes))
+
+
+def read_details(connection: Connection, role: Role, nodes: Ints | None = None) -> pd.DataFrame:
+    """As `read_nodes`, with the declared attributes."""
+    found = read_nodes(connection, role, nodes)
+    if not (names := connection.schema.interpretation.attributes.of(role)):
+        return found
+    attributes = read_attributes(connection, names, found["node"].to_numpy())
+    return pd.concat([found, attributes.set_axis(found.index)], axis=1)
 
 
 def all_nodes(reader: Reader, role: Role) -> Ints:
@@ -158,9 +218,13 @@ def read_by_user(
     def read(page: list[int]) -> dict[str, Array]:
         return as_arrays(connection.row(query, nodes=page, **MISSING_TIMES), **types)
 
-    asked = list(pages(nodes, USERS_PER_PAGE))
-    parts = list(track(_in_parallel(read, asked), "reading", len(asked)))
+    parts = _by_page(read, nodes)
     return {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
+
+
+def _by_page(read: Callable[[list[int]], T], user_nodes: Ints) -> list[T]:
+    asked = list(pages(user_nodes, USERS_PER_PAGE))
+    return list(track(_in_parallel(read, asked), "reading", len(asked)))
 
 
 def _in_parallel(read: Callable[[list[int]], T], asked: Iterable[list[int]]) -> Iterator[T]:

@@ -30,4 +30,6 @@ def usable_users(connection: Connection, users: pd.Series) -> pd.Series:
 
 def answered_by(connection: Connection, item: str) -> list[str]:
     """The users who have done or declined an item."""
-    return list(connection.row("graph/answered", item=item)["users"])
+    kinds = connection.schema.interpretation.actions
+    found = connection.row("graph/answered", item=item, answers=kinds.answers() if kinds else None)
+    return list(found["users"])

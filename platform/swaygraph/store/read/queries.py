@@ -11,6 +11,8 @@ from neo4j import exceptions, graph, spatial, time
 
 import swaygraph_cypher
 from swaygraph.errors import InputError
+from swaygraph.schema.mapping import RESULT_PROPERTIES
+from swaygraph.schema.tables import TABLES
 from swaygraph.store.connection import Connection, Transaction
 from swaygraph.store.read.chains import strongest_chain
 from swaygraph.store.runs import published_among, recorded_runs
@@ -95,8 +97,15 @@ def held_about(connection: Connection, user: str) -> dict[str, QueryResult]:
     files = {part: f"privacy/export/{part}" for part in parts}
     # A trajectory has no pulls, which would tell where friends' values lie.
     files["values"] = "queries/values-trajectory"
+    schema = connection.schema
+    ours = ["id", *TABLES["users"].properties().values()]
+    given = {
+        "user": user,
+        "declared": list(schema.interpretation.attributes.users),
+        "ours": None if schema.attached else [*ours, *map(schema.mapping.name, RESULT_PROPERTIES)],
+    }
     return connection.read(
-        lambda transaction: {p: _answer(transaction.result(f, user=user)) for p, f in files.items()}
+        lambda transaction: {p: _answer(transaction.result(f, **given)) for p, f in files.items()}
     )
 
 

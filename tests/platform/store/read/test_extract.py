@@ -92,14 +92,14 @@ SECOND = {
 
 def test_a_load_between_two_pages_is_seen_whole(graph, monkeypatch):
     graph.load(**FIRST)
-    read, loads = extract.read_by_user, [SECOND]
+    read, loads = extract.read_actions, [SECOND]
 
-    def interleaved(connection, query, *arguments, **types):
-        if query == "extract/actions" and loads:
+    def interleaved(*arguments):
+        if loads:
             graph.load(**loads.pop())
-        return read(connection, query, *arguments, **types)
+        return read(*arguments)
 
-    monkeypatch.setattr(extract, "read_by_user", interleaved)
+    monkeypatch.setattr(extract, "read_actions", interleaved)
     assert_same_history(graph.snapshot(AS_OF).history(), graph.snapshot(AS_OF).history())
 
 

@@ -1,0 +1,1 @@
+RETURN EXISTS { MATCH ()-[interaction:INTERACTED]->() WHERE interaction.item IS NOT NULL } AS found
