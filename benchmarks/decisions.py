@@ -1,11 +1,9 @@
-"""Whether the seeds and the campaigns' intervals hold up in worlds whose truth is known,
-and how long a large audience takes.
+"""Whether the seeds and the campaigns' intervals hold up in worlds whose truth is known.
 
-python -m benchmarks.decisions [seeds] [campaigns] [audience]
+python -m benchmarks.decisions [seeds] [campaigns]
 """
 
 import sys
-import time
 from collections.abc import Iterator
 
 import networkx as nx
@@ -15,15 +13,11 @@ import pandas as pd
 from benchmarks.harness import scratch_graph
 from swaygraph.campaigns.arms import Design
 from swaygraph.campaigns.lift import Arm, interval
-from swaygraph.models.registry import Recipe
-from swaygraph.serving.audience import AudienceScorer
 from swaygraph.simulation import simulate_town
 from swaygraph.spread.network import Network
 from swaygraph.spread.reach import reach
 from swaygraph.spread.selection import choose_seeds
-from swaygraph.times import DAY
 from swaygraph_jobs import Swaygraph
-from swaygraph_loaders.frames import snapshot_of
 
 SEEDS = 50
 Row = dict[str, object]
@@ -82,26 +76,7 @@ def campaigns(count: int = 4_000) -> Iterator[Row]:
         yield row
 
 
-def audience(size: int = 100_000) -> Iterator[Row]:
-    """CPU seconds, without the reading of the graph, for an item that 5,000 have bought."""
-    town = simulate_town(size, actions_per_user=5)
-    users = pd.Index(town.users["user"])
-    sales = town.users[["user"]].sample(5_000, random_state=0).assign(item="gig", time="2025-06-02")
-    actions = pd.concat([town.actions, sales.astype({"time": "datetime64[s, UTC]"})])
-    communities = pd.Series(np.arange(size) // 60, users)
-    snapshot = snapshot_of(**town.tables | {"actions": actions}, communities=communities)
-    small = snapshot_of(**simulate_town(60).tables, communities=communities)
-    for name in ("ic-em", "sway"):
-        model = Recipe.of(name).fit(small, 30 * DAY)
-        started = time.process_time()
-        scorer = AudienceScorer(model.forecaster(snapshot), "gig", users, 30 * DAY)
-        ranked = scorer.ranked(scorer.users)
-        scored = time.process_time()
-        scorer.reasons(ranked.index)
-        yield {"model": name, "scores": scored - started, "friends": time.process_time() - scored}
-
-
 if __name__ == "__main__":
-    for part in (seeds, campaigns, audience):
+    for part in (seeds, campaigns):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             print(pd.DataFrame(part()).round(3).to_string(index=False), flush=True)

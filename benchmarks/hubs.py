@@ -96,10 +96,11 @@ def model_stages(name: str, scale: float, hubs: bool) -> Iterator[str]:
     asked = pd.DataFrame({"user": ["mixer"], "item": ["hit"]})
     causes(forecaster, exposures.of_pairs(history, *history.numbers(asked)), HORIZON)
     yield "explain"
-    scorer = AudienceScorer(forecaster, "hit", everyone, HORIZON)
-    scorer.reasons(scorer.ranked(scorer.users).index)
+    asked = pd.DataFrame({"user": everyone, "item": "hit"})
+    scorer = AudienceScorer(forecaster, everyone, *history.numbers(asked), HORIZON)
+    scorer.with_reasons(scorer.ranked())
     yield "audience"
-    chances = forecaster.predict(pd.DataFrame({"user": everyone, "item": "hit"}), HORIZON)
+    chances = forecaster.predict(asked, HORIZON)
     chance_of_at_least(chances, len(chances) // 10)
     yield "turnout"
     predictability(history)

@@ -25,7 +25,7 @@ MARKS = {
     "slow": {"command", "data"},
 }
 # Files in which most tests train models.
-SLOW_FILES = "attribution conformance devices hubs level sidl sway tasks audience value_models"
+SLOW_FILES = "attribution conformance devices hubs level sidl sway tasks value_models"
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -10,6 +10,7 @@ from swaygraph.workspace.workspace import Workspace
 from swaygraph_jobs import values
 from swaygraph_jobs.admin import backup, clean, database
 from swaygraph_jobs.evaluation import evaluate, shuffle, study
+from swaygraph_jobs.http import serve
 from swaygraph_jobs.ingest import load
 from swaygraph_jobs.nightly import doctor, schedule, status
 from swaygraph_jobs.output import answers, viewing
@@ -60,10 +61,12 @@ class Swaygraph(AbstractContextManager["Swaygraph"]):
     refresh = _command(refresh.refresh)
     update = _command(update.update)
     predict = _command(predict.predict)
+    top_items = _command(predict.top_items)
     explain = _command(explain.explain)
     curve = _command(outlook.curve)
     turnout = _command(outlook.turnout)
     who_is_next = _command(outlook.who_is_next)
+    serve = _command(serve.serve)
 
     audience = _command(audience.audience)
     evaluate_seeds = _command(seeds.evaluate_seeds)

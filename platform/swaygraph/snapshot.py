@@ -101,7 +101,7 @@ class Snapshot:
     ) -> None:
         self._source = source
         self._given = communities
-        self.as_of = source.whole.last_time + 1 if as_of is None else as_of
+        self.as_of = self.end_of_data if as_of is None else as_of
 
     def history(self, scope: Scope = None) -> History:
         """The whole graph, or the part of it within a scope."""
@@ -123,6 +123,11 @@ class Snapshot:
     def everyone(self) -> pd.Index:
         """For publishing, never for a model: it also has users of whom nothing is known yet."""
         return self._source.whole.users.index
+
+    @property
+    def end_of_data(self) -> int:
+        """For the predictor, never for a model: just after the last action, even a later one."""
+        return self._source.whole.last_time + 1
 
     def count_later(self) -> int:
         """For the log, never for a model."""

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from swaygraph.errors import BusyError, InputError, ServerError
-from swaygraph.schema.layout import InGraph, InHome
+from swaygraph.schema.layout import InGraph, InHome, InRun
 from swaygraph.store.connection import Connection
 from swaygraph.store.lease import current_writer
 from swaygraph.store.probes import is_empty
@@ -41,7 +41,8 @@ def dump(workspace: Workspace, out: str | Path) -> Path:
                 for path in scratch.iterdir():
                     archive.write(path, path.name)
                 for path in folder.rglob("*"):
-                    archive.write(path, path.relative_to(workspace.settings.home))
+                    if InRun.ARRAYS not in path.relative_to(folder).parts:  # they are made again
+                        archive.write(path, path.relative_to(workspace.settings.home))
     return out
 
 

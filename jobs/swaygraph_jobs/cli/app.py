@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _SECTIONS = {
     "Everyday": "demo load refresh query report status",
-    "Forecasts and invitations": "predict explain outlook audience seeds campaign",
+    "Forecasts and invitations": "predict explain outlook audience seeds campaign serve",
     "Other answers": "export bloom values",
     "Choosing a model": "evaluate tune study",
     "Privacy": "privacy exclude",
@@ -49,6 +49,14 @@ class Format(StrEnum):
 Out = Annotated[Path, typer.Option(help="The file to write: .csv, .csv.gz or .parquet.")]
 HorizonOption = Annotated[
     str | None, typer.Option(help="How far ahead to forecast, like 30d or 12h.")
+]
+AnswerAsOf = Annotated[
+    str | None,
+    typer.Option(
+        "--as-of",
+        metavar="present|run",
+        help="With all that was loaded since the run, or as the run saw it [default: present].",
+    ),
 ]
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A model setting.")

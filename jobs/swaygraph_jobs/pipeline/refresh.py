@@ -17,13 +17,14 @@ from swaygraph.evaluation.metrics import reliability
 from swaygraph.evaluation.shuffle import ShuffleTest, run_shuffle_test
 from swaygraph.history.history import History
 from swaygraph.history.workers import Workers
-from swaygraph.models.base import Model
+from swaygraph.models.base import Forecaster, Model
 from swaygraph.models.registry import BASELINES, Recipe
 from swaygraph.models.saving import save_model
 from swaygraph.runs import gate
 from swaygraph.runs.artifact import Part, Run
 from swaygraph.runs.input_stats import input_figures
 from swaygraph.runs.record import RunRecord
+from swaygraph.schema.layout import InRun
 from swaygraph.scoring.batch import Predictions, predict_all
 from swaygraph.settings import ray_place
 from swaygraph.snapshot import Snapshot
@@ -32,11 +33,13 @@ from swaygraph.store.connection import Connection
 from swaygraph.store.lease import Lease
 from swaygraph.store.publish.predictions import next_id, publish
 from swaygraph.store.read.extract import GraphSource, published_communities
+from swaygraph.store.read.present import graph_state
 from swaygraph.store.read.subgraphs import GraphReader
 from swaygraph.store.runs import record_status, recorded_runs, reserve_id
 from swaygraph.utils.files import atomically
 from swaygraph.utils.progress import log
 from swaygraph.workspace.discounts import without_withdrawn
+from swaygraph.workspace.rebuilding import write_arrays
 from swaygraph.workspace.workspace import Workspace
 from swaygraph.workspace.writing import writing
 
@@ -101,6 +104,7 @@ def _learn_and_save(
 ) -> tuple[int, pd.DataFrame]:
     recipe, as_of, horizon, started_at, force = plan
     log.info("Reading the graph")
+    before = graph_state(lease.connection)
     barred = exclusions.listed(lease.connection, exclusions.BARRED)
     snapshot, bots = _snapshot_without_bots(lease.connection, barred, as_of)
     left_out = barred.union(bots.index)
@@ -124,11 +128,15 @@ def _learn_and_save(
 
     log.info("Bringing %s up to %s", recipe.name, times.format_time(snapshot.as_of))
     model = carried_forward(tested, recipe, snapshot, horizon)
-    predictions = _predict(lease.connection, model, snapshot, run)
+    log.info("Scoring ties and forecasts")
+    forecaster = model.forecaster(snapshot)
+    predictions = _predict(lease.connection, forecaster, snapshot, run)
     log.info("Saving run %d", number)
     with atomically(folder) as draft:
         run.write(predictions.parts(), draft)
         save_model(recipe, model, draft)
+        if not run.withheld:
+            write_arrays(forecaster, snapshot, before, horizon, draft / InRun.ARRAYS)
     exclusions.flag(lease, bots)
     return number, _summary(run, predictions.numbered)
 
@@ -225,15 +233,13 @@ def _less_withdrawn(workspace: Workspace, run: RunRecord) -> RunRecord:
 
 
 def _predict(
-    connection: Connection, model: Model[Any], snapshot: Snapshot, run: Run
+    connection: Connection, forecaster: Forecaster, snapshot: Snapshot, run: Run
 ) -> Predictions:
     if not snapshot.history().live.any():
         log.warning("There are no ties, so this run writes forecasts only.")
     communities = keep_ids(
         snapshot.communities(), published_communities(connection), next_id(connection, "community")
     )
-    log.info("Scoring ties and forecasts")
-    forecaster = model.forecaster(snapshot)
     if not run.withheld and (factor := hold_to_recent_rate(forecaster, run.horizon)) != 1:
         log.info("Scaling the forecasts by %.2g, to agree with the recent rate of actions", factor)
     everyone, mean = snapshot.everyone, run.placebo.get("mean_probability")

@@ -1,12 +1,16 @@
 """Publishing an earlier run again."""
 
+from contextlib import suppress
+
 import pandas as pd
 
 from swaygraph import times
 from swaygraph.errors import InputError
 from swaygraph.runs.record import RunRecord
+from swaygraph.schema.layout import InRun
 from swaygraph.store.publish.predictions import publish
 from swaygraph.store.runs import RESTORABLE, published_among, recorded_runs
+from swaygraph.workspace.rebuilding import rebuild_arrays
 from swaygraph.workspace.workspace import Workspace
 from swaygraph.workspace.writing import writing
 
@@ -17,6 +21,11 @@ def rollback(workspace: Workspace, run: int | None = None) -> pd.DataFrame:
         chosen = _choose(recorded_runs(lease.connection), run)
         saved = workspace.saved_run(chosen)
         saved.require_readable()
+        # Its answers roll back even if it has no model, or the graph can no longer be read.
+        with suppress(InputError):
+            saved.require_forecasts()
+            if not (saved.folder / InRun.ARRAYS).exists():
+                rebuild_arrays(workspace, saved, has_lease=True)
         publish(lease, saved)
     row = {"run": saved.id, "model": saved.model, "as_of": times.to_datetime(saved.as_of)}
     return pd.DataFrame([row])

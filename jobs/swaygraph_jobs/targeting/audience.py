@@ -10,10 +10,10 @@ from swaygraph.campaigns.arms import Campaign, Campaigns, Design
 from swaygraph.errors import InputError
 from swaygraph.models.registry import require_seed
 from swaygraph.utils.progress import log
+from swaygraph.workspace.predictors import predictor_of
 from swaygraph.workspace.workspace import Workspace
 from swaygraph.workspace.writing import writing
-from swaygraph_jobs.scoring.live import live_scorer
-from swaygraph_jobs.targeting.invitees import HeldOut, read_invitees
+from swaygraph_jobs.targeting.invitees import HeldOut, audience_scorer, read_invitees
 from swaygraph_loaders.readers.reading import Input
 
 HOLDOUT = 0.1
@@ -30,6 +30,7 @@ def audience(
     campaign: str | None = None,
     holdout: float | None = None,
     seed: int = 0,
+    as_of: str | None = None,
 ) -> pd.DataFrame:
     """A row per user who may be invited, scored on the graph as it is now, with the reasons.
 
@@ -38,31 +39,31 @@ def audience(
     if top is not None and top < 1:
         raise InputError("top must be 1 or more.")
     design = _design(campaign, item, holdout, top, seed)
-    run = workspace.published_run()
+    predictor = predictor_of(workspace, as_of)
     # The lease keeps two draws of one name apart, and an erased user out of the arms.
     with writing(workspace) if design else nullcontext():
         campaigns = Campaigns(workspace.folder)
         earlier = design and _drawn_before(campaigns, design)
         invitees = read_invitees(workspace, only, exclude)
-        scorer = live_scorer(workspace, run, item, invitees.index, horizon)
+        scorer = audience_scorer(workspace, predictor, item, invitees.index, horizon)
         held_out = HeldOut(workspace, item)
         allowed = held_out.spare(invitees["allowed"], only is not None)
-        eligible = scorer.users[allowed.reindex(scorer.users)]
-        log.info("%s of %s users may be invited", f"{len(eligible):,}", f"{len(invitees):,}")
-        rows = scorer.ranked(eligible)
+        rows = scorer.ranked()
+        rows = rows[allowed.reindex(rows.index)]
+        log.info("%s of %s users may be invited", f"{len(rows):,}", f"{len(invitees):,}")
         if earlier:
             rows = _treated(rows, earlier.arms())
         elif design:
             arms = design.draw(rows.index[:top])
-            campaigns.save(design, arms, run.id, scorer.as_of, times.now())
+            campaigns.save(design, arms, predictor.run.id, predictor.as_of, times.now())
             rows = _treated(rows, arms)
         else:
             rows = rows[:top]
     held_out.note(rows.index)
-    table = invitees.loc[rows.index, ["name"]].join([rows, scorer.reasons(rows.index)])
+    table = invitees.loc[rows.index, ["name"]].join(scorer.with_reasons(rows))
     table = table.rename_axis("user").reset_index()
     table.insert(0, "rank", table.index + 1)
-    return table
+    return table.assign(as_of=predictor.dated(len(table)))
 
 
 def _design(

@@ -1,9 +1,16 @@
 """Who may be invited."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
+from swaygraph import times
 from swaygraph.campaigns.arms import Campaigns
+from swaygraph.errors import InputError
+from swaygraph.serving.audience import AudienceScorer
+from swaygraph.serving.predictor import Predictor
+from swaygraph.store.read.consistency import between_loads
 from swaygraph.store.read.contacts import read_contacts
 from swaygraph.utils.arrays import Bools
 from swaygraph.utils.progress import log
@@ -22,6 +29,27 @@ def read_invitees(workspace: Workspace, only: Input | None, exclude: Input | Non
     if exclude is not None:
         allowed = allowed & ~named_in(exclude, users.index, "--exclude")
     return users.assign(allowed=allowed)
+
+
+def audience_scorer(
+    workspace: Workspace,
+    predictor: Predictor,
+    item: str,
+    everyone: pd.Index,
+    horizon: times.Duration | None,
+) -> AudienceScorer:
+    """Refuses an item that has closed."""
+    run, as_of, now = predictor.run, predictor.as_of, times.now()
+    log.info("Scoring with run %d (%s), as of %s", run.id, run.model, times.format_time(as_of))
+    read = partial(predictor.audience, everyone, str(item), predictor.horizon(horizon))
+    scorer = between_loads(workspace.connection, read)
+    if scorer.closes <= max(as_of, now):
+        closed = f"{item!r} closed at {times.format_time(scorer.closes)}"
+        is_fresh = now - as_of < times.parse_duration(workspace.settings.stale_after)
+        if scorer.closes <= as_of or is_fresh:
+            raise InputError(f"{closed}, so there is nobody to invite.")
+        log.warning("%s. The data is older than that, so this answers as of its end.", closed)
+    return scorer
 
 
 def named_in(source: Input, users: pd.Index, option: str) -> Bools:

@@ -12,9 +12,9 @@ from swaygraph.spread.reach import reach
 from swaygraph.spread.selection import TARGET, choose_seeds
 from swaygraph.store.read.extract import published_influences
 from swaygraph.utils.progress import log
+from swaygraph.workspace.predictors import predictor_of
 from swaygraph.workspace.workspace import Workspace
-from swaygraph_jobs.scoring.live import live_scorer
-from swaygraph_jobs.targeting.invitees import HeldOut, named_in, read_invitees
+from swaygraph_jobs.targeting.invitees import HeldOut, audience_scorer, named_in, read_invitees
 from swaygraph_loaders.readers.reading import Input
 
 ACCEPT_RATE = 0.1  # of an invitation to an item
@@ -31,6 +31,7 @@ def seeds(
     exclude: Input | None = None,
     horizon: times.Duration | None = None,
     seed: int = 0,
+    as_of: str | None = None,
 ) -> pd.DataFrame:
     """The `k` users to invite, best first, each with the `gain` that they add to those above.
 
@@ -42,7 +43,7 @@ def seeds(
     require_seed(seed)
     rate = _accept_rate(accept_rate, item)
     invitees = read_invitees(workspace, only, exclude)
-    users, network = _network(workspace, invitees.index, item, horizon)
+    users, network = _network(workspace, invitees.index, item, horizon, as_of)
     held_out = HeldOut(workspace, item)
     eligible = held_out.spare(invitees["allowed"], only is not None).reindex(users).to_numpy()
     if not eligible.any():
@@ -72,13 +73,14 @@ def evaluate_seeds(
     accept_rate: float | None = None,
     horizon: times.Duration | None = None,
     seed: int = 0,
+    as_of: str | None = None,
 ) -> pd.DataFrame:
     """One row: the expected `spread` of inviting these users, from `low` to `high` at 95%."""
     require_seed(seed)
     rate = _accept_rate(accept_rate, item)
     invitees = read_invitees(workspace, None, None)
     named = named_in(users, invitees.index, "--evaluate")
-    undecided, network = _network(workspace, invitees.index, item, horizon)
+    undecided, network = _network(workspace, invitees.index, item, horizon, as_of)
     invited = np.flatnonzero(undecided.isin(invitees.index[named]))
     if not len(invited):
         raise InputError("That list names no user who could still come.")
@@ -112,11 +114,15 @@ def _require_signal(run: Run) -> None:
 
 
 def _network(
-    workspace: Workspace, everyone: pd.Index, item: str | None, horizon: times.Duration | None
+    workspace: Workspace,
+    everyone: pd.Index,
+    item: str | None,
+    horizon: times.Duration | None,
+    as_of: str | None,
 ) -> tuple[pd.Index, Network]:
     """The users who could come, and the published influence among them."""
-    if item is None and horizon is not None:
-        raise InputError("--horizon needs --item: it is how far ahead that item is forecast.")
+    if item is None and (horizon is not None or as_of is not None):
+        raise InputError("--horizon and --as-of need --item: they are about that item's forecast.")
     run = workspace.published_run()
     _require_signal(run)
     if item is None:
@@ -124,9 +130,9 @@ def _network(
     else:
         # Those who came pull their friends through the forecast, which knows how much of that
         # pull is spent. Their ties are left out, or it would count twice.
-        scorer = live_scorer(workspace, run, item, everyone, horizon)
+        scorer = audience_scorer(workspace, predictor_of(workspace, as_of), item, everyone, horizon)
         users = scorer.users
-        forecast = scorer.forecasts(users)["probability"].to_numpy()
+        forecast = scorer.forecasts()["probability"].to_numpy()
         log.info("About %.1f more are expected with no invitation", forecast.sum())
     network = Network.among(users, published_influences(workspace.connection))
     if not len(network.source):

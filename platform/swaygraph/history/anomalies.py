@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from swaygraph.times import ALWAYS, DAY, HOUR
+from swaygraph.times import ALWAYS, DAY, HOUR, now
 from swaygraph.utils.arrays import Ints
 
 _STRAY_SHARE = 0.05
-_STRAY_GAP_DAYS = 14
+STRAY_GAP_DAYS = 14
 _NEARBY_DAYS = 28
 _BULK_DAYS = 5  # an import's hour holds as much as so many busy days
 _FEWEST_IN_BULK = 50
@@ -31,6 +31,12 @@ def extent(time: Ints) -> tuple[int, int] | None:
     return int(kept.min()), int(kept.max())
 
 
+def last_time(time: Ints) -> int:
+    """The latest that is no stray, or ALWAYS."""
+    # A load refuses times in the future, but an attached graph may hold them.
+    return (extent(time[time < now() + 2 * DAY]) or [ALWAYS])[-1]
+
+
 def _strays(days: Ints, counts: Ints) -> int:
     """How many of the first days are strays."""
     if len(days) < 2:
@@ -42,7 +48,7 @@ def _strays(days: Ints, counts: Ints) -> int:
     daily = np.median(counts[next_ones]) / step
     # A log that is only starting, or back from an outage, soon has more than this.
     thin = before <= 3 + daily * (days[:-1] - days[0] + 1) / 10
-    apart = gaps > max(_STRAY_GAP_DAYS, 5 * step, 50 / daily)
+    apart = gaps > max(STRAY_GAP_DAYS, 5 * step, 50 / daily)
     return int(np.flatnonzero(few & thin & apart).max(initial=-1)) + 1
 
 

@@ -78,6 +78,11 @@ class History:
         return len(self.items)
 
     @cached_property
+    def population(self) -> int:
+        """How many users the whole graph has, which for a subgraph is more than its own."""
+        return self.n_users
+
+    @cached_property
     def user_keys(self) -> Keys:
         return np.array(self.users["key"])
 

@@ -23,7 +23,7 @@ from swaygraph.history.seats import Seats
 from swaygraph.history.side import Invitations, SideInformation
 from swaygraph.schema.interpretation import Evidence, Interpretation
 from swaygraph.schema.tables import ATTRIBUTE, TABLES, Role, Tables, ids_in, positions
-from swaygraph.times import ALWAYS, DAY, HOUR, NEVER, now
+from swaygraph.times import ALWAYS, HOUR, NEVER
 from swaygraph.utils.arrays import Bools, Ints, keys_of, run_starts, sort_order, take, where
 
 
@@ -136,10 +136,8 @@ class Records:
     @property
     def last_time(self) -> int:
         """The time of the latest action, answer or signal that is no stray, or ALWAYS."""
-        # A load refuses times in the future, but an attached graph may hold them.
-        tables, latest = [self.log, *self.side.tables()], now() + 2 * DAY
-        time = np.concatenate([rows.time[rows.time < latest] for rows in tables])
-        return (anomalies.extent(time) or [ALWAYS])[-1]
+        tables = self.log, *self.side.tables()
+        return anomalies.last_time(np.concatenate([rows.time for rows in tables]))
 
     def without(self, ids: pd.Index) -> Self:
         """The records as they would be had they never held these users, but for their seats."""
@@ -161,6 +159,10 @@ class Records:
 
     def history(self, as_of: int, bulk_hours: Ints | None = None) -> History:
         """A part of a log can be told the whole's `bulk_hours`."""
+        return _only_known(self._with_derived_ties(self.up_to(as_of, bulk_hours)))
+
+    def up_to(self, as_of: int, bulk_hours: Ints | None = None) -> History:
+        """With no derived ties; and with every user and item, numbered as the records are."""
         ties = _ties_as_of(self.ties, as_of)
         visits, declines = _answers_as_of(self.log, as_of)
         is_first = run_starts(pair_codes(visits.user, visits.item))
@@ -171,8 +173,7 @@ class Records:
             visits = _undated(visits, np.isin(visits.time // HOUR, bulk_hours) & is_first)
             first = where(visits, is_first)
         items, side = self.seats.as_of(self.items, as_of), self.side.before(as_of)
-        whole = History(as_of, self.users, items, ties, first, visits, declines, bulk_hours, side)
-        return _only_known(self._with_derived_ties(whole))
+        return History(as_of, self.users, items, ties, first, visits, declines, bulk_hours, side)
 
     def _with_derived_ties(self, history: History) -> History:
         found = []

@@ -1,7 +1,7 @@
 """The one interface that every model has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
@@ -11,10 +11,12 @@ from pydantic import BaseModel, ConfigDict
 
 from swaygraph.history import exposures
 from swaygraph.history.exposures import Pairs
+from swaygraph.history.history import History
+from swaygraph.history.positions import Positions
 from swaygraph.history.sampling import Outcomes
 from swaygraph.models.calibration import ANY_RISING_SLOPE, Calibration, Line
 from swaygraph.models.leave_one_out import marginal_effects
-from swaygraph.snapshot import Snapshot
+from swaygraph.snapshot import Excerpt, Snapshot
 from swaygraph.times import DAY
 from swaygraph.utils.arrays import Array, Bools, Floats, Ints, Keys, cut
 
@@ -30,6 +32,7 @@ class Config(BaseModel):
 
 Horizon = int | Ints  # one for all pairs, or one each
 C = TypeVar("C", bound=Config)
+SubgraphForecaster = Callable[[History, Positions], "Forecaster"]
 
 
 class Model(ABC, Generic[C]):
@@ -45,6 +48,8 @@ class Model(ABC, Generic[C]):
     separable: ClassVar[bool] = False
     # The others' edges only rank the ties, until `calibration.ties` gives them a scale.
     estimates_ties: ClassVar[bool] = False
+    # Whether a forecast also depends on the friends who have not done the item.
+    sees_inactive_friends: ClassVar[bool] = False
 
     def __init__(self, config: C, seed: int = 0, device: str = "cpu") -> None:
         self.config = config
@@ -73,6 +78,14 @@ class Model(ABC, Generic[C]):
     def forecaster(self, snapshot: Snapshot) -> "Forecaster":
         """Apply the fitted model to a snapshot, which may be later than the one that it saw."""
 
+    def reopened(self, arrays: Mapping[str, Array]) -> SubgraphForecaster:
+        """From a forecaster's `arrays`, a maker of forecasters for subgraphs, safe across threads.
+
+        A subgraph has some items with all their rows, and the ties from their adopters to the users
+        who are asked about. Nothing else that it holds may change an answer.
+        """
+        return lambda history, _: self.forecaster(Excerpt(history, pd.Series))
+
 
 class Explanation(NamedTuple):
     """The parts of forecasts: for each pair the user's own, and for each exposure the friend's."""
@@ -96,6 +109,10 @@ class Forecaster(ABC):
     def score(self, pairs: Pairs, horizon: Horizon) -> Floats:
         """The log of each pair's mean daily rate while the item is open, before calibration."""
 
+    def arrays(self) -> dict[str, Array]:
+        """What it has worked out from the whole graph, and could not from a subgraph."""
+        return {}
+
     def rate(self, pairs: Pairs, horizon: Horizon) -> Floats:
         return self.model.calibration.rate(self.score(pairs, horizon), pairs.count > 0)
 
@@ -109,9 +126,11 @@ class Forecaster(ABC):
 
     def predict(self, asked: pd.DataFrame, horizon: int) -> Floats:
         """A probability for each row of user and item ids. It is 0 if done, declined or closed."""
-        history = self.history
-        user, item = history.numbers(asked)
-        chance = np.zeros(len(asked))
+        return self.chances(*self.history.numbers(asked), horizon)
+
+    def chances(self, user: Ints, item: Ints, horizon: int) -> Floats:
+        """As `predict`, by the history's numbers."""
+        history, chance = self.history, np.zeros(len(user))
         undecided = np.flatnonzero(~history.settled(user, item))
         for block in cut(np.ones(len(undecided)), exposures.BLOCK / 4):
             rows = undecided[block]

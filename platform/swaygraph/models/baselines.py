@@ -81,7 +81,7 @@ class _TrendCounter(Forecaster):
         super().__init__(model, snapshot)
         scale = float(model.state["scale"])
         self._trend = recent_activity(self.history, scale)[1]
-        self._user_days = (self.history.n_users + 100) * scale / DAY
+        self._user_days = (self.history.population + 100) * scale / DAY
 
     def score(self, pairs: Pairs, horizon: Horizon) -> Floats:
         return np.asarray(np.log((lookup(self._trend, pairs.item, 0) + 0.05) / self._user_days))

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import RLock
 
 import torch
 from torch import nn
 
 from swaygraph.models.devices import array
 from swaygraph.utils.arrays import Array
+
+_SETTING_THREADS = RLock()
 
 
 @contextmanager
@@ -20,13 +23,14 @@ def seeded(seed: int) -> Iterator[None]:
 
 @contextmanager
 def one_thread_each() -> Iterator[None]:
-    """For while our own threads keep the cores busy."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
+    """For while our own threads keep the cores busy. Callers take turns: the setting is global."""
+    with _SETTING_THREADS:
+        before = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(before)
 
 
 def weights(module: nn.Module, prefix: str) -> dict[str, Array]:

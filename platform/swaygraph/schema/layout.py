@@ -36,6 +36,7 @@ class InHome(_Entry):
     RESTORE_MARK = "restoring", "impersonal"
     SCHEDULER_LOCK = "schedule.lock", "impersonal"
     WITNESSES = ".lease-*", "impersonal"
+    TOKEN = "serve.token", "impersonal"
     GITIGNORE = ".gitignore", "impersonal"
 
 
@@ -53,5 +54,6 @@ class InRun(_Entry):
     INFLUENCES = "influences", "cleared"
     FORECASTS = "forecasts", "cleared"
     WEIGHTS = "model.npz", "deleted"  # unless it holds only single numbers
+    ARRAYS = "arrays", "deleted"
     RECIPE = "model.json", "impersonal"
     MANIFEST = "run.json", "impersonal"

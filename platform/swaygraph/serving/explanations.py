@@ -1,6 +1,6 @@
 """The friends behind forecasts, for one pair or for very many."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,10 @@ from swaygraph.history import exposures
 from swaygraph.history.exposures import Pairs
 from swaygraph.models.base import Forecaster
 from swaygraph.times import ALWAYS
-from swaygraph.utils.arrays import Floats, cut
+from swaygraph.utils.arrays import Floats, Ints, cut
+
+Columns = dict[str, Any]
+_UTC = pd.DatetimeTZDtype("ms", "UTC")
 
 
 class Causes(NamedTuple):
@@ -20,7 +23,7 @@ class Causes(NamedTuple):
     """
 
     own: Floats
-    friends: pd.DataFrame
+    friends: Columns
 
 
 def causes(forecaster: Forecaster, pairs: Pairs, horizon: int) -> Causes:
@@ -30,15 +33,32 @@ def causes(forecaster: Forecaster, pairs: Pairs, horizon: int) -> Causes:
         theirs = slice(pairs.start[rows.start], pairs.start[rows.stop])
         parts = forecaster.explain(pairs.take(rows), horizon)
         own[rows], contribution[theirs], influence[theirs], together[theirs] = parts
-    acted_at = pd.Series(pairs.time, dtype="Int64").where(pairs.time > ALWAYS)
-    friends = pd.DataFrame(
-        {
-            "pair": pairs.pair,
-            "user": history.users.index[history.ties.source[pairs.tie]],
-            "acted_at": pd.to_datetime(acted_at, unit="ms", utc=True),
-            "contribution": contribution,
-            "influence": influence,
-            "together": together,
-        }
-    )
-    return Causes(own, friends.iloc[np.lexsort((-contribution, pairs.pair))])
+    friends = {
+        "pair": pairs.pair,
+        "user": history.users.index.array.take(history.ties.source[pairs.tie]),
+        "acted_at": pairs.time,
+        "contribution": contribution,
+        "influence": influence,
+        "together": together,
+    }
+    order = np.lexsort((-contribution, pairs.pair))
+    return Causes(own, {name: column[order] for name, column in friends.items()})
+
+
+def explanation(forecaster: Forecaster, pair: Pairs, horizon: int, forecast: float) -> Columns:
+    """A row for the user's own habits, and then one for each friend. A forecast of 0 has none."""
+    if not forecast:
+        pair = pair.keep_exposures(np.zeros(len(pair.tie), bool))
+    own, friends = causes(forecaster, pair, horizon)
+    return {
+        "cause": pd.array(["own habits", *["friend"] * len(pair.tie)], dtype="str"),
+        "user": pd.array([None, *friends["user"]], dtype="str"),
+        "acted_at": as_datetimes(np.append(ALWAYS, friends["acted_at"])),
+        "contribution": np.append(own if forecast else 0.0, friends["contribution"]),
+        **{name: np.append(np.nan, friends[name]) for name in ("influence", "together")},
+    }
+
+
+def as_datetimes(times: Ints) -> pd.api.extensions.ExtensionArray:
+    """ALWAYS is no time."""
+    return pd.array(np.where(times > ALWAYS, times, pd.NaT.value).view("datetime64[ms]"), _UTC)

@@ -45,6 +45,13 @@ def respelled(connection: Connection, users: pd.Index) -> pd.Index:
     return pd.Index([ids.get(user, user) for user in users], dtype="str")
 
 
+def listed_otherwise(connection: Connection) -> list[str]:
+    """The left-out users whom the list does not name by their id, until `respell` has run."""
+    if not connection.schema.attached:
+        return []
+    return list(listed(connection).difference(entries(connection)["user"]))
+
+
 def respell(lease: Lease) -> None:
     """List everyone under their id."""
     rows = lease.connection.rows("exclusions/list") if lease.connection.schema.attached else []

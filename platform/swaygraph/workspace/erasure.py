@@ -75,6 +75,7 @@ def _clear_runs(
     source = GraphSource(connection, exclusions.listed(connection).difference(erased))
     records = {(found.id, found.started_at): found for found in recorded_runs(connection)}
     for folder in sorted(runs.glob("*")):
+        gone["files"] += _delete(folder / InRun.ARRAYS)
         try:
             run = Run.open(folder)
             parts = [run.part(number) for number in range(run.parts)]

@@ -32,7 +32,8 @@ class _Unfinished(NamedTuple):
 
 def recover(workspace: Workspace, lease: Lease) -> None:
     kinds = [workspace.folder / name for name in (InGraph.RUNS, InGraph.VALUES)]
-    for folder in [workspace.folder, *kinds, *workspace.staging.folders]:
+    runs = workspace.folder.glob(f"{InGraph.RUNS}/[0-9]*")
+    for folder in [workspace.folder, *kinds, *runs, *workspace.staging.folders]:
         files.sweep(folder)
     for work in _unfinished(workspace, lease):
         log.warning("Finishing %s, which was interrupted.", work.what)

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
-from swaygraph.schema.layout import InGraph
+from swaygraph.schema.layout import InGraph, InRun
 from swaygraph.store import exclusions, footprint
 from swaygraph.store.lease import Lease
 from swaygraph.store.publish.predictions import next_id
@@ -61,17 +62,22 @@ def _restart_server(workspace: Workspace) -> None:
 
 
 def _prune(workspace: Workspace, lease: Lease) -> None:
-    """Keep the latest good runs and all since. Delete other runs' folders, and saved profiles."""
+    """Keep the latest good runs and all since. Delete other runs' folders, and saved profiles.
+
+    Only the published run keeps its arrays, which are large, and can be made again.
+    """
     unused = next_id(lease.connection, "run")
     runs = recorded_runs(lease.connection)
     good = [run.id for run in runs if run.status in RESTORABLE][: workspace.settings.keep_runs]
     oldest = min(good, default=0)
-    kept = {r.id for r in runs if r.id >= oldest or r.status in ("published", "publishing")}
+    shown = {run.id for run in runs if run.status in ("published", "publishing")}
+    kept = shown | {run.id for run in runs if run.id >= oldest}
     profiles = list(workspace.folder.glob(f"{InGraph.VALUES}/[!.]*"))
     # This write also proves that the lease is still ours, before any file is deleted.
     forget_runs(lease, [run.id for run in runs if run.id not in kept])
     for folder in workspace.folder.glob(f"{InGraph.RUNS}/[0-9]*"):
         if folder.name.isdigit() and unused > int(folder.name) not in kept:
             files.discard(folder)
-    for folder in profiles:
+    arrays = (workspace.run_folder(number) / InRun.ARRAYS for number in kept - shown)
+    for folder in [*profiles, *filter(Path.exists, arrays)]:
         files.discard(folder)

@@ -135,6 +135,7 @@ def test_a_stray_row_moves_neither_the_run_nor_the_audience(graph, town):
     as_of = graph.refresh("popularity").at[0, "as_of"]
     before = graph.audience(venue).set_index("user")["probability"]
     graph.load(actions=table(f"user,item,time\n{before.index[0]},{venue},2026-06-01"))
+    assert graph.audience(venue).set_index("user")["probability"].equals(before[1:])
     assert graph.refresh("popularity").at[0, "as_of"] == as_of
     assert graph.audience(venue).set_index("user")["probability"].equals(before[1:])
 
@@ -169,6 +170,8 @@ def test_predict_answers_every_row_and_says_which_are_special(graph, town, caplo
     assert answers[["user", "item"]].equals(asked)
     assert (answers["probability"] > 0).tolist() == [True, True, True, False, False, True]
     assert graph.predict(asked, "60d").at[0, "probability"] > answers.at[0, "probability"]
-    for note in ("newcomer", "new item", "already done", "closed"):
-        assert note in caplog.text
+    notes = ["new user", "new item", "new user and item", "already done", "closed", "new user"]
+    assert answers["note"].tolist() == notes
+    assert (answers["as_of"] == as_of).all()
+    assert "2 of 6 pairs have the note: new user." in caplog.text
     assert graph.predict(asked[:0]).empty

@@ -5,12 +5,12 @@ import pytest
 from swaygraph.errors import BusyError, InputError, RefusedError
 from swaygraph.history import exposures
 from swaygraph.models.registry import Recipe
+from swaygraph.models.saving import load_model
 from swaygraph.snapshot import Snapshot
 from swaygraph.store.lease import Lease
 from swaygraph.store.publish import predictions
 from swaygraph.store.read.extract import GraphSource
 from swaygraph_jobs.pipeline.update import update
-from swaygraph_jobs.scoring.published_model import forecaster_of
 from tests.helpers import contents, execute, table
 
 FORECASTS = """MATCH (u)-[f:LIKELY_TO]->(i) WHERE NOT (u)-[:ACTED_ON]->(i)
@@ -59,7 +59,7 @@ def test_only_the_networks_and_edges_around_a_newcomer_change(graph, town, model
 
     stored = graph.cypher(FORECASTS)
     assert set(stored.loc[stored["run"] == summary["run"], "user"]) == concerned
-    predicted = graph.predict(stored[["user", "item"]])["probability"]
+    predicted = graph.predict(stored[["user", "item"]], as_of="run")["probability"]
     np.testing.assert_allclose(predicted, stored["stored"], rtol=1e-4)
 
     if model != "cc-sidl":  # whose nodes start from weights that depend on the communities' ids
@@ -69,7 +69,7 @@ def test_only_the_networks_and_edges_around_a_newcomer_change(graph, town, model
         pairs = exposures.of_users(history, slice(0, history.n_users))
         pairs = pairs.take(history.users.index[pairs.user].isin(taught))
         from_scratch = Recipe.of(model).fit(snapshot, run.horizon).forecaster(snapshot)
-        found = forecaster_of(graph, run).logits(pairs)
+        found = load_model(run.folder)[1].forecaster(snapshot).logits(pairs)
         np.testing.assert_allclose(found, from_scratch.logits(pairs), atol=1e-2)
 
 

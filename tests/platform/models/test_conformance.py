@@ -10,10 +10,11 @@ from swaygraph.models.registry import BASELINES, MODELS, Recipe
 from swaygraph.models.saving import load_model, save_model
 from swaygraph.simulation import simulate_town
 from swaygraph.snapshot import InMemorySource, Snapshot
-from swaygraph.times import DAY
+from swaygraph.times import DAY, parse_time
 from swaygraph_loaders.frames import snapshot_of
 from swaygraph_loaders.validation.checking import check_tables
 from tests.helpers import table, town_snapshot
+from tests.predicting import TablesAsGraph, predictor_on, saved_arrays, with_rows
 
 HORIZON = 30 * DAY
 AS_OF = "2025-04-01T00:00:00Z"
@@ -125,6 +126,85 @@ def test_saving_and_loading_loses_nothing(recipe, model, snapshot, forecaster, a
     loaded_recipe, loaded = load_model(tmp_path)
     assert loaded_recipe == recipe
     assert_same_answers(loaded.forecaster(snapshot), forecaster, asked)
+
+
+@pytest.fixture(scope="module")
+def arrays(forecaster, tmp_path_factory):
+    return saved_arrays(forecaster, tmp_path_factory.mktemp("run") / "arrays")
+
+
+@pytest.fixture(scope="module")
+def graphs(town):
+    """As the run saw it; and a week on, with two concerts, a newcomer, and her friends' tickets."""
+    now, buyers = pd.Timestamp(AS_OF) + pd.Timedelta(days=7), town.users["user"][:3]
+    opens = [now - pd.Timedelta(days=2), now + pd.Timedelta(days=60)]
+    before, after = (
+        town.tables | {"actions": town.actions[town.actions["time"] < end]} for end in (AS_OF, now)
+    )
+    after = with_rows(
+        after,
+        users=table("user\nnewcomer"),
+        items=pd.DataFrame({"item": ["gig", "later"], "kind": "event", "opens_at": opens}),
+        friends=pd.DataFrame({"user": "newcomer", "friend": buyers}),
+        actions=pd.DataFrame({"user": buyers, "item": "gig", "time": now - pd.Timedelta(days=1)}),
+    )
+    return TablesAsGraph(before), TablesAsGraph(after)
+
+
+@pytest.fixture(scope="module")
+def predictors(arrays, graphs):
+    (before, after), as_of = graphs, parse_time(AS_OF)
+    return {
+        "before a load": predictor_on(arrays, before, as_of),
+        "as of the run": predictor_on(arrays, after),
+        "after a load": predictor_on(arrays, after, as_of + 7 * DAY),
+    }
+
+
+@pytest.mark.parametrize("moment", ["before a load", "as of the run"])
+def test_a_reopened_run_equals_the_one_in_memory(predictors, moment, forecaster, asked):
+    expected = forecaster.predict(asked, HORIZON)
+    for rows in (asked.index, *np.argsort(expected)[[-1, -50, -400], None]):
+        found = predictors[moment].predict(*(list(ids[rows]) for _, ids in asked.items()), HORIZON)
+        np.testing.assert_allclose(found["probability"], expected[rows], rtol=1e-4)
+
+
+@pytest.mark.parametrize("moment", ["before a load", "as of the run", "after a load"])
+def test_all_commands_agree_on_a_pair(predictors, moment, town):
+    predictor, everyone = predictors[moment], pd.Index(town.users["user"])
+    venues = town.actions.merge(town.items.query("kind == 'venue'")[["item"]])
+    item = venues["item"].value_counts().index[5]
+    audience = predictor.audience(everyone, item, HORIZON)
+    rows = audience.with_reasons(audience.ranked())
+    user = rows["friends"].idxmax()
+    row, why = rows.loc[user], predictor.explain(user, item, HORIZON)
+    among_others = predictor.predict([*everyone[:9], user], [*venues["item"][:9], item], HORIZON)
+    (curve,), (turnout,) = (predictor.chances(x, item, [HORIZON]) for x in ([user], list(everyone)))
+    same = [why.at[0, "forecast"], among_others.at[9, "probability"], curve[0]]
+    assert same == pytest.approx([row["probability"]] * 3, rel=1e-4)
+    assert turnout.sum() == pytest.approx(audience.forecasts()["probability"].sum(), rel=1e-4)
+    assert row["friends"] == len(why) - 1 > 1
+    parts = row[["own_habits", "contribution_1"]].tolist()
+    assert parts == pytest.approx(why["contribution"][:2].tolist(), rel=1e-3, abs=1e-7)
+    assert rows["probability"].is_monotonic_decreasing
+
+
+def test_what_came_after_the_run_is_scored_and_explained(predictors, town, monkeypatch):
+    monkeypatch.setattr("swaygraph.history.exposures.BLOCK", 100)
+    predictor, everyone = predictors["after a load"], pd.Index([*town.users["user"], "newcomer"])
+    audience = predictor.audience(everyone, "gig", HORIZON)
+    assert audience.users.equals(everyone[3:])
+    rows = audience.with_reasons(audience.ranked())
+    assert set(rows.filter(like="friend_").loc["newcomer"]) == set(everyone[:3])
+    assert rows.filter(like="friend_").count(axis=1).equals(rows["friends"])
+
+    users, items = [everyone[0], "newcomer", everyone[0]], ["gig", "gig", "later"]
+    found = predictor.predict(users, items, HORIZON)
+    assert found["note"].tolist() == ["already done", "new user and item", "closed"]
+    expected = [0, rows.at["newcomer", "probability"], 0]
+    assert found["probability"].tolist() == pytest.approx(expected, rel=1e-4)
+    unopened = predictor.audience(everyone, "later", HORIZON).ranked()
+    assert unopened["probability"].between(0, 1, inclusive="right").sum() == len(everyone)
 
 
 @pytest.fixture(scope="module")

@@ -107,7 +107,7 @@ def test_jaccard_looks_up_only_the_quieter_ends_items(town):
 def test_a_hub_is_shown_only_the_communities_that_did_the_item(snapshot):
     history = snapshot.history()
     group, pairs = snapshot.community_of(history), of_hub(history, "hit", "i1", "i2")
-    group_counts = CommunityCounts(history, group)
+    group_counts = CommunityCounts(history, group, group)
     active = pair_codes(pairs.pair, group_counts.member_of[history.ties.source[pairs.tie]])
     assert np.bincount(group_counts.neighbours(pairs, active) >> 32).tolist() == [
         FRIENDS // 2,
@@ -116,7 +116,9 @@ def test_a_hub_is_shown_only_the_communities_that_did_the_item(snapshot):
     ]
     with mock.patch.object(signals, "CommunityCounts", wraps=CommunityCounts) as taken:
         for _ in range(2):
-            assert (signals.community_nodes(history, pairs, group, "fraction").value == 1).all()
+            assert (
+                signals.community_nodes(history, pairs, group, group, "fraction").value == 1
+            ).all()
     assert taken.call_count == 1
 
 

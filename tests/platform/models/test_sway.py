@@ -225,7 +225,7 @@ def test_the_number_of_threads_changes_nothing(model, city, forecaster, monkeypa
 
 
 def test_every_feature_has_a_name_of_its_own(forecaster):
-    inputs = forecaster._features.inputs(exposures.of_users(forecaster.history, slice(0, 1)))
+    inputs = forecaster.features.inputs(exposures.of_users(forecaster.history, slice(0, 1)))
     assert inputs.pair.shape[1] == len(set(PAIR_FEATURES))
     assert inputs.exposure.shape[1] == len(set(EXPOSURE_FEATURES))
     assert not forecaster.model.is_outdated()

@@ -6,6 +6,7 @@ import typer
 
 from swaygraph.errors import InputError
 from swaygraph_jobs.cli.app import (
+    AnswerAsOf,
     Device,
     Format,
     FormatOption,
@@ -40,6 +41,7 @@ def audience(
     holdout: Annotated[float | None, typer.Option(help="That share [default: 0.1].")] = None,
     seed: Seed = 0,
     form: FormatOption = Format.table,
+    as_of: AnswerAsOf = None,
     device: Device = None,
 ) -> None:
     """Rank everyone who may be invited to an item, with the friends behind each score."""
@@ -58,6 +60,7 @@ def audience(
             campaign=campaign,
             holdout=holdout,
             seed=seed,
+            as_of=as_of,
         )
     if not (out or top) and form == Format.table and len(rows) > _ROWS_SHOWN:
         deliver(rows[:_ROWS_SHOWN], out, form)
@@ -85,6 +88,7 @@ def seeds(
     horizon: HorizonOption = None,
     seed: Seed = 0,
     form: FormatOption = Format.table,
+    as_of: AnswerAsOf = None,
     device: Device = None,
 ) -> None:
     """Choose whom to invite so that the most people come."""
@@ -99,7 +103,13 @@ def seeds(
     with open_workspace(device=device) as workspace:
         if evaluate:
             row = evaluate_seeds(
-                workspace, evaluate, item=item, accept_rate=accept_rate, horizon=horizon, seed=seed
+                workspace,
+                evaluate,
+                item=item,
+                accept_rate=accept_rate,
+                horizon=horizon,
+                seed=seed,
+                as_of=as_of,
             )
             return deliver(row, out, form)
         rows = seeds(
@@ -111,6 +121,7 @@ def seeds(
             exclude=exclude,
             horizon=horizon,
             seed=seed,
+            as_of=as_of,
         )
     deliver(rows, out, form)
     last = rows.iloc[-1]

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Device, Format, FormatOption, app, open_workspace
+from swaygraph_jobs.cli.app import AnswerAsOf, Device, Format, FormatOption, app, open_workspace
 from swaygraph_jobs.cli.printing import print_rows
 
 outlook = typer.Typer(no_args_is_help=True, help="Who will do an item, and by when.")
@@ -18,6 +18,7 @@ def curve(
     item: str,
     horizons: Horizons = None,
     form: FormatOption = Format.table,
+    as_of: AnswerAsOf = None,
     device: Device = None,
 ) -> None:
     """The chance that a user has done an item by each time."""
@@ -25,7 +26,7 @@ def curve(
 
     with open_workspace(device=device) as workspace:
         print_rows(
-            curve(workspace, user, item, horizons.split(",") if horizons else HORIZONS), form
+            curve(workspace, user, item, horizons.split(",") if horizons else HORIZONS, as_of), form
         )
 
 
@@ -38,6 +39,7 @@ def turnout(
     at_least: Annotated[int, typer.Option(help="Give the chance of this many or more.")] = 1,
     horizons: Horizons = None,
     form: FormatOption = Format.table,
+    as_of: AnswerAsOf = None,
     device: Device = None,
 ) -> None:
     """An item's expected further adopters, among everyone or in a group."""
@@ -45,7 +47,7 @@ def turnout(
 
     with open_workspace(device=device) as workspace:
         lengths = horizons.split(",") if horizons else HORIZONS
-        print_rows(turnout(workspace, item, users, at_least, lengths), form)
+        print_rows(turnout(workspace, item, users, at_least, lengths, as_of), form)
 
 
 @outlook.command("next")
@@ -53,10 +55,11 @@ def who_is_next(
     item: str,
     limit: Annotated[int, typer.Option(min=1, help="Rows to return.")] = 10,
     form: FormatOption = Format.table,
+    as_of: AnswerAsOf = None,
     device: Device = None,
 ) -> None:
     """Who is likely to do an item next."""
     from swaygraph_jobs.scoring.outlook import who_is_next
 
     with open_workspace(device=device) as workspace:
-        print_rows(who_is_next(workspace, item, limit), form)
+        print_rows(who_is_next(workspace, item, limit, as_of), form)

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from swaygraph_jobs.cli.app import Device, HorizonOption, Out, app, open_workspace
+from swaygraph_jobs.cli.app import AnswerAsOf, Device, HorizonOption, Out, app, open_workspace
 
 
 @app.command()
@@ -11,6 +11,7 @@ def predict(
     pairs: Annotated[Path, typer.Option(help="A CSV file with the columns user and item.")],
     out: Out,
     horizon: HorizonOption = None,
+    as_of: AnswerAsOf = None,
     device: Device = None,
 ) -> None:
     """Give the chance that each user does each item."""
@@ -19,4 +20,4 @@ def predict(
 
     require_output(out, reading=[pairs])
     with open_workspace(device=device) as workspace:
-        write_table(predict(workspace, pairs, horizon), out)
+        write_table(predict(workspace, pairs, horizon, as_of), out)

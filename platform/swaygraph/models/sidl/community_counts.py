@@ -12,11 +12,11 @@ _GROUP = 0xFFFFFFFF  # the part of a code that holds the group
 class CommunityCounts:
     """`group` has a label per user. Here groups are numbered, in the order of their `labels`."""
 
-    def __init__(self, history: History, group: Ints) -> None:
+    def __init__(self, history: History, group: Ints, everyone: Ints) -> None:
         self.group = group
-        self.labels, self.member_of, self.size = np.unique(
-            group, return_inverse=True, return_counts=True
-        )
+        self.labels, self.member_of = np.unique(group, return_inverse=True)
+        member_of = find(self.labels, everyone)
+        self.size = np.bincount(member_of[member_of >= 0], minlength=len(self.labels)).clip(1)
         source, target = self.member_of[history.ties.source], history.ties.target
         self._links = np.unique(pair_codes(target, source)[source != self.member_of[target]])
         self._link_start = offsets(np.bincount(self._links >> 32, minlength=history.n_users))

@@ -194,15 +194,17 @@ class SidlForecaster(Forecaster):
         )
         return np.where(pairs.count > 0, rates[:, 1] + self.logits(pairs), rates[:, 0])
 
-    def predict(self, asked: pd.DataFrame, horizon: int) -> Floats:
+    def chances(self, user: Ints, item: Ints, horizon: int) -> Floats:
         """After a partial retraining, those it left out are still seen as of their own training.
 
         That keeps the answers equal to the forecasts that were published for them then.
         """
-        state, chance = self.model.state, super().predict(asked, horizon)
+        state, chance = self.model.state, super().chances(user, item, horizon)
         if state.get("retrained_as_of") != self.history.as_of:
             return chance
-        user, _ = self.history.numbers(asked)
+        ids = {"user": (self.history.users, user), "item": (self.history.items, item)}
+        # No id is empty, so that stands for an unknown one.
+        asked = pd.DataFrame({k: lookup(t.index.to_numpy(), at, "") for k, (t, at) in ids.items()})
         as_of = lookup(state["user_as_of"], lookup(self._known_as, user, -1), state["fitted_as_of"])
         for moment in np.unique(as_of[as_of < self.history.as_of]):
             rows = (as_of == moment) & (chance > 0)

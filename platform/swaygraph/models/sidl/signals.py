@@ -58,15 +58,18 @@ def any_friend(pairs: Pairs) -> Signals:
     return Signals.at_first(exposed, mix(_ANY_FRIEND), np.log2(1 + pairs.count[exposed]))
 
 
-def community_nodes(history: History, pairs: Pairs, group: Ints, rule: str) -> Signals:
+def community_nodes(
+    history: History, pairs: Pairs, group: Ints, everyone: Ints, rule: str
+) -> Signals:
     """A node for each other group in which the user has a friend, valued by `rule`.
 
+    `group` has the label of each of the history's users, and `everyone` those of the whole graph's.
     Members count if they did the item no later than the user's last active friend. That moment is
     known whether or not the user went on to act, so it cannot give the answer away.
     """
     group_counts = _group_counts.get(history)
     if group_counts is None or group_counts.group is not group:
-        group_counts = _group_counts[history] = CommunityCounts(history, group)
+        group_counts = _group_counts[history] = CommunityCounts(history, group, everyone)
     active = np.sort(pair_codes(pairs.pair, group_counts.member_of[history.ties.source[pairs.tie]]))
     node = group_counts.neighbours(pairs, active)
     pair, other = node >> 32, node & 0xFFFFFFFF

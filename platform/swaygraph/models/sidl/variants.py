@@ -76,7 +76,8 @@ class CollapsedSidl(IsolatedSidl):
     config_type = CollapsedConfig
     config: CollapsedConfig
     separable = False  # a community's node needs the actions of all its members
+    sees_inactive_friends = True
 
     def signals(self, history: History, pairs: Pairs, group: Ints) -> Signals:
-        nodes = community_nodes(history, pairs, group, self.config.rule)
+        nodes = community_nodes(history, pairs, group, self.state["user_group"], self.config.rule)
         return Signals.join(super().signals(history, pairs, group), nodes)

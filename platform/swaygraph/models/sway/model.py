@@ -1,7 +1,9 @@
 """Sway, behind the model interface."""
 
+from collections.abc import Mapping
+from contextlib import nullcontext
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,7 +11,16 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 from swaygraph.errors import InputError
 from swaygraph.history.exposures import Pairs
-from swaygraph.models.base import Config, Explanation, Forecaster, Horizon, Model
+from swaygraph.history.history import History
+from swaygraph.history.positions import Positions
+from swaygraph.models.base import (
+    Config,
+    Explanation,
+    Forecaster,
+    Horizon,
+    Model,
+    SubgraphForecaster,
+)
 from swaygraph.models.devices import find_device
 from swaygraph.models.sway.attribution import Attribution, FastFollows
 from swaygraph.models.sway.features.inputs import (
@@ -19,15 +30,19 @@ from swaygraph.models.sway.features.inputs import (
     RateInputs,
     user_batches,
 )
+from swaygraph.models.sway.features.tables import FeatureTables
 from swaygraph.models.sway.hyperparameters import Hyperparameters
 from swaygraph.models.sway.neighborhoods import Neighborhoods
 from swaygraph.models.sway.network import RateNetwork
-from swaygraph.models.sway.tie_prior import TiePrior
 from swaygraph.models.sway.training_windows import Targets, is_ample, past_windows
 from swaygraph.models.torch_utils import load_weights, one_thread_each, seeded, weights
-from swaygraph.snapshot import Snapshot
+from swaygraph.snapshot import Excerpt, Snapshot
 from swaygraph.utils import threads
-from swaygraph.utils.arrays import Floats, Ints
+from swaygraph.utils.array_files import flattened, nested
+from swaygraph.utils.arrays import Array, Floats, Ints
+
+if TYPE_CHECKING:
+    from swaygraph.models.sway.tie_prior import TiePrior
 
 
 class SwayConfig(Config):
@@ -48,8 +63,7 @@ class Sway(Model[SwayConfig]):
 
     def fit(self, snapshot: Snapshot, horizon: int) -> None:
         config = self.config
-        with seeded(self.seed):
-            prior = TiePrior()
+        prior = _tie_prior(self.seed)
         hyperparameters = Attribution.learned(
             Neighborhoods.of(snapshot), prior, self.seed, config.fast_follows
         ).hyperparameters
@@ -84,7 +98,34 @@ class Sway(Model[SwayConfig]):
         return not is_ample(snapshot.history())
 
     def forecaster(self, snapshot: Snapshot) -> Forecaster:
-        return SwayForecaster(self, snapshot)
+        return _WholeGraphForecaster(self, snapshot)
+
+    def reopened(self, arrays: Mapping[str, Array]) -> SubgraphForecaster:
+        tables, network = nested(FeatureTables, arrays), self.network()
+        fitted = Hyperparameters.from_arrays(self.state), int(self.state["horizon"])
+
+        def on_subgraph(history: History, at: Positions) -> Forecaster:
+            forecaster = SwayForecaster(self, Excerpt(history, pd.Series), network)
+            forecaster.features = Features(tables, history, at, *fitted)
+            return forecaster
+
+        return on_subgraph
+
+    def network(self) -> RateNetwork:
+        if self.is_outdated():
+            raise InputError("This model was saved with other features. Fit its recipe again.")
+        with seeded(0):
+            network = _rate_network(self.config)
+        load_weights(network, self.state, "rates.")
+        return network.to(find_device(self.device))
+
+
+def _tie_prior(seed: int) -> "TiePrior":
+    # Late: torch-geometric takes seconds to import, and answering from a saved run does without it.
+    from swaygraph.models.sway.tie_prior import TiePrior
+
+    with seeded(seed):
+        return TiePrior()
 
 
 def _rate_network(config: SwayConfig) -> RateNetwork:
@@ -103,33 +144,24 @@ class Hazards(NamedTuple):
 class SwayForecaster(Forecaster):
     calibration_slopes = (1.0, 1.0)  # only a scale keeps the parts adding up
 
-    def __init__(self, model: Sway, snapshot: Snapshot) -> None:
+    features: Features
+
+    def __init__(self, model: Sway, snapshot: Snapshot, network: RateNetwork) -> None:
         super().__init__(model, snapshot)
-        if model.is_outdated():
-            raise InputError("This model was saved with other features. Fit its recipe again.")
-        state = model.state
-        with seeded(0):
-            prior, self._network = TiePrior(), _rate_network(model.config)
-        load_weights(prior, state, "prior.")
-        load_weights(self._network, state, "rates.")
-        self._network.to(find_device(model.device))
-        hyperparameters = Hyperparameters.from_arrays(state)
-        self._estimates = Attribution.under(hyperparameters, prior, Neighborhoods.of(snapshot))
+        self._network = network
 
     def score(self, pairs: Pairs, horizon: Horizon) -> Floats:
-        total, _ = np.empty(len(pairs)), self._features  # made now, or each thread would
+        total, _ = np.empty(len(pairs)), self.features  # made now, or each thread would
 
         def add_up(rows: Ints) -> None:
             some = pairs.take(rows)
             hazards = self._hazards(some, np.broadcast_to(horizon, len(pairs))[rows])
             total[rows] = hazards.own + some.total(hazards.friend)
 
-        with one_thread_each():
-            threads.each(add_up, user_batches(pairs))
+        batches = user_batches(pairs)
+        with one_thread_each() if len(batches) > 1 else nullcontext():
+            threads.each(add_up, batches)
         return np.asarray(np.log((total + 1e-30) / (self.open_days(pairs, horizon) + 1e-12)))
-
-    def edges(self, horizon: int) -> pd.DataFrame:
-        return self._estimates.edges()
 
     def explain(self, pairs: Pairs, horizon: int) -> Explanation:
         """Each cause's share of the hazard is its share of the forecast."""
@@ -137,12 +169,8 @@ class SwayForecaster(Forecaster):
         scale = self.probability(pairs, horizon) / (own + pairs.total(friend) + 1e-30)
         return Explanation(own * scale, *(part * scale[pairs.pair] for part in (friend, *parts)))
 
-    @cached_property
-    def _features(self) -> Features:
-        return Features(self._estimates, int(self.model.state["horizon"]))
-
     def _hazards(self, pairs: Pairs, horizon: Horizon) -> Hazards:
-        features = self._features
+        features = self.features
         own, friend, attention = self._network.weights(features.inputs(pairs))
         end = self.history.open_window(pairs.item, horizon)[1]
         areas, (influence, together) = features.areas(pairs.item, end), features.pulls(pairs, end)
@@ -151,3 +179,21 @@ class SwayForecaster(Forecaster):
         influence = np.minimum(influence, friend)
         together = np.minimum(together, friend - influence)
         return Hazards(np.einsum("ij,ij->i", own, areas), friend, influence, together)
+
+
+class _WholeGraphForecaster(SwayForecaster):
+    def __init__(self, model: Sway, snapshot: Snapshot) -> None:
+        super().__init__(model, snapshot, model.network())
+        prior, hyperparameters = _tie_prior(0), Hyperparameters.from_arrays(model.state)
+        load_weights(prior, model.state, "prior.")
+        self._estimates = Attribution.under(hyperparameters, prior, Neighborhoods.of(snapshot))
+
+    @cached_property
+    def features(self) -> Features:  # type: ignore[override]
+        return Features.of(self._estimates, int(self.model.state["horizon"]))
+
+    def arrays(self) -> dict[str, Array]:
+        return flattened(self.features.tables)
+
+    def edges(self, horizon: int) -> pd.DataFrame:
+        return self._estimates.edges()

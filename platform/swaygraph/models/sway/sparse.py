@@ -6,7 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from swaygraph.utils import threads
-from swaygraph.utils.arrays import Array, Floats, Ints, batches, offsets, rank_within, sort_order
+from swaygraph.utils.arrays import (
+    Array,
+    Floats,
+    Ints,
+    batches,
+    offsets,
+    rank_within,
+    sort_order,
+    spans,
+)
 from swaygraph.utils.hashing import hash_table, slot
 from swaygraph.utils.jit import kernel, prefetch
 
@@ -37,6 +46,14 @@ def capped_rows(row: Ints, column: Ints, n_rows: int, value: Floats, most: int) 
     kept = np.concatenate([np.flatnonzero(~crowded), rivals[rank_within(row[rivals]) < most]])
     kept = kept[sort_order(row[kept])]
     return rows_of(row[kept], column[kept], n_rows, value[kept])
+
+
+def some_rows(matrix: Rows, rows: Ints) -> Rows:
+    """Row -1 is empty."""
+    first = matrix.start[rows]
+    count = np.where(rows < 0, 0, matrix.start[rows + 1] - first)
+    kept = spans(first, count)
+    return Rows(offsets(count), matrix.column[kept], matrix.value[kept])
 
 
 def joined(parts: list[Rows]) -> Rows:

@@ -55,7 +55,7 @@ def past_windows(
         size = min(sample // count, _NON_ADOPTERS_PER_ACTION * happened + 1000)
         past = snapshot.earlier(start)
         outcomes = sample_outcomes(past.history(), history, length, size, seed + window)
-        features = Features(attribute(Neighborhoods.of(past)), horizon)
+        features = Features.of(attribute(Neighborhoods.of(past)), horizon)
         batches = user_batches(outcomes.pairs) or [np.zeros(0, np.int64)]
         yield from threads.mapped(partial(_examples, features, outcomes, length, window), batches)
 

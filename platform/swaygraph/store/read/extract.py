@@ -31,7 +31,7 @@ T = TypeVar("T")
 
 _FOR_PEOPLE = ("name", "contactable")
 # What a model may see of a node. extract/*.cypher gives these in the same order.
-_DETAILS = {
+DETAILS = {
     role: {c: DTYPES[kind] for c, kind in TABLES[role].optional.items() if c not in _FOR_PEOPLE}
     for role in NODE_TABLES
 }
@@ -164,7 +164,7 @@ def node_numbers(reader: Reader, role: Role, nodes: Ints | None = None) -> pd.Se
 def read_nodes(reader: Reader, role: Role, nodes: Ints | None = None) -> pd.DataFrame:
     """The `node` number and the details of some users or items, or all, by sorted id."""
     parts = _read_pages(reader, f"extract/{role}", role, nodes)
-    numbers, kinds = _numbered(role, parts), {"node": "int64"} | _DETAILS[role]
+    numbers, kinds = _numbered(role, parts), {"node": "int64"} | DETAILS[role]
     details = pd.concat(part.details for part in parts).astype(kinds).set_index("node")
     return details.reindex(numbers.to_numpy()).reset_index().set_axis(numbers.index)
 
@@ -177,13 +177,11 @@ class _Page(NamedTuple):
 def _read_pages(reader: Reader, query: Query, role: Role, nodes: Ints | None) -> list[_Page]:
     def read(page: list[int]) -> _Page:
         found = reader.row(query, nodes=page)
-        details = pd.DataFrame(
-            found.get("details"), columns=["node", *_DETAILS[role]], dtype=object
-        )
+        details = pd.DataFrame(found.get("details"), columns=["node", *DETAILS[role]], dtype=object)
         if "tags" in details:
             details["tags"] = details["tags"].map(TAG_SEPARATOR.join, na_action="ignore")
         numbers = pd.Series(found["node"], pd.Index(found["id"], dtype="str"), np.int64)
-        return _Page(numbers, details.astype(_DETAILS[role]))
+        return _Page(numbers, details.astype(DETAILS[role]))
 
     asked = pages(all_nodes(reader, role) if nodes is None else nodes, BATCH)
     # A transaction serves one thread only.

@@ -26,10 +26,3 @@ def usable_users(connection: Connection, users: pd.Series) -> pd.Series:
     if len(users) and kept.empty:
         raise InputError(f"{users.iloc[0]!r} is excluded or opted out, and gets no forecast.")
     return kept
-
-
-def answered_by(connection: Connection, item: str) -> list[str]:
-    """The users who have done or declined an item."""
-    kinds = connection.schema.interpretation.actions
-    found = connection.row("graph/answered", item=item, answers=kinds.answers() if kinds else None)
-    return list(found["users"])

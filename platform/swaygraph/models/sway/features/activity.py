@@ -3,12 +3,14 @@
 Each table ends with an extra row for a user or item of whom nothing is known, which row -1 finds.
 """
 
+from typing import NamedTuple, Self
+
 import numpy as np
 import pandas as pd
 
 from swaygraph.history.history import Actions, History
 from swaygraph.times import DAY
-from swaygraph.utils.arrays import Array, Floats, Ints
+from swaygraph.utils.arrays import Array, Floats, Ints, Keys, find, keys_of, lookup
 
 _SCALES = np.array([1 / 16, 1 / 4, 1, 4])  # of the horizon
 _LONG_AGO = 2000.0  # days
@@ -45,28 +47,51 @@ def user_table(history: History, horizon: int) -> Floats:
     )
 
 
-def item_table(history: History, horizon: int) -> Floats:
-    count, items = history.n_items + 1, history.items
-    adopters = np.bincount(history.actions.item, minlength=count)
-    recent = np.bincount(
-        history.actions.item, fading(history, history.actions.time, horizon), count
-    )
-    category = np.append(pd.factorize(items["category"])[0], -1) + 1
-    begun = np.bincount(category, adopters > 0) + 1
-    # A user who does everything says less about an item than one who does little.
-    done = np.log(np.diff(history.action_start)[history.actions.user])
+class Categories(NamedTuple):
+    """By sorted `key`, the adopters of an item of each category: in all, and lately."""
+
+    key: Keys
+    adopters: Floats
+
+    @classmethod
+    def of(cls, history: History, horizon: int) -> Self:
+        code, keys = _categories(history)
+        item, count = history.actions.item, history.n_items
+        adopters = np.diff(history.cascade_start)
+        recent = np.bincount(item, fading(history, history.actions.time, horizon), count)
+        begun, ever, lately = (
+            np.bincount(code, weight, len(keys)) for weight in (adopters > 0, adopters, recent)
+        )
+        rates = np.column_stack([ever + 1, lately + 0.1]) / (begun + 1)[:, None]
+        return cls(np.sort(keys), np.log(rates[np.argsort(keys)]))
+
+    def of_items(self, history: History) -> Floats:
+        code, keys = _categories(history)
+        return lookup(self.adopters, find(self.key, keys), np.log([1, 0.1]))[np.append(code, 0)]
+
+
+def _categories(history: History) -> tuple[Ints, Keys]:
+    """A number for each item's category, which is 0 for none; and each number's key."""
+    code, names = pd.factorize(history.items["category"].array)
+    return code + 1, np.append(np.uint64(0), keys_of(names.tolist()))
+
+
+def item_table(history: History, horizon: int, categories: Categories, done: Ints) -> Floats:
+    """`done` counts each user's first actions in the whole graph."""
+    count, items, (user, item, _) = history.n_items + 1, history.items, history.actions
+    adopters = np.bincount(item, minlength=count)
     dates = [
-        items["event"],
+        items["event"].to_numpy(),
         log_days(history.closes - history.as_of) - np.log(_LONG_AGO + 0.25),
         log_days(history.as_of - history.opens) - np.log(_LONG_AGO + 0.25),
-        items["latitude"].notna(),
+        ~np.isnan(items["latitude"].to_numpy()),
     ]
     return np.stack(
         [
             *_activity(history, "item", count, horizon),
-            np.log((np.bincount(category, adopters) + 1) / begun)[category],
-            np.log((np.bincount(category, recent) + 0.1) / begun)[category],
-            np.bincount(history.actions.item, done, count) / np.maximum(adopters, 1),
+            *categories.of_items(history).T,
+            # A user who does everything says less about an item than one who does little.
+            np.bincount(item, np.log(np.maximum(done, 1))[user], count) / np.maximum(adopters, 1),
             np.log1p(np.bincount(history.declines.item, minlength=count)),
             *(np.append(column, 0) for column in dates),
         ],

@@ -1,27 +1,24 @@
 """A snapshot, as the forecasting network sees it."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from swaygraph.history.exposures import Pairs
 from swaygraph.history.history import History
+from swaygraph.history.positions import Positions
 from swaygraph.models.sway.attribution import TieEstimates
-from swaygraph.models.sway.delays import Delays
-from swaygraph.models.sway.features.activity import (
-    ITEM_FEATURES,
-    USER_FEATURES,
-    item_table,
-    user_table,
-)
-from swaygraph.models.sway.features.collaborative import SimilarPeople, category_and_tags
-from swaygraph.models.sway.features.factors import Factors, WeeklyActivity
-from swaygraph.models.sway.features.geo import GeoFeatures
-from swaygraph.models.sway.features.ties import TieFeatures
-from swaygraph.models.sway.features.transitions import Transitions
+from swaygraph.models.sway.features.activity import ITEM_FEATURES, USER_FEATURES, item_table
+from swaygraph.models.sway.features.collaborative import PEER_FEATURES, PeerFeatures
+from swaygraph.models.sway.features.factors import FACTOR_FEATURES
+from swaygraph.models.sway.features.geo import GEO_FEATURES, GeoFeatures
+from swaygraph.models.sway.features.labels import LABEL_FEATURES, LabelFeatures
+from swaygraph.models.sway.features.tables import FeatureTables
+from swaygraph.models.sway.features.ties import TIE_FEATURES, TieFeatures
+from swaygraph.models.sway.features.transitions import TRANSITION_FEATURES
+from swaygraph.models.sway.features.weekly import WEEKLY_FEATURES, WeeklyFeatures
+from swaygraph.models.sway.hyperparameters import Hyperparameters
 from swaygraph.times import DAY, NEVER
-from swaygraph.utils import threads
 from swaygraph.utils.arrays import Floats, Ints, cut, lookup, sort_order
 
 # A rate over time is a mix of three curves that fade, and one that builds up to an item's closing.
@@ -41,10 +38,14 @@ def _spelled_out(*groups: str) -> list[str]:
 PAIR_FEATURES = _spelled_out(
     USER_FEATURES,
     ITEM_FEATURES,
-    *(match.names for match in (SimilarPeople, Transitions, Factors, WeeklyActivity, GeoFeatures)),
-    "category:5 tags:5",
+    PEER_FEATURES,
+    TRANSITION_FEATURES,
+    FACTOR_FEATURES,
+    WEEKLY_FEATURES,
+    GEO_FEATURES,
+    LABEL_FEATURES,
 )
-EXPOSURE_FEATURES = _spelled_out(TieFeatures.names)
+EXPOSURE_FEATURES = _spelled_out(TIE_FEATURES)
 
 
 class RateInputs(NamedTuple):
@@ -61,43 +62,53 @@ def user_batches(pairs: Pairs) -> list[Ints]:
     return [order[rows] for rows in cut(1 + pairs.count[order], _AT_ONCE)]
 
 
-class PairFeatures(Protocol):
-    def features(self, user: Ints, item: Ints) -> list[Floats]: ...
-
-
 class Features:
-    def __init__(self, estimates: TieEstimates, horizon: int) -> None:
-        self.history = history = estimates.neighborhoods.history
-        # A friend's action brings some to follow it, and some who were there to log it too.
-        self._pulls: list[tuple[Floats, Delays]] = [
-            (estimates.moments.strength, estimates.hyperparameters.delays),
-            (
-                estimates.together / (1 + estimates.together),
-                estimates.hyperparameters.together_gaps,
-            ),
+    """Of the whole history that the `tables` came from, or of a subgraph of a later one."""
+
+    def __init__(
+        self,
+        tables: FeatureTables,
+        history: History,
+        at: Positions,
+        hyperparameters: Hyperparameters,
+        horizon: int,
+    ) -> None:
+        self.tables, self.history, self._at = tables, history, at
+        self._pulls = [
+            (tables.ties.influence, hyperparameters.delays),
+            (tables.ties.together, hyperparameters.together_gaps),
         ]
         self._scales = np.append(_FADES * horizon, -_BUILD_UP)
         self._units = np.minimum(np.abs(self._scales), horizon)
-        # First, since the factors need much memory for a while.
-        makers: list[Callable[[History, int], Any]] = [Factors, Transitions, user_table, item_table]
-        factors, next_items, self._users, self._items = threads.mapped(
-            lambda make: make(history, horizon), makers
-        )
-        self._matches: tuple[PairFeatures, ...] = (
-            SimilarPeople(estimates.neighborhoods, horizon),
-            next_items,
-            factors,
-            WeeklyActivity(history),
-            GeoFeatures(history, horizon),
-            *category_and_tags(history, horizon),
-        )
-        self._tie_features = TieFeatures(estimates, horizon)
+        self._items = item_table(history, horizon, tables.categories, tables.done[at.users])
+        self._peers = PeerFeatures(tables.peers, history, at, horizon)
+        self._weekly = WeeklyFeatures(tables.weekly, history, at)
+        self._geo = GeoFeatures(tables.places, history, at)
+        self._category = LabelFeatures(tables.category_tastes, "category", history, at.users)
+        self._tags = LabelFeatures(tables.tag_tastes, "tags", history, at.users)
+        self._tie_features = TieFeatures(tables.ties, history, at, horizon)
+
+    @classmethod
+    def of(cls, estimates: TieEstimates, horizon: int) -> Self:
+        history, tables = estimates.neighborhoods.history, FeatureTables.of(estimates, horizon)
+        at = Positions.in_itself(history)
+        return cls(tables, history, at, estimates.hyperparameters, horizon)
 
     def inputs(self, pairs: Pairs) -> RateInputs:
         """It is fastest when each user's pairs stand together."""
-        columns = [self._users.take(pairs.user, axis=0), self._items.take(pairs.item, axis=0)]
-        for match in self._matches:
-            columns += match.features(pairs.user, pairs.item)
+        tables, here = self.tables, (pairs.user, pairs.item)
+        saved = self._at.users[pairs.user], self._at.items[pairs.item]
+        columns = [
+            tables.users.take(saved[0], axis=0),
+            self._items.take(pairs.item, axis=0),
+            *self._peers.features(*here),
+            *tables.transitions.features(*saved),
+            *tables.factors.features(*saved),
+            *self._weekly.features(*here),
+            *self._geo.features(*here),
+            *self._category.features(*here),
+            *self._tags.features(*here),
+        ]
         blocks = [block[:, None] if block.ndim == 1 else block for block in columns]
         pair = np.concatenate(blocks, axis=1, dtype=np.float32)
         return RateInputs(pair, pairs.count, self._tie_features.features(pairs))
@@ -113,15 +124,16 @@ class Features:
 
     def pull_rate(self, pairs: Pairs, time: Ints) -> Floats:
         """Per exposure, influence and going together per day, at a time for each pair."""
-        days = self._days_after(pairs, time)
-        rates = (x[pairs.tie] * delays.densities[delays.bin_of(days)] for x, delays in self._pulls)
+        days, tie = self._days_after(pairs, time), self._at.ties[pairs.tie]
+        rates = (x[tie] * delays.densities[delays.bin_of(days)] for x, delays in self._pulls)
         return np.asarray(sum(rates))
 
     def pulls(self, pairs: Pairs, time: Ints) -> list[Floats]:
         """Per exposure, the influence and the going together that will yet arrive by that time."""
         before, after = (self._days_after(pairs, at) for at in (self._start(pairs.item), time))
+        tie = self._at.ties[pairs.tie]
         return [
-            strength[pairs.tie] * (delays.share_within(after) - delays.share_within(before))
+            strength[tie] * (delays.share_within(after) - delays.share_within(before))
             for strength, delays in self._pulls
         ]
 

@@ -1,9 +1,12 @@
 """Features of one exposure: how alike the two people are, and how the friend took to the item."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 
 from swaygraph.history.exposures import Pairs
-from swaygraph.history.history import pair_codes
+from swaygraph.history.history import History, pair_codes
+from swaygraph.history.positions import Positions
 from swaygraph.models.sway.attribution import TieEstimates
 from swaygraph.models.sway.features.activity import fading, log_days
 from swaygraph.models.sway.sparse import entries_at
@@ -17,13 +20,32 @@ _OF_TIE = """shared shared_lately shared_later shared_at_once share_of_friends s
 _OF_FRIEND = "friend_visits friend_visits_lately since_last_visit since_first_visit active_friends"
 _AT_ONCE = 50_000
 
+TIE_FEATURES = f"{_OF_TIE} {_OF_FRIEND}"
+
+
+class TieTable(NamedTuple):
+    """A row per tie, and a last one for a new tie, which is taken to be a typical one.
+
+    A friend's action brings some to follow it, at the rate `influence`; and some who were there
+    `together` to log it too.
+    """
+
+    features: Floats
+    influence: Floats
+    together: Floats
+
+    @classmethod
+    def of(cls, estimates: TieEstimates, horizon: int) -> Self:
+        rates = estimates.moments.strength, estimates.together / (1 + estimates.together)
+        table = cls(_tie_table(estimates, horizon), *(np.append(rate, 0) for rate in rates))
+        for rows in table if len(estimates.together) else ():
+            rows[-1] = np.median(rows[: -1 : len(rows) // _AT_ONCE + 1], axis=0)
+        return table
+
 
 class TieFeatures:
-    names = f"{_OF_TIE} {_OF_FRIEND}"
-
-    def __init__(self, estimates: TieEstimates, horizon: int) -> None:
-        self._history = history = estimates.neighborhoods.history
-        self._ties = _tie_table(estimates, horizon)
+    def __init__(self, table: TieTable, history: History, at: Positions, horizon: int) -> None:
+        self._table, self._history, self._at = table, history, at
         user, item, time = history.visits
         first = np.flatnonzero(run_starts(pair_codes(user, item)))
         self._visits = np.empty((len(first), 4), np.float32)
@@ -37,8 +59,8 @@ class TieFeatures:
         friend, item = history.ties.source[pairs.tie], pairs.item[pairs.pair]
         action = entries_at(history.action_start, history.actions.item, friend, item)
         log_friends = np.log(pairs.count[pairs.pair], dtype=np.float32)
-        tables = self._ties.take(pairs.tie, axis=0), self._visits.take(action, axis=0)
-        return np.column_stack([*tables, log_friends])
+        of_ties = self._table.features.take(self._at.ties[pairs.tie], axis=0)
+        return np.column_stack([of_ties, self._visits.take(action, axis=0), log_friends])
 
 
 def _tie_table(estimates: TieEstimates, horizon: int) -> Floats:
@@ -46,7 +68,7 @@ def _tie_table(estimates: TieEstimates, horizon: int) -> Floats:
     recent = fading(history, history.actions.time, 2 * horizon)
     done = np.diff(history.action_start)
     lately = np.bincount(history.actions.user, recent, history.n_users)
-    table = np.empty((len(history.live), len(_OF_TIE.split())), np.float32)
+    table = np.zeros((len(history.live) + 1, len(_OF_TIE.split())), np.float32)
 
     def fill(users: slice) -> None:
         rows = slice(history.tie_start[users.start], history.tie_start[users.stop])

@@ -1,5 +1,7 @@
 """A feature from the order of people's visits: what is done soon before or after what."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 
 from swaygraph.history.history import Actions, History, pair_codes
@@ -14,27 +16,32 @@ _NEXT_ITEMS = 100
 _LAGS = 3
 _AT_ONCE = 200_000
 
+TRANSITION_FEATURES = "transitions:2"
 
-class Transitions:
+
+class Transitions(NamedTuple):
     """What people do soon before or after the things that this user does.
 
     For places this finds what is nearby, even with no coordinates.
     """
 
-    names = "transitions:2"
+    links: Rows
+    habits: Rows
+    totals: Floats
 
-    def __init__(self, history: History, horizon: int) -> None:
-        self._next = _links(history)
+    @classmethod
+    def of(cls, history: History, horizon: int) -> Self:
+        links = _links(history)
         user, item, time = history.visits
         first = np.flatnonzero(run_starts(pair_codes(user, item)))
         weights = np.ones(len(user), np.float32), fading(history, time, horizon)
-        habits = [np.sqrt(np.add.reduceat(weight, first)) for weight in weights]
-        self._habits = rows_of(user[first], item[first], history.n_users, *habits)
-        self._totals = row_totals(self._habits) + 1e-12
+        counts = [np.sqrt(np.add.reduceat(weight, first)) for weight in weights]
+        habits = rows_of(user[first], item[first], history.n_users, *counts)
+        return cls(links, habits, row_totals(habits) + 1e-12)
 
     def features(self, user: Ints, item: Ints) -> list[Floats]:
-        linked = product_at(self._habits, self._next, user, item)
-        return [np.log(linked / self._totals.take(user, axis=0) + 3e-5)]
+        linked = product_at(self.habits, self.links, user, item)
+        return [np.log(linked / self.totals.take(user, axis=0) + 3e-5)]
 
 
 def _links(history: History) -> Rows:

@@ -1,0 +1,158 @@
+"""Every answer about particular users and items, from one run and for one moment."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+
+from swaygraph import times
+from swaygraph.history import exposures
+from swaygraph.history.history import History, pair_codes
+from swaygraph.history.records import Records
+from swaygraph.models.base import Forecaster
+from swaygraph.models.cascades.base import CascadeForecaster
+from swaygraph.runs.artifact import Run
+from swaygraph.serving.audience import AudienceScorer
+from swaygraph.serving.explanations import as_datetimes, explanation
+from swaygraph.serving.run_arrays import RunArrays
+from swaygraph.serving.saved_history import Subgraph
+from swaygraph.utils.arrays import Floats, Ints, keys_of
+
+_SOON = times.HOUR
+_NONE = np.zeros(0, np.int64)
+_NOTES = [
+    *("already done", "declined", "answered at a later date", "closed"),
+    *("new user and item", "new user", "new item"),
+]
+
+
+class Graph(Protocol):
+    """The graph as it is now, without the users and the categories that are left out."""
+
+    def read(self, items: list[str], users: list[str], listed: bool, all_ties: bool) -> Records:
+        """At least these users and items, the items' rows, and the ties from their adopters.
+
+        `listed` users are known to be in it. `all_ties` adds those from everyone else.
+        """
+
+    def require(self, users: list[str], item: str) -> None:
+        """Refuse, with the reason, what is not in it."""
+
+
+class Predictor:
+    """It answers as of the `present`, or with none, as the run itself did.
+
+    Tastes, habits and the strength of ties come from the run's arrays. The item's own rows, and
+    the ties along which they reach the user, are read for each question. So a pair's answer is the
+    same in any company, and whoever has been left out is gone from it at once.
+    """
+
+    def __init__(self, run: Run, arrays: RunArrays, graph: Graph, present: int | None) -> None:
+        self.run, self.arrays, self._graph, self._present = run, arrays, graph, present
+        self.as_of = run.as_of if present is None else present
+
+    def horizon(self, given: times.Duration | None) -> int:
+        return self.run.horizon if given is None else times.parse_duration(given)
+
+    def predict(
+        self, users: list[str], items: list[str], horizon: int, known: bool = False
+    ) -> pd.DataFrame:
+        """Row for row, with a `note` that says why a chance is 0 or a newcomer's.
+
+        With `known`, an item that is not in the graph, or is left out, gets 0.
+        """
+        forecaster, history = self._forecaster(users, items)
+        user, item = _numbers(history.users, users), _numbers(history.items, items)
+        texts = {"user": users, "item": items, "note": _notes(history, user, item, horizon)}
+        columns = {name: pd.array(text, dtype="str") for name, text in texts.items()}
+        note = columns.pop("note")
+        chance = forecaster.chances(user, item, horizon)
+        if known:
+            chance[item < 0] = 0
+        columns |= {"probability": chance, "note": note, "as_of": self.dated(len(users))}
+        return pd.DataFrame(columns, copy=False)
+
+    def explain(self, user: str, item: str, horizon: int) -> pd.DataFrame:
+        forecaster, history, pair = self._on_item([user], item)
+        forecast = forecaster.chances(*pair, horizon)[0]
+        columns = explanation(forecaster, exposures.of_pairs(history, *pair), horizon, forecast)
+        count = len(columns["cause"])
+        note = pd.array(_notes(history, *pair, horizon) * count, dtype="str")
+        columns |= {"forecast": np.full(count, forecast), "note": note, "as_of": self.dated(count)}
+        return pd.DataFrame(columns, copy=False)
+
+    def chances(
+        self, users: list[str], item: str, horizons: Sequence[int], listed: bool = False
+    ) -> list[Floats]:
+        """For each horizon, the chance of each user."""
+        forecaster, _, pairs = self._on_item(users, item, listed)
+        return [forecaster.chances(*pairs, horizon) for horizon in horizons]
+
+    def audience(self, everyone: pd.Index, item: str, horizon: int) -> AudienceScorer:
+        forecaster, _, pairs = self._on_item(everyone.tolist(), item, listed=True)
+        return AudienceScorer(forecaster, everyone, *pairs, horizon)
+
+    def next_adopter(self, everyone: pd.Index, item: str) -> Floats:
+        """For each user, the chance that they are the very next to do the item."""
+        forecaster, history, (user, number) = self._on_item(everyone.tolist(), item, listed=True)
+        # The first hour in which the item is open, if it ever is again.
+        opens = int(history.open_window(number[:1], 0)[0].max(initial=self.as_of))
+        weight = forecaster.chances(user, number, opens - self.as_of + _SOON)
+        if isinstance(forecaster, CascadeForecaster) and (able := weight > 0).any():
+            queries = forecaster.timeline.at_present(user[able], number[able])
+            scores = forecaster.next_scores(queries)
+            weight[able] = np.exp(scores - scores.max())
+        return np.asarray(weight / max(weight.sum(), 1e-300))
+
+    def dated(self, rows: int) -> pd.api.extensions.ExtensionArray:
+        """A column that says what an answer is as of."""
+        return as_datetimes(np.full(rows, self.as_of))
+
+    def _on_item(
+        self, users: list[str], item: str, listed: bool = False
+    ) -> tuple[Forecaster, Subgraph, tuple[Ints, Ints]]:
+        forecaster, history = self._forecaster(users, [item], listed)
+        user, number = _numbers(history.users, users), _numbers(history.items, [item])
+        missing = [] if listed else [users[row] for row in np.flatnonzero(user < 0)]
+        if missing or number[0] < 0:
+            self._graph.require(missing, item)
+        return forecaster, history, (user, number.repeat(len(user)))
+
+    def _forecaster(
+        self, users: list[str], items: list[str], listed: bool = False
+    ) -> tuple[Forecaster, Subgraph]:
+        saved, all_ties = self.arrays.history, self.arrays.model.sees_inactive_friends
+        users, items = list(dict.fromkeys(users)), list(dict.fromkeys(items))
+        if self._present is None:
+            history = saved.around(keys_of(users), keys_of(items), all_ties)
+            subgraph = saved.placed(self._still_there(history, users if listed else []), _NONE)
+        else:
+            records = self._graph.read(items, users, listed, all_ties)
+            later = records.log.time >= self._present
+            answered = pair_codes(records.log.user[later], records.log.item[later])
+            subgraph = saved.placed(records.up_to(self._present, saved.bulk_hours), answered)
+        return self.arrays.forecaster(subgraph, subgraph.positions), subgraph
+
+    def _still_there(self, history: History, listed: list[str]) -> History:
+        users, items = history.users.index, history.items.index
+        known = users.isin(listed)
+        now = self._graph.read(items.tolist(), users[~known].tolist(), False, False)
+        return history.only(known | users.isin(now.users.index), items.isin(now.items.index))
+
+
+def _numbers(nodes: pd.DataFrame, ids: list[str]) -> Ints:
+    number = dict(zip(nodes.index.tolist(), range(len(nodes)), strict=True))
+    return np.fromiter((number.get(name, -1) for name in ids), np.int32, len(ids))
+
+
+def _notes(history: Subgraph, user: Ints, item: Ints, horizon: int) -> list[str | None]:
+    """The first that holds. A user is new if the run knew nothing of them, or they are left out."""
+    start, end = history.open_window(item, horizon)
+    new_user, new_item = history.positions.users[user] < 0, history.positions.items[item] < 0
+    holds = [
+        *(history.adoption_time(user, item) < times.NEVER, history.declined(user, item)),
+        *(history.settled(user, item), start == end, new_user & new_item, new_user, new_item),
+        np.ones(len(user), bool),
+    ]
+    return list(np.array([*_NOTES, None])[np.argmax(holds, axis=0)])

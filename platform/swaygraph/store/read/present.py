@@ -1,0 +1,129 @@
+"""The graph as it is now, as far as one question needs it, in a few milliseconds."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from swaygraph.history.derived_ties import Interactions
+from swaygraph.history.history import Ties
+from swaygraph.history.records import Records
+from swaygraph.schema.tables import TAG_SEPARATOR
+from swaygraph.store import exclusions
+from swaygraph.store.columns import MISSING_TIMES, as_arrays
+from swaygraph.store.connection import Connection, Row
+from swaygraph.store.read.extract import DETAILS, GraphSource, as_groups
+from swaygraph.store.read.known_ids import require_item, usable_users
+from swaygraph.utils.arrays import Ints
+
+# For more users or items than both of these, it is quicker to read the whole graph.
+_MOST_ASKED, _LARGEST_SHARE = 2_000, 0.03
+_CANDIDATES = {"friends": 1_000, "lately": 50}
+
+
+class GraphState(NamedTuple):
+    """`latest` is just after the newest row that loads have brought, the last at `loaded_at`."""
+
+    run: int | None
+    started_at: int | None
+    erased: int
+    latest: int | None
+    loaded_at: int
+    categories: list[str]
+    users: int
+    items: int
+    edges: int
+
+    @property
+    def identity(self) -> tuple[int | None, int | None, int]:
+        """While it is the same, so are the published run's files."""
+        return self.run, self.started_at, self.erased
+
+
+def graph_state(connection: Connection) -> GraphState:
+    return GraphState(**connection.row("present/state"))
+
+
+def times_since(connection: Connection, time: int) -> Ints:
+    return as_arrays(connection.row("present/later_times", since=time))["time"]
+
+
+def candidate_items(connection: Connection, user: str) -> list[str]:
+    rows = connection.rows("present/candidates", user=user, **_CANDIDATES)
+    return [item for row in rows for item in row["items"]]
+
+
+class PresentGraph:
+    """What the predictor reads. `respelled` are left-out users whom the list names otherwise."""
+
+    def __init__(self, connection: Connection, state: GraphState, respelled: list[str]) -> None:
+        self._connection, self._state, self._respelled = connection, state, respelled
+
+    def read(self, items: list[str], users: list[str], listed: bool, all_ties: bool) -> Records:
+        state = self._state
+        unchecked = [] if listed and not all_ties else users
+        if _is_much(items, state.items) or _is_much(unchecked, state.users):
+            return GraphSource(self._connection).whole
+        found = self._connection.row(
+            "present/subgraph",
+            items=items,
+            users=unchecked,
+            outward=unchecked is not users,
+            allTies=all_ties,
+            leftOut=exclusions.LEFT_OUT,
+            **MISSING_TIMES,
+        )
+        records = self._records(found, found["found"] if unchecked is users else users)
+        left_out = found["left_out"] + self._respelled
+        return records.without(pd.Index(left_out)) if left_out else records
+
+    def require(self, users: list[str], item: str) -> None:
+        require_item(self._connection, item)
+        usable_users(self._connection, pd.Series(users, dtype="str"))
+
+    def _records(self, found: Row, asked: list[str]) -> Records:
+        acted = (user for group in found["actions"] for user in group["user"])
+        ids = sorted({*asked, *acted, *found["sources"]})
+        number = dict(zip(ids, range(len(ids)), strict=True))
+
+        def numbers(users: list[str]) -> Ints:
+            return np.fromiter((number.get(user, -1) for user in users), np.int32, len(users))
+
+        items, item_number = _items(found["items"], self._state.categories)
+        groups = as_groups(
+            [
+                group | {"user": numbers(group["user"]), "item": item_number[group["item"]]}
+                for group in found["actions"]
+            ]
+        )
+        ends = numbers(found["sources"]), numbers(found["targets"])
+        period = (np.array(found[end], np.int64) for end in ("since", "until"))
+        ties = Ties(*(column[ends[1] >= 0] for column in (*ends, *period)))
+        nowhere = dict.fromkeys(DETAILS["users"], np.full(len(ids), np.nan))
+        users = pd.DataFrame(nowhere, pd.Index(ids, dtype="str"))
+        interpretation = self._connection.schema.interpretation
+        return Records.of(users, items, ties, groups, Interactions(), interpretation)
+
+
+def _is_much(asked: Sequence[str], total: int) -> bool:
+    return len(asked) > max(_MOST_ASKED, _LARGEST_SHARE * total)
+
+
+def _items(rows: list[list[Any]], excluded: list[str]) -> tuple[pd.DataFrame, Ints]:
+    """The items of allowed categories by sorted id, and each row's number among them, or -1."""
+    kinds = DETAILS["items"]
+    details = [dict(zip(["id", *kinds], row, strict=True)) for row in rows]
+    order = sorted(range(len(rows)), key=lambda row: details[row]["id"])
+    if excluded:
+        hidden = exclusions.in_categories(pd.Series([d["category"] for d in details]), excluded)
+        order = [row for row in order if not hidden[row]]
+    for item in details:
+        item["tags"] = None if item["tags"] is None else TAG_SEPARATOR.join(item["tags"])
+    columns = {
+        name: pd.array([details[row][name] for row in order], dtype=kind)
+        for name, kind in ({"id": "str"} | kinds).items()
+    }
+    number = np.full(len(rows), -1)
+    number[order] = np.arange(len(order))
+    return pd.DataFrame(columns, pd.Index(columns.pop("id")), copy=False), number
