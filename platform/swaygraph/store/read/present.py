@@ -51,7 +51,7 @@ def times_since(connection: Connection, time: int) -> Ints:
 
 def candidate_items(connection: Connection, user: str) -> list[str]:
     rows = connection.rows("present/candidates", user=user, **_CANDIDATES)
-    return [item for row in rows for item in row["items"]]
+    return [item for row in rows for item in row["stored"] + row["lately"]]
 
 
 class PresentGraph:
