@@ -17,7 +17,8 @@ class Positions(NamedTuple):
 
     @classmethod
     def of(cls, users: Ints, items: Ints, ties: Ints) -> Self:
-        return cls(*(np.append(rows, -1).astype(np.int32) for rows in (users, items)), ties)
+        users, items = (np.append(rows, -1).astype(np.int32) for rows in (users, items))
+        return cls(users, items, ties)
 
     @classmethod
     def in_itself(cls, history: History) -> Self:

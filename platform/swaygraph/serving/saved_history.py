@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from pyarrow import feather
@@ -14,7 +14,7 @@ from swaygraph.history.side import Invitations, Payments, SideInformation, Signa
 from swaygraph.models.sway.sparse import entries_at
 from swaygraph.schema.tables import NODE_TABLES
 from swaygraph.utils.array_files import flattened, map_arrays, nested, save_arrays
-from swaygraph.utils.arrays import Array, Bools, Ints, Keys, find, lookup
+from swaygraph.utils.arrays import Array, Bools, Ints, Keys, find, lookup, take
 
 
 class _KeyIndex(NamedTuple):
@@ -82,13 +82,14 @@ class SavedHistory:
     @staticmethod
     def save(history: History, folder: Path) -> None:
         side, repeats = history.side, len(history.visits.user) > len(history.actions.user)
-        saved = _Arrays(
-            *(history.as_of, history.began, history.resolution, history.bulk_hours),
-            *(_KeyIndex.of(history.user_keys), _KeyIndex.of(history.item_keys)),
-            *(history.tie_start, history.ties, history.actions),
-            Actions(*(column[: None if repeats else 0] for column in history.visits)),
-            *(history.declines, side.invitations, side.payments, np.array(list(side.signals), str)),
-        )
+        made = {
+            "users": _KeyIndex.of(history.user_keys),
+            "items": _KeyIndex.of(history.item_keys),
+            "visits": take(history.visits, slice(None if repeats else 0)),
+            "signal_kinds": np.array(list(side.signals), str),
+        }
+        sources: dict[str, Any] = side._asdict() | made
+        saved = _Arrays(*(sources.get(n, getattr(history, n, None)) for n in _Arrays._fields))
         arrays = flattened(saved)
         for number, rows in enumerate(side.signals.values()):
             arrays |= flattened(rows, f"signals.{number}.")

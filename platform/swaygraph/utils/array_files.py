@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 def flattened(fields: Any, prefix: str = "") -> dict[str, Array]:
     """The arrays and numbers of a named tuple, and of those within it, by dotted names."""
-    arrays = {}
+    arrays: dict[str, Array] = {}
     for name, value in fields._asdict().items():
         if isinstance(value, tuple):
             arrays |= flattened(value, f"{prefix}{name}.")

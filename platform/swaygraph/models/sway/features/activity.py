@@ -67,7 +67,8 @@ class Categories(NamedTuple):
 
     def of_items(self, history: History) -> Floats:
         code, keys = _categories(history)
-        return lookup(self.adopters, find(self.key, keys), np.log([1, 0.1]))[np.append(code, 0)]
+        by_code = lookup(self.adopters, find(self.key, keys), np.log([1, 0.1]))
+        return np.asarray(by_code[np.append(code, 0)])
 
 
 def _categories(history: History) -> tuple[Ints, Keys]:
