@@ -5,7 +5,8 @@ import pkgutil
 import signal
 import sys
 from importlib import import_module
-from typing import Any
+from io import TextIOWrapper
+from typing import Any, cast
 
 import typer
 
@@ -18,6 +19,8 @@ from swaygraph_jobs.cli.logs import log_to_stderr
 def main() -> None:
     for module in pkgutil.iter_modules(commands.__path__):
         import_module(f"{commands.__name__}.{module.name}")
+    # Whatever the locale, as in the files that we write.
+    cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="surrogateescape")
     log_to_stderr()
     # Unwinding releases the lease. And process 1 in a container would ignore the signal.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

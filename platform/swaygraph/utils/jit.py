@@ -1,6 +1,7 @@
 """numba, for the few loops that arrays cannot express."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
@@ -10,17 +11,19 @@ from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Without the GIL, a long kernel cannot starve the thread that renews the lease.
-_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy"}
 
-
-def kernel(function: Function) -> Function:
-    return cast(Function, numba.njit(**_OPTIONS)(function))
+def kernel(function: Function, **options: Any) -> Function:
+    # Without the GIL, a long kernel cannot starve the thread that renews the lease.
+    compiled = partial(numba.njit, function, nogil=True, error_model="numpy", **options)
+    try:
+        return cast(Function, compiled(cache=True))
+    except RuntimeError:  # numba found no folder in which it may write
+        return cast(Function, compiled())
 
 
 def summing_kernel(function: Function) -> Function:
     """A kernel whose sums may be added up in any order, and so eight or more at a time."""
-    return cast(Function, numba.njit(**_OPTIONS, fastmath={"reassoc", "contract"})(function))
+    return kernel(function, fastmath={"reassoc", "contract"})
 
 
 def _prefetch(_: Any, array: Any, row: Any) -> Any:

@@ -8,17 +8,14 @@ from pathlib import Path
 import psutil
 
 
-def start_time(pid: int) -> float:
-    """Seconds from boot to the process's start, which changes of the clock do not move."""
-    return float(psutil.Process(pid).create_time() - psutil.boot_time())
+def is_running(pid: int, argument: str) -> bool:
+    """Whether the process lives, and was started with an argument that only ours would have.
 
-
-def is_running(pid: int, born: float) -> bool:
+    Its start time would not do: on macOS that moves whenever the clock is stepped.
+    """
     try:
-        return (
-            abs(start_time(pid) - born) < 2 and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-        )
-    except psutil.NoSuchProcess:
+        return argument in psutil.Process(pid).cmdline()
+    except psutil.Error:
         return False
 
 

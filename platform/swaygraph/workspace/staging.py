@@ -116,7 +116,7 @@ class Staging:
     def _give_up(self, saved: Path, cause: str) -> "SetAside":
         self._aside.mkdir(parents=True, exist_ok=True)
         kept = saved.rename(self._aside / saved.name)
-        (kept / "reason.txt").write_text(cause + "\n")
+        (kept / "reason.txt").write_text(cause + "\n", "utf-8")
         return SetAside(
             f"A load cannot be finished, and may be partly applied: {cause.rstrip('.')}. "
             f"Its rows are kept in {kept}. Run that load again, then delete that folder."

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -114,3 +115,11 @@ def test_the_demo_keeps_to_a_home_and_server_of_its_own(graph, command, tmp_path
     assert not Inspectable(tmp_path / ".swaygraph-demo").server.running()
     with pytest.raises(InputError, match="not the demo's own"):
         demo(tmp_path)
+
+
+def test_output_is_utf_8_in_an_ascii_locale(graph):
+    graph.load(users=table("user\nJosé"))
+    words = "query", "--cypher", "MATCH (user:User) RETURN user.id AS id"
+    plain = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    shown = subprocess.check_output([sys.executable, "-m", "swaygraph_jobs", *words], env=plain)
+    assert "José" in shown.decode()

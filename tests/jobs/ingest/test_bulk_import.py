@@ -154,11 +154,12 @@ def kill_while_importing(workspace, job):
         time.sleep(0.01)
     job.kill()
     job.wait()
-    pid, born, _ = json.loads(note.read_text())
+    (pid,) = json.loads(note.read_text())
+    assert processes.is_running(pid, "import")
     assert list(workspace.server.folder.rglob("*.csv"))
 
     assert not workspace.db_stop()
-    assert not processes.is_running(pid, born)
+    assert not processes.is_running(pid, "import")
     assert leftovers(workspace) == []
     assert not workspace.has_graph()
     workspace.begin()

@@ -1,3 +1,5 @@
+import json
+import os
 import shutil
 import stat
 
@@ -5,7 +7,6 @@ import psutil
 import pytest
 
 from swaygraph.errors import InputError, ServerError
-from swaygraph.utils import processes
 from tests.helpers import Inspectable, table
 
 
@@ -36,13 +37,13 @@ def test_a_second_home_runs_beside_the_first_and_survives_a_kill(server, own_ser
     with Inspectable(home.rename(tmp_path / "moved")) as moved:
         try:
             assert moved.cypher("MATCH (u:User) RETURN count(u) AS n").at[0, "n"] == 3
-            assert not processes.is_running(launch.pid, launch.born)
+            assert not launch.is_running
             assert not home.exists()
             launch = moved.server.running()
         finally:
             moved.settings.home.rename(home)
     assert own_server.db_stop()
-    assert not processes.is_running(launch.pid, launch.born)
+    assert not launch.is_running
     assert not own_server.db_stop()
 
 
@@ -69,3 +70,16 @@ def test_a_wrong_password_is_named_and_not_shown(graph):
     with pytest.raises(ServerError, match="NEO4J_PASSWORD") as caught:
         Inspectable(neo4j_password="hunter2").db_status()
     assert "hunter2" not in str(caught.value)
+
+
+def test_it_is_still_found_after_the_clock_is_stepped(server, monkeypatch):
+    launch, boot = server.running(), psutil.boot_time()
+    monkeypatch.setattr(psutil, "boot_time", lambda: boot + 3600)  # as macOS then reports it
+    assert server.running() == launch
+    assert not launch._replace(pid=os.getpid()).is_running  # its id has been reused
+
+
+def test_a_server_that_an_earlier_version_started_is_found(server):
+    launch, file = server.running(), server.folder / "launch.json"
+    file.write_text(json.dumps(launch._asdict() | {"born": 12.5}))
+    assert server.running() == launch
