@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 from subprocess import CompletedProcess
 
-LIBRARIES = """pytest pandas pyarrow.parquet numba neo4j graphdatascience pydantic_settings typer
+LIBRARIES = """pytest pandas pyarrow.parquet numba neo4j pydantic_settings typer
     scipy.stats sklearn.linear_model sklearn.metrics matplotlib.figure torch_geometric"""
 
 _forkserver = multiprocessing.get_context("forkserver")

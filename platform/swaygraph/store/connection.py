@@ -1,21 +1,28 @@
 """A connection to one Neo4j database, through which every query passes."""
 
+import re
 from asyncio import CancelledError
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any, NamedTuple, Self, TypeVar
 
 import neo4j
 from neo4j import exceptions
 
-from swaygraph.errors import InputError, ServerError
+from swaygraph.errors import InputError
 from swaygraph.schema.mapping import GraphMapping
+from swaygraph.store import faults
 from swaygraph.store.schema import Query, Schema
 from swaygraph.times import Duration
 from swaygraph.utils.manifests import require_known_format
 
 FORMAT = 2
+
+_BOLT_URI = re.compile(
+    r"(neo4j|bolt)(\+s|\+ssc)?://(\[[\w:.%]+\]|[\w.-]*)(:\d{1,5})?([/?].*)?", re.I
+)
+# The first that can leave out notifications, and the first with unions of types in Cypher.
+_OLDEST, _OLDEST_TO_ATTACH = (5, 7), (5, 11)
 
 T = TypeVar("T")
 Row = dict[str, Any]
@@ -65,17 +72,6 @@ class Transaction:
         return self.result(query, **parameters).consume().counters
 
 
-class _Session(neo4j.Session):
-    """On Ctrl-C or SIGTERM the driver would wait for the query to end, so as to roll it back.
-
-    Told that it was cancelled, it hangs up instead, and the server stops the query.
-    """
-
-    def __exit__(self, kind: type[BaseException] | None, *failure: Any) -> None:
-        interrupted = kind in (KeyboardInterrupt, SystemExit)
-        super().__exit__(CancelledError if interrupted else kind, *failure)  # type: ignore[no-untyped-call]
-
-
 class Connection:
     """What `mapping` leaves unsaid is taken from the one that the graph was written with.
 
@@ -94,19 +90,18 @@ class Connection:
         self.schema = Schema(mapping)
         self.spare = spare
         self.stale_after = stale_after
+        if not _BOLT_URI.fullmatch(address.uri.strip()):
+            raise InputError(faults.BAD_URI)
         with self.explained():
             self.driver = neo4j.GraphDatabase.driver(
                 address.uri,
                 auth=(address.username, address.password),
                 user_agent="swaygraph",
                 telemetry_disabled=True,
-                notifications_min_severity="OFF",
                 max_transaction_retry_time=15,
             )
-            # On the driver itself, because the GDS client opens sessions of its own.
-            vars(self.driver)["_session"] = partial(_Session, self.driver._pool)
             try:
-                self.driver.verify_connectivity()
+                self._require_recent_server()
                 if mark := self._read_mark():
                     self.schema = Schema(self.schema.mapping.or_else(mark.mapping))
                 self.mark()
@@ -155,27 +150,35 @@ class Connection:
         with self.explained(), self.session() as session:
             return session.execute_write(self._managed(work, timeout))
 
-    def session(self) -> neo4j.Session:
-        # Shared bookmarks let a read on a cluster see the writes before it.
-        return self.driver.session(
+    @contextmanager
+    def session(self) -> Iterator[neo4j.Session]:
+        with self.driver.session(
             database=self.address.database,
+            # Shared bookmarks let a read on a cluster see the writes before it.
             bookmark_manager=self.driver.execute_query_bookmark_manager,
-        )
+            notifications_min_severity="OFF",
+        ) as session:
+            try:
+                yield session
+            except (KeyboardInterrupt, SystemExit):
+                # The driver would wait for the query to end, so as to roll it back. Told that it
+                # was cancelled, it hangs up instead, and the server stops the query.
+                session.__exit__(CancelledError, None, None)  # type: ignore[no-untyped-call]
+                raise
 
     @contextmanager
     def explained(self) -> Iterator[None]:
         """Turn the driver's exceptions into ones that say which server, and what to check."""
         try:
             yield
-        except exceptions.AuthError as error:
-            advice = "Check NEO4J_USERNAME and NEO4J_PASSWORD."
-            raise ServerError(f"Neo4j at {self.address} refused the login. {advice}") from error
-        except exceptions.ConfigurationError as error:
-            raise InputError("NEO4J_URI should look like neo4j://host:7687.") from error
-        except exceptions.Neo4jError as error:
-            raise ServerError(f"Neo4j at {self.address} answered: {error.message}") from error
-        except exceptions.DriverError as error:
-            raise ServerError(f"Cannot reach Neo4j at {self.address}: {error}") from error
+        except (exceptions.Neo4jError, exceptions.DriverError) as error:
+            raise faults.explanation(error, f"Neo4j at {self.address}") from error
+
+    def _require_recent_server(self) -> None:
+        agent = self.driver.get_server_info().agent  # like Neo4j/5.26.30, or Neo4j/2026.01.3
+        oldest = _OLDEST_TO_ATTACH if self.schema.attached else _OLDEST
+        if is_older(agent.partition("/")[2], oldest):
+            raise InputError(f"The server at {self.address} is {agent}. {faults.TOO_OLD}")
 
     def _read_mark(self) -> Mark | None:
         for row in self.rows("graph/read"):
@@ -195,3 +198,7 @@ class Connection:
 
 
 Reader = Connection | Transaction
+
+
+def is_older(version: str, than: tuple[int, int]) -> bool:
+    return tuple(map(int, re.findall(r"\d+", version))) < than

@@ -87,9 +87,10 @@ def gds_version(connection: Connection) -> str | None:
 
 
 def try_writing(connection: Connection) -> None:
-    """Raises ServerError unless this login may write data and, on a new graph, constraints."""
-    new = connection.graph_id() is None
-    for query in ["doctor/write", *(["schema/unique_lease"] if new else [])]:
+    """Raises ServerError unless this login may write data and, on a new graph, its schema."""
+    mark = connection.mark()
+    schema = ["schema/unique_run", "schema/index_probability"] if not mark or mark.cleaned else []
+    for query in ["doctor/write", *schema]:
 
         def attempt(transaction: Transaction, query: str = query) -> None:
             transaction.run(query)

@@ -1,59 +1,50 @@
 """GDS Louvain, made repeatable."""
 
 import uuid
-from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING
+from contextlib import suppress
 
 import pandas as pd
 
-from swaygraph.store.connection import Connection
-from swaygraph.store.probes import gds_version
+from swaygraph.errors import ServerError
+from swaygraph.store import faults
+from swaygraph.store.columns import as_arrays
+from swaygraph.store.connection import Connection, Row, Transaction
 from swaygraph.utils.arrays import Ints
 from swaygraph.utils.progress import log
-
-if TYPE_CHECKING:
-    from graphdatascience import GraphDataScience
-
-_PREFIX = "swaygraph-"
-_ORPHANED_AFTER = timedelta(hours=6)
 
 
 def louvain(connection: Connection, first: Ints, second: Ints) -> pd.Series:
     """A label for each node of the undirected graph with the ties (first[k], second[k])."""
-    if gds_version(connection) is None and connection.spare:
-        log.info("Neo4j at %s has no GDS, so the private server stands in", connection.address)
+    log.info("Finding communities among %s ties", f"{len(first):,}")
+    try:
+        found = as_arrays(_on_one_member(connection, first, second))
+    except ServerError as error:
+        if not (connection.spare and faults.declined(error)):
+            raise
+        log.info("Neo4j at %s cannot run GDS, so the private server stands in", connection.address)
         with Connection(connection.spare()) as private:
             return louvain(private, first, second)
+    return pd.Series(found["community"], found["node"])
 
-    from graphdatascience import GraphDataScience
 
-    log.info("Finding communities among %s ties", f"{len(first):,}")
-    with connection.explained():
-        gds = GraphDataScience(
-            connection.driver,
-            database=connection.address.database,
-            arrow=False,
-            show_progress=False,
+def _on_one_member(connection: Connection, first: Ints, second: Ints) -> Row:
+    """A projection lives on one member of a cluster, and only a transaction stays with one."""
+    graph = f"swaygraph-{uuid.uuid4().hex}"
+
+    def work(transaction: Transaction) -> Row:
+        transaction.run("graph/gds_version")  # fails before the ties are sent, if there is no GDS
+        transaction.run("louvain/drop", graph=graph)
+        transaction.run(
+            "louvain/project", graph=graph, first=first.tolist(), second=second.tolist()
         )
-        _drop_orphans(gds)
-        name = _PREFIX + uuid.uuid4().hex
-        try:
-            graph, _ = gds.graph.project.cypher(
-                connection.schema.query("extract/project"),
-                graph=name,
-                first=first.tolist(),
-                second=second.tolist(),
-            )
-            # With more threads the result varies from run to run, and comes no sooner.
-            found = gds.louvain.stream(graph, concurrency=1, log_progress=False)
-        finally:
-            gds.graph.drop(name, fail_if_missing=False)
-    return found.set_index("nodeId")["communityId"]
+        found = transaction.row("louvain/stream", graph=graph)
+        transaction.run("louvain/drop", graph=graph)
+        return found
 
-
-def _drop_orphans(gds: "GraphDataScience") -> None:
-    """A projection outlives a client that was killed, and holds on to the server's memory."""
-    for graph in gds.graph.list():
-        age = datetime.now(UTC) - graph.creation_time
-        if graph.graph_name.startswith(_PREFIX) and age > _ORPHANED_AFTER:
-            gds.graph.drop(graph.graph_name, fail_if_missing=False)
+    try:
+        return connection.read(work)
+    except BaseException as error:
+        if not faults.unreachable(error):
+            with suppress(ServerError):
+                connection.rows("louvain/drop", graph=graph)
+        raise

@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 import pytest
 
-from swaygraph.errors import ServerError
 from swaygraph.snapshot import Community, Ego, Snapshot
 from swaygraph.store.ingest import load
 from swaygraph.store.read import consistency, extract
@@ -66,20 +65,6 @@ def test_louvain_finds_the_neighbourhoods_whatever_the_load_order(graph, town):
 
     neighbourhood = pd.Series(town.users.index // 60, town.users["user"])
     assert pd.crosstab(first, neighbourhood).max(axis=1).sum() > 0.8 * len(first)
-    assert execute(graph, "CALL gds.graph.list() YIELD graphName") == set()
-
-
-def test_the_projection_is_dropped_when_louvain_fails(graph, monkeypatch):
-    from graphdatascience.procedure_surface.cypher.community import louvain_cypher_endpoints
-
-    def fail(*_, **__):
-        assert len(execute(graph, "CALL gds.graph.list() YIELD graphName")) == 1
-        raise ServerError("out of memory")
-
-    monkeypatch.setattr(louvain_cypher_endpoints.LouvainCypherEndpoints, "stream", fail)
-    graph.load(friends=table("user,friend\nann,bob"))
-    with pytest.raises(ServerError, match="out of memory"):
-        graph.snapshot(AS_OF).communities()
     assert execute(graph, "CALL gds.graph.list() YIELD graphName") == set()
 
 
