@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Two workers with one thread each, and a server each. tests/conftest.py orders the files.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo test test-all quick lint install lock lock-jars vendor picture
+.PHONY: demo test test-all test-calendar quick lint install lock lock-jars vendor picture
 
 demo: install
 	$(BIN)/swaygraph demo
@@ -13,6 +13,12 @@ test: install
 
 test-all: install
 	$(PYTEST)
+
+# The store and the jobs on a calendar version of Neo4j, with each version of Cypher as its default.
+test-calendar: install
+	for cypher in 5 25; do \
+		$(PYTEST) --calendar $$cypher -m "server and not long" tests/platform tests/jobs || exit; \
+	done
 
 quick: install
 	$(PYTEST) -m "not (server or browser or slow or long)"
@@ -41,6 +47,7 @@ lock: | $(BIN)/uv
 # Only for moving to another Neo4j or GDS version. It needs Maven; nothing else does.
 lock-jars:
 	$(PYTHON) scripts/lock_jars.py > platform/swaygraph/server/jars.lock
+	$(PYTHON) scripts/lock_jars.py calendar > tests/calendar-jars.lock
 
 # Only for updating the report's copy of D3, or using more of it. It needs npm; nothing else does.
 vendor:

@@ -1,18 +1,27 @@
-"""Print the coordinates and SHA-256 of every jar that the private server runs on."""
+"""Print the coordinates and SHA-256 of every jar that the private server runs on.
+
+With the argument `calendar`, print those of the calendar version that the tests also run on.
+"""
 
 import hashlib
 import re
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
-NEO4J, GDS, BROWSER = "5.26.30", "2.13.9", "5.24.0"
-GDS_PARTS = "proc proc-sysinfo opengds-extension open-model-catalog open-write-services"
-ROOTS = [
-    ("org.neo4j", "neo4j", NEO4J),
-    *(("org.neo4j.gds", part, GDS) for part in GDS_PARTS.split()),
-    ("org.neo4j.client", "neo4j-browser", BROWSER),
-]
+GDS_PARTS = ["proc", "proc-sysinfo", "opengds-extension", "open-model-catalog"]
+ROOTS = {
+    "private": [
+        ("org.neo4j", "neo4j", "5.26.30"),
+        *(("org.neo4j.gds", part, "2.13.9") for part in [*GDS_PARTS, "open-write-services"]),
+        ("org.neo4j.client", "neo4j-browser", "5.24.0"),
+    ],
+    "calendar": [
+        ("org.neo4j", "neo4j", "2026.01.3"),
+        *(("org.neo4j.gds", part, "2.26.0") for part in GDS_PARTS),
+    ],
+}
 RESOLVED = re.compile(r"([\w.-]+):([\w.-]+):jar:(?:([\w.-]+):)?([\w.-]+):(?:compile|runtime):(\S+)")
 
 
@@ -20,8 +29,8 @@ def coordinates(group: str, name: str, version: str) -> str:
     return f"<groupId>{group}</groupId><artifactId>{name}</artifactId><version>{version}</version>"
 
 
-def resolve() -> str:
-    wanted = "".join(f"<dependency>{coordinates(*root)}</dependency>" for root in ROOTS)
+def resolve(server: str = "private") -> str:
+    wanted = "".join(f"<dependency>{coordinates(*root)}</dependency>" for root in ROOTS[server])
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "pom.xml").write_text(
             f"<project><modelVersion>4.0.0</modelVersion>{coordinates('swaygraph', 'server', '1')}"
@@ -34,6 +43,7 @@ def resolve() -> str:
 
 
 if __name__ == "__main__":
-    for group, name, classifier, version, path in sorted(RESOLVED.findall(resolve())):
+    listing = resolve(*sys.argv[1:])
+    for group, name, classifier, version, path in sorted(RESOLVED.findall(listing)):
         digest = hashlib.sha256(Path(path).read_bytes()).hexdigest()
         print(f"{group}:{name}:{version}:{classifier}:{digest}")

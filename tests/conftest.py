@@ -5,11 +5,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from swaygraph.server import config
 from swaygraph.server.private import USERNAME, PrivateServer
 from swaygraph.settings import read_settings
 from swaygraph.simulation import simulate_town
-from tests import class_sharing
+from tests import class_sharing, servers
 from tests.attaching import wipe
 from tests.forking import run_module
 from tests.helpers import Inspectable, empty, execute, unlisted
@@ -26,6 +25,11 @@ MARKS = {
 }
 # Files in which most tests train models.
 SLOW_FILES = "attribution conformance devices hubs level sidl sway tasks value_models"
+
+
+def pytest_addoption(parser):
+    meaning = "Share a calendar version of Neo4j, whose default is this version of Cypher."
+    parser.addoption("--calendar", choices=servers.CYPHER_VERSIONS, help=meaning)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -62,20 +66,18 @@ def isolated(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def server(isolated, tmp_path_factory, town):
+def server(isolated, tmp_path_factory, town, pytestconfig):
     """The real Neo4j that most tests share, and that this fixture alone starts and stops."""
-    folder, conf = tmp_path_factory.mktemp("shared"), config.neo4j_conf
+    folder, cypher = tmp_path_factory.mktemp("shared"), pytestconfig.getoption("calendar")
     private = PrivateServer(read_settings(home=folder / "home"))
     with pytest.MonkeyPatch.context() as patch:
-        # Each test changes the statistics, for which Neo4j would plan every query anew every 10 s.
-        seldom = "dbms.cypher.min_replan_interval=2m\n"
-        patch.setattr(config, "neo4j_conf", lambda *given: conf(*given) + seldom)
         listing = f'"-XX:DumpLoadedClassList={folder}/%p.txt"'
         patch.setenv("JAVA_TOOL_OPTIONS", listing, prepend=" ")
-        launch = private.start()
+        launch = servers.start(private, cypher)
     try:
         # Only a whole run earns back the time that the archive takes to make.
-        if os.environ.get("PYTEST_XDIST_WORKER") == "gw0" and not class_sharing.fits(private):
+        first = os.environ.get("PYTEST_XDIST_WORKER") == "gw0"
+        if first and not cypher and not class_sharing.fits(private):
             with Inspectable(private.settings.home) as workspace:
                 workspace.load(**town.tables)
                 workspace.refresh("friend-count")

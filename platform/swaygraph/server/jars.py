@@ -15,6 +15,7 @@ from swaygraph.utils.progress import log, track
 
 GDS_GROUP = "org.neo4j.gds"
 BROWSER_GROUP = "org.neo4j.client"
+LOCK = Path(__file__).with_name("jars.lock")
 
 
 class Jar(NamedTuple):
@@ -34,8 +35,7 @@ class Jar(NamedTuple):
 
 
 def locked_jars(browser: bool = False) -> list[Jar]:
-    lock = Path(__file__).with_name("jars.lock").read_text()
-    every = (Jar(*line.split(":")) for line in lock.split())
+    every = (Jar(*line.split(":")) for line in LOCK.read_text().split())
     return [jar for jar in every if browser or jar.group != BROWSER_GROUP]
 
 
