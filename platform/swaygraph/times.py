@@ -20,6 +20,9 @@ Duration = str | timedelta
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
 _UNITS = {"w": 7 * DAY, "d": DAY, "h": HOUR}
+# Their abbreviations have one usual meaning. CST and IST have several, so those need a time zone.
+_ABBREVIATED = "Europe/London Europe/Lisbon Europe/Rome Europe/Athens Asia/Tokyo Australia/Sydney "
+_ABBREVIATED += "Pacific/Auckland America/New_York America/Denver America/Los_Angeles"
 
 
 def now() -> int:
@@ -48,6 +51,16 @@ def is_time_zone(name: str) -> bool:
         return bool(ZoneInfo(name))
     except (KeyError, ValueError, OSError):
         return False
+
+
+def zone_abbreviations(own_zone: str | None) -> dict[str, int]:
+    """The minutes that each, in lower case, is ahead of UTC."""
+    zones = map(ZoneInfo, [*_ABBREVIATED.split(), "UTC", own_zone or "UTC"])
+    seasons = [datetime(2024, month, 1, tzinfo=zone) for zone in zones for month in (1, 7)]
+    ahead = {f"{at:%Z}".lower(): (at.utcoffset() or timedelta()) for at in seasons}
+    return {"cdt": -300} | {
+        name: offset // timedelta(minutes=1) for name, offset in ahead.items() if name.isalpha()
+    }
 
 
 def parse_duration(value: Duration) -> int:

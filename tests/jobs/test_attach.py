@@ -182,11 +182,11 @@ def test_every_spelling_of_a_time_is_the_same_moment(blank):
 
 
 def test_a_time_that_cannot_be_read_is_named(blank):
-    rsvps(blank, "['03/04/2024', 20240501, [1, 2], 1714557600]")
+    rsvps(blank, "['03/04/2024', 20240532, [1, 2], 1714557600]")
     with pytest.raises(InputError, match=r'time = "created": 3 of 4 .*03/04/2024.*attach\.epoch'):
         history_of()
     execute(blank, "MATCH ()-[r]->() WHERE NOT r.created IS :: INTEGER DELETE r")
-    assert sorted(history_of({"epoch": "milliseconds"}).actions.time) == [20240501, 1714557600]
+    assert sorted(history_of({"epoch": "milliseconds"}).actions.time) == [20240532, 1714557600]
 
 
 def test_statuses_types_and_directions(blank):

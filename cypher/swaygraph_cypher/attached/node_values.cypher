@@ -1,6 +1,8 @@
 // How many nodes there are, how many have a mapped property, and some values that cannot be read.
+// $unfit: a pattern for text that is refused although it can be read.  $suspect: one for values to count.
 MATCH (thing:<kind>)
-WITH thing.<property>.raw AS raw, thing.<property> AS read
-WITH raw, raw IS NOT NULL AND raw <> '' AND read IS NULL AS unread
-RETURN count(*) AS total, count(raw) AS present, count(CASE WHEN unread THEN 1 END) AS unread,
+WITH thing.<property>.raw AS raw, thing.<property>.blank AS blank, thing.<property> AS read
+WITH raw, blank, NOT blank AND (read IS NULL OR raw =~ $unfit) AS unread
+RETURN count(*) AS total, count(CASE WHEN NOT blank THEN 1 END) AS present, count(CASE WHEN unread THEN 1 END) AS unread,
+       count(CASE WHEN $suspect IS NOT NULL AND toStringOrNull(raw) =~ $suspect THEN 1 END) AS suspect,
        collect(DISTINCT CASE WHEN unread THEN raw END)[..8] AS examples

@@ -1,1 +1,1 @@
-$attachedFlags[toLower(trim(coalesce(toStringOrNull(given), '')))]
+$attachedFlags[toLower(trim(coalesce(<id>, '')))]

@@ -1,19 +1,13 @@
-// Epoch milliseconds. With no unit set, a number's size tells it, for the years 1973 to 2286.
-// That leaves 20240501 and 0 unread, where a guess would put them in 1970.
-CASE
-    WHEN given IS NULL THEN null
+// Epoch milliseconds, by the rules for files. Cypher's own parser is quick but fails on a bad date,
+// so it gets only text that is sure to be good.
+CASE WHEN given IS NOT NULL THEN coalesce(CASE
     WHEN given IS :: ZONED DATETIME THEN given.epochMillis
     WHEN given IS :: LOCAL DATETIME THEN datetime({datetime: given, timezone: $attachedZone}).epochMillis
     WHEN given IS :: DATE THEN datetime({date: given, timezone: $attachedZone}).epochMillis
-    WHEN given IS :: INTEGER | FLOAT OR toStringOrNull(given) =~ '-?[0-9]+([.][0-9]+)?' THEN
-        [number IN [toFloat(given)] | toInteger(round(number * coalesce($attachedUnit, CASE
-            WHEN 1e8 <= number < 1e10 THEN 1e3
-            WHEN 1e11 <= number < 1e13 THEN 1.0
-            WHEN 1e14 <= number < 1e16 THEN 1e-3
-            WHEN 1e17 <= number < 1e19 THEN 1e-6
-        END)))][0]
-    WHEN toStringOrNull(given) =~ '[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9:.]+)?' THEN
-        datetime({datetime: localdatetime(replace(given, ' ', 'T')), timezone: $attachedZone}).epochMillis
-    WHEN toStringOrNull(given) =~ '[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9:.]+ ?(Z|[+-][0-9:]+)' THEN
-        datetime(left(given, 10) + 'T' + replace(substring(given, 11), ' ', '')).epochMillis
-END
+    WHEN given IS :: INTEGER | FLOAT OR toStringOrNull(given) =~ ' *-?\\d+([.]\\d+)?([eE][+-]?\\d+)? *' THEN <epoch>
+    WHEN toStringOrNull(given) =~ '(?x) ( [1-9]\\d{3}-( (0[1-9]|1[0-2])-(0[1-9]|1\\d|2[0-8]) | (0[13-9]|1[0-2])-(29|30) | (0[13578]|1[02])-31 )
+                                       | 20([02468][048]|[13579][26])-02-29 )
+        ([T\\x20]([01]\\d|2[0-3]):[0-5]\\d(:[0-5]\\d([.]\\d{1,9})?)? (Z|[+-](0\\d|1[0-4])(:[0-5]\\d)?)?)?'
+    THEN CASE WHEN given =~ '.{11}.*[Z+-].*' THEN datetime(replace(given, ' ', 'T'))
+              ELSE datetime({datetime: localdatetime(replace(given, ' ', 'T')), timezone: $attachedZone}) END.epochMillis
+END, <spelled_time>) END

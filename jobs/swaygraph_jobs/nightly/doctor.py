@@ -10,9 +10,13 @@ import psutil
 
 from swaygraph import times
 from swaygraph.errors import InputError, SwaygraphError
+from swaygraph.evaluation.backtest import require_dated_actions
 from swaygraph.models.registry import Recipe
 from swaygraph.server import memory
-from swaygraph.store import attached, footprint, probes
+from swaygraph.snapshot import Snapshot
+from swaygraph.store import footprint, probes
+from swaygraph.store.connection import is_older
+from swaygraph.store.read.extract import GraphSource
 from swaygraph.workspace.workspace import Workspace
 from swaygraph_jobs.nightly.timetable import Timetable
 
@@ -60,7 +64,9 @@ def _server(workspace: Workspace) -> Finding:
         return "warning", str(error)
     version = probes.neo4j_version(workspace.connection)
     found = f"Neo4j {version} at {workspace.connection.address}"
-    return ("ok", found) if version.startswith("5.26") else ("warning", f"{found}; 5.26 is tested")
+    if is_older(version, (5, 26)):
+        return "warning", f"{found}; only 5.26 and later are tested"
+    return "ok", found
 
 
 def _gds(workspace: Workspace) -> Finding:
@@ -77,7 +83,10 @@ def _mapping(workspace: Workspace) -> Finding:
     footprint.require_free_names(workspace.connection)
     if not workspace.connection.schema.attached:
         return "ok", "no graph is attached"
-    doubts = attached.verify(workspace.connection)
+    # No load has checked this data, so it is read just as a refresh reads it.
+    source = GraphSource(workspace.connection)
+    require_dated_actions(Snapshot(source).history())
+    doubts = source.doubts
     return ("warning", " ".join(doubts)) if doubts else ("ok", "every mapped value can be read")
 
 

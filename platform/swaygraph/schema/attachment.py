@@ -148,6 +148,7 @@ class Attachment(Section):
     scores: ScoresSection | None = None
     timezone: str = "UTC"
     epoch: Literal["seconds", "milliseconds"] | None = None
+    time_format: Literal["day-first", "month-first"] | None = None
 
     @field_validator("timezone")
     @classmethod

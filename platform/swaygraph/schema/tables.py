@@ -20,6 +20,7 @@ Kind = Literal["id", "text", "tags", "time", "number", "latitude", "longitude", 
 Tables = dict[str, "pd.DataFrame"]
 Role = Literal["users", "items"]
 
+MAX_ID_LENGTH = 2_000  # at four bytes each, still within the 8,164 that Neo4j can index
 TAG_SEPARATOR = "|"
 ATTRIBUTE = "attribute_"
 NODE_TABLES: tuple[Role, ...] = ("users", "items")

@@ -1,10 +1,11 @@
 """What swaygraph makes sure of before it writes to a graph."""
 
+import time
 from itertools import chain
-from operator import methodcaller
+from operator import itemgetter, methodcaller
 
 import swaygraph_cypher
-from swaygraph.errors import InputError
+from swaygraph.errors import InputError, ServerError
 from swaygraph.schema.attachment import INPUT_LABELS, INPUT_TYPES
 from swaygraph.schema.mapping import LASTING_LABELS, RESULT_LABELS, RESULT_PROPERTIES, RESULT_TYPES
 from swaygraph.schema.tables import TABLES
@@ -104,4 +105,20 @@ def create_indexes(connection: Connection, for_search: bool = False) -> None:
     for query in queries:
         connection.write(methodcaller("run", query), SCHEMA_SECONDS)
     if schema.attached or for_search:
-        connection.rows("views/await_indexes", seconds=SCHEMA_SECONDS)
+        _await_indexes(connection)
+
+
+def _await_indexes(connection: Connection) -> None:
+    deadline = time.monotonic() + SCHEMA_SECONDS
+    while unready := connection.rows("footprint/unready_indexes"):
+        for index in filter(itemgetter("failed"), unready):
+            # So that the next attempt builds it anew.
+            drop = methodcaller("run", "footprint/drop_indexes", name=index["name"])
+            connection.write(drop, SCHEMA_SECONDS)
+            raise InputError(
+                f"Neo4j could not index {index['property']}, most likely because a value is longer "
+                "than 8,164 bytes. `swaygraph doctor` names any such id."
+            )
+        if time.monotonic() > deadline:
+            raise ServerError(f"Neo4j is still building the index {unready[0]['name']}.")
+        time.sleep(0.1)

@@ -1,6 +1,7 @@
 """Rewrites our Cypher for the names, and the forms of ids and times, in the user's graph."""
 
 import re
+from functools import cache
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ from swaygraph.schema.attachment import INPUT_LABELS, INPUT_TYPES, StoredPropert
 from swaygraph.schema.interpretation import Interpretation
 from swaygraph.schema.mapping import RESULT_PROPERTIES, GraphMapping
 from swaygraph.schema.status_words import FLAGS, STATUSES
+from swaygraph.times import zone_abbreviations
 
 _UNMAPPED = "swaygraph: not mapped"
 _ANSWERS = {"ACTED_ON", "DECLINED"}
@@ -24,7 +26,7 @@ _TOKEN = re.compile(
     | \((?P<node>\w*):(?P<label>User|Item)\ \{{id:\ (?P<id>[^{{}}]*)\}}\)
     | (?<![\w\[])(?P<tested>\w+):(?P<test>{_TYPE})\b
     | (?<=[:|])(?P<kind>[A-Z]\w*)
-    | (?<![\w.$])(?P<variable>\w+)\.(?P<property>\w+)(?P<view>\.epochMillis|\.raw)?
+    | (?<![\w.$])(?P<variable>\w+)\.(?P<property>\w+)(?P<view>\.epochMillis|\.raw|\.blank)?
     """,
     re.VERBOSE,
 )
@@ -57,11 +59,15 @@ class Schema:
     """A query must give each variable its label or type once, so that its properties are known.
 
     `x.id` is always a string and `x.at` a datetime, whatever an attached graph holds; `x.at.raw`
-    is what it holds. Whatever the mapping leaves out is null, or matches nothing.
+    is what it holds, and `x.at.blank` whether that counts as missing. Whatever the mapping leaves
+    out is null, or matches nothing.
+
+    `plain_times` leaves out the reading of spelled times, which takes Neo4j a second to plan.
     """
 
-    def __init__(self, mapping: GraphMapping | None = None) -> None:
+    def __init__(self, mapping: GraphMapping | None = None, plain_times: bool = False) -> None:
         self.mapping = mapping or GraphMapping()
+        self._plain_times = plain_times
         self.attached = self.mapping.attach
         self.interpretation = self.mapping.interpretation or Interpretation()
         self._kinds = self.attached.kinds() if self.attached else {}
@@ -111,7 +117,8 @@ class Schema:
                 return self._lookup(token["node"] or next(unnamed), token["label"], wanted)
             return self._is(token["tested"], token["test"])
 
-        return _TOKEN.sub(rewritten, text)
+        text = _TOKEN.sub(rewritten, text)
+        return text.replace(_conversion("spelled_time"), "null") if self._plain_times else text
 
     def is_theirs(self, ours: str) -> bool:
         kind, _, prop = ours.partition(".")
@@ -175,19 +182,27 @@ class Schema:
         if actions := self.attached.actions:
             for meaning in ("yes", "no", "ignore"):
                 statuses |= dict.fromkeys(getattr(actions, meaning), meaning)
+        offsets = zone_abbreviations(self.attached.timezone)
         return {
             "attachedStatuses": statuses,
             "attachedFlags": FLAGS,
             "attachedZone": self.attached.timezone,
+            "attachedOffsets": {name: _iso_offset(ahead) for name, ahead in offsets.items()},
+            "attachedOrder": self.attached.time_format,
             "attachedUnit": _MILLISECONDS[self.attached.epoch],
         }
+
+
+def _iso_offset(minutes: int) -> str:
+    return f"{'-' if minutes < 0 else '+'}{abs(minutes) // 60:02}:{abs(minutes) % 60:02}"
 
 
 def _value(variable: str, stored: StoredProperty | None, view: str) -> str:
     if stored is None:
         return "null"
-    if view == ".raw":
-        return f"{variable}.{escape(stored.names[0])}"
+    if view in (".raw", ".blank"):
+        raw = f"{variable}.{escape(stored.names[0])}"
+        return raw if view == ".raw" else _applied("blank", raw)
     if stored.form == "time" and not view:
         return _applied("datetime", _converted(variable, stored))
     return _converted(variable, stored)
@@ -201,6 +216,23 @@ def _converted(variable: str, stored: StoredProperty) -> str:
 
 
 def _applied(conversion: str, value: str) -> str:
-    """The expression in a file of convert/, with `given` bound to a value."""
-    expression = " ".join(_COMMENT.sub("", swaygraph_cypher.text(f"convert/{conversion}")).split())
-    return f"[given IN [{value}] | {expression}][0]"
+    return _bound("given", value, _conversion(conversion))
+
+
+@cache
+def _conversion(name: str) -> str:
+    """A file of convert/: an expression that turns their value `given` into ours, or null.
+
+    In it, <other> stands for another such file. It may also be a series of `LET name = ...` and a
+    `RETURN`, which Cypher does not allow inside an expression.
+    """
+    text = " ".join(_COMMENT.sub("", swaygraph_cypher.text(f"convert/{name}")).split())
+    steps, _, expression = text.rpartition(" RETURN ")
+    for step in reversed(steps.split("LET ")[1:]):
+        variable, _, value = step.partition(" = ")
+        expression = _bound(variable, value.strip(), expression)
+    return re.sub(r"<([a-z_]+)>", lambda other: _conversion(other[1]), expression)
+
+
+def _bound(variable: str, value: str, expression: str) -> str:
+    return f"[{variable} IN [{value}] | {expression}][0]"

@@ -48,11 +48,12 @@ class GraphSource(RecordSource):
     ) -> None:
         super().__init__(partial(louvain, connection))
         self._connection = connection
+        self.doubts: list[str] = []  # about an attached graph's mapping, once all has been read
         self.left_out = exclusions.listed(connection) if left_out is None else left_out
         self._categories = exclusions.categories(connection) if categories is None else categories
 
     def read_all(self) -> Records:
-        attached.require_readable(self._connection)
+        self.doubts = attached.require_readable(self._connection)
         return between_loads(
             self._connection, lambda: self._read(all_nodes(self._connection, "users"), True)
         )
