@@ -7,18 +7,25 @@ All but `simulated` need SWAYGRAPH_DATA.
 
 import argparse
 import os
+import time
 from pathlib import Path
+from typing import get_args
 
+import numpy as np
 import pandas as pd
-from sklearn.metrics import f1_score, roc_auc_score
+from sklearn.feature_extraction.text import TfidfVectorizer
 
-from benchmarks.harness import scratch_graph, seconds
+from benchmarks.harness import scratch_graph
+from scripts.fit_value_heads import aucs, tuned
 from swaygraph.store.read.panels import read_panel
-from swaygraph.values import text
+from swaygraph.utils.arrays import keys_of
+from swaygraph.values import posts
 from swaygraph.values.evaluation import backtest, compare_errors
 from swaygraph.values.forecast import MODELS, next_period
-from swaygraph.values.options import DEFAULT_MODEL, ValuesOptions
+from swaygraph.values.options import DEFAULT_MODEL, Encoder, ValuesOptions
 from swaygraph.values.simulation import simulate_egos
+from swaygraph.values.text import DIMENSIONS, TextScorer
+from swaygraph.workspace.post_scores import PostScores
 
 
 def public(name: str) -> Path:
@@ -28,27 +35,31 @@ def public(name: str) -> Path:
 
 
 def scorer() -> None:
-    """On the premises of ValueEval's test split. Face and Humility lie between two dimensions."""
-    arguments = pd.read_csv(public("valueeval/test"))
-    premises = arguments["Premise"].tolist()
-    counts = text.count_words(premises, "en")
-    rows = {}
-    for dimension, basics in text.DIMENSIONS.items():
-        ours = arguments.columns.str.lower().str.startswith(tuple(map(str.lower, basics)))
-        label = arguments.loc[:, ours].any(axis="columns")
-        rows[dimension] = {
-            "labelled": label.mean(),
-            "AUC": roc_auc_score(label, text.score(counts)[dimension]),
-            "AUC of length": roc_auc_score(label, counts["words"]),
-            "F1 of any word": f1_score(label, counts[dimension] > 0),
-            "F1 of always yes": f1_score(label, label | True),
-        }
-    table = pd.DataFrame(rows)
-    print(
-        f"{len(arguments):,} texts\n{table.assign(mean=table.mean(axis=1)).T.round(3).to_string()}"
+    """AUC on the premises of ValueEval's test split. Intervals are from resampling premises."""
+    training, validation, test = (
+        pd.read_csv(public(f"valueeval/{split}")) for split in ("training", "validation", "test")
     )
-    took = seconds(lambda: text.count_words(premises * 50, "en"))
-    print(f"{50 * counts['words'].sum() / took:,.0f} words a second")
+    premises = test["Premise"]
+    words = TfidfVectorizer(sublinear_tf=True)
+    seen = words.fit_transform(pd.concat([training, validation])["Premise"])
+    scores = {
+        "length": pd.DataFrame(dict.fromkeys(DIMENSIONS, premises.str.split().str.len())),
+        "TF-IDF": tuned(training, validation, seen).score(words.transform(premises)),
+    }
+    for name in get_args(Encoder):
+        ours = TextScorer(name)
+        ours.score(["This loads the encoder."])
+        started = time.process_time()
+        scores[name] = ours.score(premises.tolist())
+        print(f"{name}: {len(test) / (time.process_time() - started):.0f} texts a CPU second")
+    draws = np.random.default_rng(0).integers(len(test), size=(200, len(test)))
+    table = {}
+    for name, found in scores.items():
+        means = [aucs(test.iloc[rows], found.iloc[rows]).mean() for rows in draws]
+        low, high = np.quantile(means, [0.025, 0.975])
+        each = aucs(test, found)
+        table[name] = {**each, "mean": each.mean(), "low": low, "high": high}
+    print(f"{len(test):,} texts\n{pd.DataFrame(table).round(3).to_string()}")
 
 
 def simulated() -> None:
@@ -80,7 +91,8 @@ def glasgow() -> None:
     """Wave 3 from waves 1 and 2: for everyone, and where a nominated friend has a score."""
     with scratch_graph() as graph:
         graph.load(**{name: public(f"glasgow/{name}") for name in ("scores", "interactions")})
-        panel = read_panel(graph._workspace.connection, ValuesOptions())
+        workspace, options = graph._workspace, ValuesOptions()
+        panel = read_panel(workspace.connection, options, PostScores(workspace, options))
         print(f"{len(graph.values_forecast()):,} forecasts\n{graph.query('values-drift', limit=2)}")
     forecasts, figures = backtest(panel, MODELS, 1, ValuesOptions())
     print(f"{len(forecasts)} scores\n{compare_errors(forecasts).join(figures).to_string()}")
@@ -93,11 +105,26 @@ def glasgow() -> None:
 
 
 def travel() -> None:
-    """The last four half-years, from the titles of questions."""
+    """The last four half-years, from the titles of questions, and the reliability of the scores."""
     with scratch_graph() as graph:
         graph.load(**{name: public(f"travel/{name}") for name in ("posts", "interactions")})
-        print(graph.values_evaluate(folds=4).to_string())
-        print(f"{len(graph.values_forecast()):,} forecasts\n{graph.query('values-drift', limit=2)}")
+        for settings in ({"min_posts": 5}, {}):
+            print(f"{settings}\n{graph.values_evaluate(settings=settings, folds=4).to_string()}")
+        known = PostScores(graph._workspace, ValuesOptions()).known()
+    rows = pd.read_csv(public("travel/posts"), parse_dates=["time"])
+    half_year = 2 * rows["time"].dt.year + (rows["time"].dt.month > 6)
+    rows = rows.assign(period=half_year, key=keys_of(rows["text"])).join(known, on="key")
+    print(pd.DataFrame({n: _reliability(rows, n) for n in (6, 10, 16, 20, 24, 30, 40)}).T.round(2))
+
+
+def _reliability(rows: pd.DataFrame, count: int) -> dict[str, float]:
+    """With exactly `count` posts of each user and period that has as many, over 50 draws."""
+    draws = [
+        posts.sample(rows, ValuesOptions(min_posts=count, max_posts=count, seed=seed))
+        for seed in range(50)
+    ]
+    each = pd.DataFrame(map(posts.reliability, draws)).mean()
+    return {"scores": len(draws[0]) // count, **each, "mean": each.mean()}
 
 
 if __name__ == "__main__":

@@ -9,7 +9,6 @@ import argparse
 from functools import partial
 
 from benchmarks.harness import scratch_graph, seconds
-from swaygraph.store.read.panels import read_panel
 from swaygraph.values.forecast import next_period
 from swaygraph.values.options import DEFAULT_MODEL, ValuesOptions
 from swaygraph.values.simulation import simulate_egos
@@ -30,9 +29,7 @@ if __name__ == "__main__":
             for step, work in {
                 "values forecast, first": graph.values_forecast,
                 "values forecast, replacing": graph.values_forecast,
-                "of which reading": partial(
-                    read_panel, graph._workspace.connection, ValuesOptions()
-                ),
+                "of which reading": graph.values_scores,
                 "values-shifting": partial(graph.query, "values-shifting"),
                 "values-drift": partial(graph.query, "values-drift"),
             }.items():

@@ -22,6 +22,7 @@ from swaygraph.utils.progress import log
 from swaygraph.values import drift
 from swaygraph.values.options import DEFAULT_MODEL, ValuesOptions
 from swaygraph.values.panel import Panel
+from swaygraph.workspace.post_scores import PostScores
 from swaygraph.workspace.staging import replace_values
 from swaygraph.workspace.workspace import Workspace
 from swaygraph.workspace.writing import writing
@@ -37,16 +38,16 @@ def scores(
     workspace: Workspace, settings: Given = None, *, as_of: times.Time | None = None
 ) -> pd.DataFrame:
     """Each user's `score` by period and dimension, from the loaded scores or else from posts."""
-    panel = read_panel(workspace.connection, _options(workspace, settings), parse_as_of(as_of))
+    panel = _panel(workspace, _options(workspace, settings), parse_as_of(as_of))
     rows = panel.scores.rename_axis(columns="dimension").stack().dropna()
-    return _dated(rows.reset_index(name="score"), panel)
+    return _with_scorer(_dated(rows.reset_index(name="score"), panel), panel)
 
 
 def contacts(
     workspace: Workspace, settings: Given = None, *, as_of: times.Time | None = None
 ) -> pd.DataFrame:
     """Each scored user's closest contacts by period, with the interactions sent and received."""
-    panel = read_panel(workspace.connection, _options(workspace, settings), parse_as_of(as_of))
+    panel = _panel(workspace, _options(workspace, settings), parse_as_of(as_of))
     rows = panel.contacts.sort_values(["user", "period", "rank"], ignore_index=True)
     return _dated(rows.assign(rank=rows["rank"] + 1), panel)
 
@@ -71,7 +72,7 @@ def evaluate_values(
         require_known(model)
     if folds < 1:
         raise InputError(f"folds must be at least 1, not {folds}.")
-    panel = read_panel(workspace.connection, options, parse_as_of(as_of))
+    panel = _panel(workspace, options, parse_as_of(as_of))
     forecasts, figures = backtest(panel, models or MODELS, folds, options)
     table = compare_errors(forecasts).assign(scores=len(forecasts)).join(figures)
     return table.reset_index(names="model")
@@ -93,7 +94,7 @@ def forecast_values(
     options, moment = _options(workspace, settings), parse_as_of(as_of)
     require_known(model)
     with writing(workspace) as lease:
-        panel = read_panel(lease.connection, options, moment)
+        panel = _panel(workspace, options, moment)
         made = next_period(panel, model, options)
         if made.pulls.empty:
             log.warning("No pull of friends was found, so the forecasts name none.")
@@ -102,7 +103,7 @@ def forecast_values(
         replace_values(lease, workspace.folder, _profiles(panel, made, communities))
     rows = made.table()
     rows.insert(1, "period", panel.last + 1)
-    return _dated(rows, panel)
+    return _with_scorer(_dated(rows, panel), panel)
 
 
 def plot(workspace: Workspace, out: str | Path, users: str | Iterable[str] = ()) -> pd.DataFrame:
@@ -129,6 +130,15 @@ def plot(workspace: Workspace, out: str | Path, users: str | Iterable[str] = ())
 
 def _options(workspace: Workspace, given: Given) -> ValuesOptions:
     return ValuesOptions.of({**workspace.settings.values, **(given or {})})
+
+
+def _panel(workspace: Workspace, options: ValuesOptions, as_of: int | None) -> Panel:
+    return read_panel(workspace.connection, options, PostScores(workspace, options), as_of)
+
+
+def _with_scorer(rows: pd.DataFrame, panel: Panel) -> pd.DataFrame:
+    """So that nobody who keeps these takes a change of scorer for a change in a person."""
+    return rows.assign(scorer=panel.scorer) if panel.scorer else rows
 
 
 def _dated(rows: pd.DataFrame, panel: Panel) -> pd.DataFrame:
@@ -159,4 +169,4 @@ def _profiles(panel: Panel, made: "ValuesForecast", communities: pd.Series) -> P
     rows = pd.concat([past.reset_index(), ahead.reset_index()], ignore_index=True)
     rows["period"] = panel.periods.starts[rows["period"]]
     rows["community"] = communities.astype("Int64").reindex(rows["user"]).array
-    return Profiles(rows, made.pulls.add_prefix("pull_").reset_index())
+    return Profiles(_with_scorer(rows, panel), made.pulls.add_prefix("pull_").reset_index())

@@ -1,11 +1,15 @@
 import json
+import shutil
+import sys
 
 import pandas as pd
 import pytest
 
 from swaygraph.errors import InputError, ServerError
 from swaygraph.store.publish import values as stored
+from swaygraph.values.options import ValuesOptions
 from swaygraph.values.simulation import simulate_egos
+from swaygraph.values.text import TextScorer
 from swaygraph_jobs import Swaygraph
 from tests.attaching import everything, wipe
 from tests.helpers import empty, execute, table
@@ -86,13 +90,8 @@ def test_forecasts_queries_and_figures(graph, egos, command, tmp_path):
     assert all(part in shown for part in ("paper's table", "l1_ratio=", "vs_shrinkage", " to "))
 
 
-def test_closest_contacts_and_scores_from_posts(graph):
-    posts = f"""\
-        user,time,text
-        ann,2024-01-05,{"adventure " * 20}
-        ann,2024-06-30,{"and comfort " * 3}
-        ann,2024-07-01,adventure
-        bob,2024-02-01,{"zzz " * 90}"""
+def test_closest_contacts(graph):
+    scores = "user,time,dimension,score\nann,2024-01-05,calm,1"
     met = """\
         user,other,time
         ann,cat,2024-01-01
@@ -107,11 +106,7 @@ def test_closest_contacts_and_scores_from_posts(graph):
         gus,ann,2024-01-03
         ann,gus,2023-12-31
         ann,gus,2024-07-01"""
-    graph.load(posts=table(posts), interactions=table(met))
-    scores = graph.values_scores()
-    assert set(scores["user"]) == {"ann"}
-    assert set(scores["period"]) == {pd.Timestamp("2024-01-01", tz="UTC")}
-    assert scores["score"].tolist() == pytest.approx([n / 28 for n in (1, 4, 21, 1, 1)])
+    graph.load(scores=table(scores), interactions=table(met))
     closest = graph.values_contacts()
     assert closest["friend"].tolist() == ["cat", "dan", "eve", "bob", "fay"]
     assert (closest["sent"] + 10 * closest["received"]).tolist() == [2, 11, 1, 1, 30]
@@ -119,15 +114,102 @@ def test_closest_contacts_and_scores_from_posts(graph):
     assert graph.values_contacts({"contacts": 2})["friend"].tolist() == ["dan", "eve"]
     for settings, message in [
         ({}, "two periods running"),
-        ({"source": "scores"}, "no scores"),
-        ({"min_words": 500}, "takes 500 words"),
+        ({"source": "posts"}, "no posts"),
+        ({"min_posts": 500}, "at least min_posts"),
         ({"period": "soon"}, "period"),
-        ({"period": "waves"}, "no waves"),
     ]:
         with pytest.raises(InputError, match=message):
             graph.values_forecast(settings=settings)
     with pytest.raises(InputError, match="no value model"):
         graph.values_evaluate(["nope"])
+
+
+ENGLISH = {"encoder": "sentence-transformers/all-MiniLM-L6-v2", "min_posts": 2}
+SAID = {
+    "ann": ["We must obey the law and keep our traditions.", "Police keep the country safe."],
+    "bob": ["People should be free to choose.", "Let everyone explore their own ideas."],
+    "cat": ["One post is too few.", "One post is too few.", " "],
+}
+
+
+@pytest.fixture
+def encoded(graph, monkeypatch):
+    """The texts that the real encoder is given, for posts that are repeated in two half-years."""
+    posts = [
+        (user, f"2024-{month}-0{day}", said)
+        for user, texts in SAID.items()
+        for day, said in enumerate(texts, 1)
+        for month in ("01", "07")
+    ]
+    posts = pd.DataFrame(posts, columns=["user", "time", "text"])
+    graph.load(posts=posts, skip_invalid=True, rejected=graph.settings.home.parent / "blank.csv")
+    given, score = [], TextScorer.score
+    monkeypatch.setattr(TextScorer, "score", lambda *a: given.extend(a[1]) or score(*a))
+    return given
+
+
+def test_each_post_is_encoded_once_by_each_scorer(graph, encoded, command, monkeypatch):
+    with pytest.raises(InputError, match="different texts in one period"):
+        graph.values_scores()
+    with pytest.raises(InputError, match="no waves"):
+        graph.values_scores({"period": "waves"})
+    with Swaygraph(device="cuda:99") as elsewhere, pytest.raises(InputError, match="cuda:99"):
+        elsewhere.values_scores(ENGLISH)
+    encoded.clear()
+
+    scores = graph.values_scores(ENGLISH)
+    assert sorted(encoded) == sorted(SAID["ann"] + SAID["bob"])
+    by_user = scores.pivot_table("score", "dimension", "user")
+    assert by_user.columns.tolist() == ["ann", "bob"]
+    assert by_user.idxmax(axis="columns")[["conservation", "openness_to_change"]].tolist() == [
+        "ann",
+        "bob",
+    ]
+    (scorer,) = set(graph.values_forecast(settings=ENGLISH)["scorer"]) | set(scores["scorer"])
+    assert execute(graph, "MATCH (p:ValueProfile) RETURN p.scorer") == {(scorer,)}
+    assert len(encoded) == 4
+
+    with monkeypatch.context() as patch:
+        patch.setitem(sys.modules, "sentence_transformers", None)
+        pd.testing.assert_frame_equal(graph.values_scores(ENGLISH), scores)
+        # Another scorer uses none of these scores.
+        with pytest.raises(InputError, match=r"pip install 'swaygraph\[text\]'"):
+            graph.values_scores({"min_posts": 2})
+    words = [f"--set={name}={value}" for name, value in ENGLISH.items()]
+    assert "bob" in command("values", "scores", "--device=cpu", *words).stdout
+
+    (saved,) = (graph.settings.home / "post-scores").glob("*.parquet")
+    saved.write_bytes(b"damaged")
+    pd.testing.assert_frame_equal(graph.values_scores(ENGLISH), scores, atol=1e-5)
+    graph.clean()
+    assert not saved.parent.exists()
+
+
+def test_erasure_reaches_the_scores_of_posts(graph, encoded, monkeypatch):
+    folder = graph.settings.home / "post-scores"
+
+    def authors():
+        return {u for path in folder.rglob("*.parquet") for u in pd.read_parquet(path)["user"]}
+
+    graph.values_scores(ENGLISH)
+    (saved,) = folder.glob("*.parquet")
+    (folder / ".partial-left").mkdir()
+    shutil.copy(saved, folder / ".partial-left")
+    assert authors() == {"ann", "bob"}
+    graph.privacy_erase("ann")
+    assert authors() == {"bob"}
+    assert set(graph.values_scores(ENGLISH)["user"]) == {"bob"}
+    assert len(encoded) == 4
+
+    score = TextScorer.score
+
+    def erased_meanwhile(*given):
+        graph.privacy_erase("cat")
+        return score(*given)
+
+    monkeypatch.setattr(TextScorer, "score", erased_meanwhile)
+    assert set(graph.values_scores(ENGLISH | {"min_posts": 1})["user"]) == {"bob"}
+    assert authors() == {"bob"}
 
 
 def test_the_future_and_the_excluded_change_nothing(graph, egos):
@@ -251,3 +333,34 @@ def test_on_glasgow_friends_do_no_harm(graph, data):
     assert errors["bounded-confidence"] <= errors["shrinkage"] < 0.0812 < errors["no-change"]
     graph.values_forecast()
     assert set(graph.query("values-drift")["dimension"]) == {"alcohol", "cannabis", "tobacco"}
+
+
+# These stand here because a file runs in one process, which imports the libraries only once.
+@pytest.mark.slow
+def test_the_default_encoder_reads_values_in_several_languages():
+    texts = {
+        "conservation": ["We must keep our traditions.", "Wir müssen unsere Traditionen bewahren."],
+        "hedonism": ["Life is for fun and pleasure.", "La vie est faite pour le plaisir."],
+        "openness_to_change": ["Everyone is free to choose.", "Ognuno è libero di scegliere."],
+        "self_enhancement": ["Hard work brings wealth.", "El trabajo duro trae riqueza."],
+        "self_transcendence": ["We must help the poor.", "We moeten de armen helpen."],
+    }
+    scorer = TextScorer(ValuesOptions().encoder)
+    for language in zip(*texts.values(), strict=True):
+        scores = scorer.score(language).set_axis(list(texts))
+        assert scores.idxmax().tolist() == list(texts)
+
+
+@pytest.mark.slow
+def test_an_encoder_comes_from_a_folder_if_it_is_the_right_one(tmp_path):
+    name, said = ENGLISH["encoder"], SAID["ann"]
+    by_name = TextScorer(name)
+    by_name._encoder.save(str(tmp_path / "copy"), create_model_card=False)
+    from_folder = TextScorer(name, tmp_path / "copy")
+    assert from_folder.name == by_name.name
+    pd.testing.assert_frame_equal(from_folder.score(said), by_name.score(said))
+    with pytest.raises(InputError, match="not the encoder that the head was fitted on"):
+        TextScorer(ValuesOptions().encoder, tmp_path / "copy").score(said)
+    for folder in (tmp_path, tmp_path / "missing"):
+        with pytest.raises(InputError, match="cannot be loaded"):
+            TextScorer(name, folder).score(said)

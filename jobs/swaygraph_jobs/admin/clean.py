@@ -1,11 +1,12 @@
 """Removing all that swaygraph's jobs wrote. Loaded data, and an attached graph's own, stay."""
 
+import shutil
 from collections import Counter
 from pathlib import Path
 
 import pandas as pd
 
-from swaygraph.schema.layout import InGraph
+from swaygraph.schema.layout import InGraph, InHome
 from swaygraph.store.lease import Lease
 from swaygraph.store.publish import cleaning
 from swaygraph.utils import files
@@ -38,6 +39,8 @@ def clean(workspace: Workspace, forget_opt_outs: bool = False) -> pd.DataFrame:
                 log.warning(
                     "Campaigns name people. They are left in %s: delete them there.", folder
                 )
+        if (post_scores := workspace.settings.home / InHome.POST_SCORES).exists():
+            shutil.rmtree(post_scores)
         if forget_opt_outs:
             suppressions.forget(workspace.settings)
         removed["indexes and constraints"] = cleaning.drop_indexes(connection)

@@ -29,6 +29,7 @@ class InHome(_Entry):
     GRAPHS = "graphs", "cleared"
     SUPPRESSIONS = "suppressions", "cleared"
     INBOX = "inbox", "cleared"
+    POST_SCORES = "post-scores", "cleared"
     JOURNAL = "last-night.json", "deleted"  # its error may quote an id
     DRAFTS = f"{PARTIAL}*", "reported"
     INBOXES = "inboxes.json", "impersonal"

@@ -34,17 +34,19 @@ class Steps(NamedTuple):
 class Panel:
     """`scores` has a sorted (user, period) index, and a column per dimension, with NaN for none.
 
-    `contacts` has the columns user, period, rank (0 for the closest) and friend.
+    `contacts` has the columns user, period, rank (0 for the closest) and friend. `scorer`
+    names what gave all the scores, if they come from posts.
     """
 
     scores: pd.DataFrame
     contacts: pd.DataFrame
     periods: Periods
+    scorer: str | None = None
 
     def before(self, period: int) -> "Panel":
         scores = self.scores[self.period < period].dropna(axis="columns", how="all")
         contacts = self.contacts[self.contacts["period"] < period]
-        return Panel(scores, contacts, self.periods.first(period))
+        return Panel(scores, contacts, self.periods.first(period), self.scorer)
 
     @property
     def last(self) -> int:

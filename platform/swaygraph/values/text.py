@@ -1,67 +1,112 @@
-"""Text to Schwartz's five higher-order values, by the dictionary that pyvalues ships."""
+"""Text to Schwartz's five higher-order values, by a sentence encoder and a logistic head."""
 
-import json
+import hashlib
+import io
 from collections.abc import Sequence
-from functools import cache
-from importlib.metadata import distribution
+from contextlib import redirect_stderr, suppress
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-# The dictionary lists words for the ten basic values.
+from swaygraph.errors import InputError
+from swaygraph.utils.arrays import Array, Floats
+from swaygraph.utils.progress import log
+
+if TYPE_CHECKING:
+    from sentence_transformers import SentenceTransformer
+
+# With the basic values that each is made of.
 DIMENSIONS = {
     "conservation": ("Conformity", "Security", "Tradition"),
     "hedonism": ("Hedonism",),
-    "openness_to_change": ("Self-Direction", "Stimulation"),
+    "openness_to_change": ("Self-direction", "Stimulation"),
     "self_enhancement": ("Achievement", "Power"),
     "self_transcendence": ("Benevolence", "Universalism"),
 }
-_DICTIONARIES = "pyvalues/assets/dictionaries/20221007"
+# Its embedding tells the encoder that a head was fitted on from any other.
+PROBE = "Freedom, safety and kindness matter more to some people than to others."
 
 
-def count_words(texts: Sequence[str], language: str) -> pd.DataFrame:
-    """For each text, its number of `words`, and of words for each dimension.
+class Head(NamedTuple):
+    """A logistic regression on embeddings for each of ValueEval's `labels`, in rows."""
 
-    It finds the words that pyvalues' own classifier does, which only says whether there are any.
+    labels: Array
+    weights: Floats
+    biases: Floats
+    probe: Floats
+
+    def score(self, embeddings: Floats) -> pd.DataFrame:
+        """For each text and dimension, the chance of at least one of the dimension's labels."""
+        absent = 1 / (1 + np.exp(embeddings @ self.weights.T + self.biases))
+        return 1 - pd.DataFrame(
+            {
+                dimension: absent[:, [name.startswith(basics) for name in self.labels]].prod(axis=1)
+                for dimension, basics in DIMENSIONS.items()
+            }
+        )
+
+
+def head_file(encoder: str) -> Path:
+    return Path(__file__).with_name("heads") / f"{encoder.rpartition('/')[2]}.npz"
+
+
+def embed(encoder: "SentenceTransformer", texts: Sequence[str]) -> Floats:
+    found = encoder.encode(list(texts), normalize_embeddings=True, show_progress_bar=False)
+    return np.asarray(found, dtype=float)
+
+
+class TextScorer:
+    """An encoder with its head. The encoder's libraries take seconds, so the first text loads them.
+
+    `name` differs between any two scorers whose scores cannot be compared.
     """
-    dictionary = _dictionary(language)
-    bare = pc.replace_substring_regex(pc.utf8_lower(pa.array(texts, pa.large_string())), r"\pP", "")
-    split = pc.utf8_split_whitespace(bare)
-    words, text = pc.list_flatten(split), pc.list_parent_indices(split).to_numpy()
-    entry = pc.index_in(words, pa.array(dictionary.index, pa.large_string()))
-    entry = entry.fill_null(-1).to_numpy()
-    counts = {"words": np.bincount(text, pc.binary_length(words).to_numpy() > 0, len(texts))}
-    text, entry = text[entry >= 0], entry[entry >= 0]
-    for dimension, belongs in dictionary.items():
-        counts[dimension] = np.bincount(text, belongs.to_numpy()[entry], len(texts))
-    return pd.DataFrame(counts, dtype=np.int64)
+
+    def __init__(self, encoder: str, folder: Path | None = None, device: str = "cpu") -> None:
+        self._encoder_name, self._folder, self._device = encoder, folder, device
+        file = head_file(encoder)
+        self.name = f"{file.stem}-{hashlib.sha256(file.read_bytes()).hexdigest()[:8]}"
+        with np.load(file) as arrays:
+            self._head = Head(**arrays)
+
+    def score(self, texts: Sequence[str]) -> pd.DataFrame:
+        return self._head.score(embed(self._encoder, texts))
+
+    @cached_property
+    def _encoder(self) -> "SentenceTransformer":
+        # The library draws a bar even for what is already on disk.
+        with redirect_stderr(io.StringIO()):
+            if self._folder:
+                return self._load(str(self._folder), local_files_only=True)
+            with suppress(_Unusable):
+                return self._load(self._encoder_name, local_files_only=True)
+        log.info("Downloading %s from Hugging Face, once", self._encoder_name)
+        return self._load(self._encoder_name)
+
+    def _load(self, source: str, **how: Any) -> "SentenceTransformer":
+        try:
+            from sentence_transformers import SentenceTransformer
+        except ModuleNotFoundError:
+            raise InputError(
+                "Scoring posts needs sentence-transformers. Run: pip install 'swaygraph[text]'"
+            ) from None
+        from swaygraph.models.devices import find_device
+
+        device = str(find_device(self._device))
+        advice = f"Set encoder_folder to a folder that holds a copy of {self._encoder_name}."
+        try:
+            encoder = SentenceTransformer(source, device=device, **how)
+        # The hub, the tokenizers and the readers of weights share no narrower kind.
+        except Exception as error:
+            cause = str(error).strip().partition("\n")[0].rstrip(".")
+            raise _Unusable(f"The encoder {source} cannot be loaded: {cause}. {advice}") from error
+        (found,), expected = embed(encoder, [PROBE]), self._head.probe
+        if found.shape != expected.shape or not found @ expected > 0.999:
+            raise _Unusable(f"{source} is not the encoder that the head was fitted on. {advice}")
+        return encoder
 
 
-def enough(counts: pd.DataFrame, min_words: int) -> pd.Series:
-    """Text with no word of the dictionary, as in another language, is too little at any length."""
-    return (counts["words"] >= min_words) & counts[list(DIMENSIONS)].any(axis="columns")
-
-
-def score(counts: pd.DataFrame) -> pd.DataFrame:
-    """Each dimension's share of a row's value words: values are priorities among one another.
-
-    One word is added to each dimension, so that a few words cannot make an extreme score.
-    """
-    hits = counts[list(DIMENSIONS)] + 1
-    return hits.div(hits.sum(axis="columns"), axis="index")
-
-
-@cache
-def _dictionary(language: str) -> pd.DataFrame:
-    """Whether each word, in rows, belongs to each dimension."""
-    # Importing pyvalues would take longer than scoring most graphs' posts.
-    source = distribution("pyvalues").locate_file(f"{_DICTIONARIES}/{language}.json")
-    listed = json.loads(Path(str(source)).read_bytes())
-    members = {
-        dimension: {word.lower(): True for value in values for word in listed[value]}
-        for dimension, values in DIMENSIONS.items()
-    }
-    return pd.DataFrame(members).notna().drop("", errors="ignore")  # the French one lists ""
+class _Unusable(InputError):
+    """An encoder is missing, incomplete or the wrong one."""

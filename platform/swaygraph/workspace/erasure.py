@@ -40,11 +40,14 @@ def carry_out(lease: Lease, settings: Settings, only_graph: bool = False) -> Cou
     gone = Counter({"users": len(erased), "models": 0, "files": 0, "saved rows": 0})
     withdraw(lease, erased)  # now, so that no answer shows them while the files are cleared
     doomed = [graph_folder / name for name in InGraph.that_are("deleted")]
-    for path in [*graph_folder.rglob(f"{files.PARTIAL}*"), *doomed, *extra]:
+    post_scores = settings.home / InHome.POST_SCORES
+    drafts = [*graph_folder.rglob(f"{files.PARTIAL}*"), *post_scores.glob(f"{files.PARTIAL}*")]
+    for path in [*drafts, *doomed, *extra]:
         gone["files"] += _delete(path)
     # While their data is still there to tell what share of each run's input was theirs.
     _clear_runs(lease, tombstones, graph_folder / InGraph.RUNS, erased, gone)
-    for path in graph_folder.glob(f"{InGraph.CAMPAIGNS}/*/*.parquet"):
+    arms = graph_folder.glob(f"{InGraph.CAMPAIGNS}/*/*.parquet")
+    for path in [*arms, *post_scores.glob("*.parquet")]:
         _clear_table(path, tombstones, gone)
     if lease.connection.schema.attached:
         exclusions.put(lease, "erased", pd.Series("privacy erase", erased))

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from swaygraph_jobs.cli.app import (
+    Device,
     Format,
     FormatOption,
     Json,
@@ -32,6 +33,7 @@ def scores(
     out: Out = None,
     settings: SettingsOption = None,
     as_of: AsOf = None,
+    device: Device = None,
     form: FormatOption = Format.table,
 ) -> None:
     """Each user's scores by period: the loaded ones, or else from posts."""
@@ -39,7 +41,7 @@ def scores(
     from swaygraph_jobs.values import scores
 
     require_output(out)
-    with open_workspace() as workspace:
+    with open_workspace(device=device) as workspace:
         deliver(scores(workspace, parse_assignments(settings), as_of=as_of), out, form)
 
 
@@ -48,6 +50,7 @@ def contacts(
     out: Out = None,
     settings: SettingsOption = None,
     as_of: AsOf = None,
+    device: Device = None,
     form: FormatOption = Format.table,
 ) -> None:
     """Each scored user's closest contacts by period."""
@@ -55,7 +58,7 @@ def contacts(
     from swaygraph_jobs.values import contacts
 
     require_output(out)
-    with open_workspace() as workspace:
+    with open_workspace(device=device) as workspace:
         deliver(contacts(workspace, parse_assignments(settings), as_of=as_of), out, form)
 
 
@@ -67,13 +70,14 @@ def evaluate(
     folds: Annotated[int, typer.Option(min=1, help="How many of the last periods to test.")] = 1,
     settings: SettingsOption = None,
     as_of: AsOf = None,
+    device: Device = None,
     json: Json = False,
 ) -> None:
     """The paper's table, and each model's true forecast error beside two baselines."""
     from swaygraph_jobs.values import evaluate_values
 
     names = [name.strip() for name in models.split(",")] if models else None
-    with open_workspace() as workspace:
+    with open_workspace(device=device) as workspace:
         table = evaluate_values(
             workspace, names, parse_assignments(settings), folds=folds, as_of=as_of
         )
@@ -91,13 +95,14 @@ def forecast(
     ] = "bounded-confidence",
     settings: SettingsOption = None,
     as_of: AsOf = None,
+    device: Device = None,
 ) -> None:
     """Write each user's next profile onto the graph, with the friends who pull it."""
     from swaygraph_jobs.output.exporting import require_output, write_table
     from swaygraph_jobs.values import forecast_values
 
     require_output(out)
-    with open_workspace() as workspace:
+    with open_workspace(device=device) as workspace:
         rows = forecast_values(workspace, model, parse_assignments(settings), as_of=as_of)
     if out:
         write_table(rows, out)

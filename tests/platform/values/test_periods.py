@@ -1,11 +1,8 @@
 import numpy as np
-import pandas as pd
 import pytest
-from pyvalues.dictionary_classifier import OriginalValuesDictionaryClassifier
 
 from swaygraph.errors import InputError
 from swaygraph.times import DAY, NEVER, format_time, parse_time
-from swaygraph.values import text
 from swaygraph.values.periods import for_posts, for_scores
 
 
@@ -58,28 +55,3 @@ def test_a_period_under_way_is_left_out():
     assert set(np.diff(for_posts(times, "2w", NEVER).bounds)) == {14 * DAY}
     with pytest.raises(InputError, match="wrong date"):
         for_posts(np.append(times, 0), "1d", NEVER)
-
-
-@pytest.mark.parametrize("language", ["bg", "de", "el", "en", "fr", "it", "nl"])
-def test_it_finds_what_pyvalues_finds(language):
-    rng = np.random.default_rng(0)
-    words = [*text._dictionary(language).index, *["the", "—", "42"] * 100]
-    texts = ["", " \n"] + [
-        " {}, «{}»\t{}!".format(*rng.choice(words, 2), rng.choice(words).title())
-        for _ in range(150)
-    ]
-    theirs = OriginalValuesDictionaryClassifier.get_default().classify_segments_for_original_values
-    found = text.count_words(texts, language)
-    for counts, values in zip(found.to_dict("records"), theirs(texts, language), strict=True):
-        for dimension, basics in text.DIMENSIONS.items():
-            named = any(getattr(values, name.lower().replace("-", "_")) for name in basics)
-            assert (counts[dimension] > 0) == named
-
-
-def test_too_little_text_is_not_scored():
-    texts = ["Adventure, adventure and  comfort ", "adventure", "zzz " * 50]
-    counts = text.count_words(texts, "en")
-    assert counts["words"].tolist() == [4, 1, 50]
-    assert text.enough(counts, 4).tolist() == [True, False, False]
-    shares = pd.Series([1, 2, 3, 1, 1], list(text.DIMENSIONS)) / 8
-    pd.testing.assert_series_equal(text.score(counts).loc[0], shares, check_names=False)
