@@ -109,12 +109,13 @@ def travel() -> None:
     with scratch_graph() as graph:
         graph.load(**{name: public(f"travel/{name}") for name in ("posts", "interactions")})
         for settings in ({"min_posts": 5}, {}):
-            print(f"{settings}\n{graph.values_evaluate(settings=settings, folds=4).to_string()}")
+            errors = graph.values_evaluate([DEFAULT_MODEL, "svr"], settings, folds=4)
+            print(f"{settings}\n{errors.to_string()}")
         known = PostScores(graph._workspace, ValuesOptions()).known()
     rows = pd.read_csv(public("travel/posts"), parse_dates=["time"])
     half_year = 2 * rows["time"].dt.year + (rows["time"].dt.month > 6)
     rows = rows.assign(period=half_year, key=keys_of(rows["text"])).join(known, on="key")
-    print(pd.DataFrame({n: _reliability(rows, n) for n in (6, 10, 16, 20, 24, 30, 40)}).T.round(2))
+    print(pd.DataFrame({n: _reliability(rows, n) for n in (6, 10, 16, 20, 25, 30, 40)}).T.round(2))
 
 
 def _reliability(rows: pd.DataFrame, count: int) -> dict[str, float]:
