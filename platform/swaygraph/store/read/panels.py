@@ -1,5 +1,6 @@
 """Reading scores or posts, and each scored user's closest contacts, as a Panel."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from swaygraph.store.columns import as_arrays, pages
 from swaygraph.store.connection import Connection
 from swaygraph.store.read.consistency import between_loads
 from swaygraph.store.read.extract import node_numbers
+from swaygraph.utils import threads
 from swaygraph.utils.arrays import Ints, cut, keys_of
 from swaygraph.utils.progress import log, track
 from swaygraph.values import posts
@@ -75,9 +77,12 @@ def _read_panel(
     scored = scores.index.unique("user").to_numpy()
     bounds = periods.bounds.clip(max=before).tolist()
     given = {"bounds": bounds, "leftOut": nodes[left_out].tolist(), "limit": options.contacts}
-    contacts = pd.concat(
-        pd.DataFrame(as_arrays(connection.row("values/contacts", nodes=page, **given)))
-        for page in track(list(pages(scored, _USERS_PER_PAGE)), "finding contacts")
+    contacts = _by_page(
+        lambda page: pd.DataFrame(
+            as_arrays(connection.row("values/contacts", nodes=page, **given))
+        ),
+        scored,
+        "finding contacts",
     )
     contacts.insert(2, "rank", contacts.groupby(["user", "period"]).cumcount())
     contacts = contacts[contacts["friend"].isin(kept)]
@@ -93,15 +98,22 @@ def _read_panel(
     )
 
 
+def _by_page(read: Callable[[list[int]], pd.DataFrame], nodes: Ints, doing: str) -> pd.DataFrame:
+    """Two pages at a time, since a query keeps only one of the server's cores busy."""
+    asked = list(pages(nodes, _USERS_PER_PAGE))
+    parts = track(threads.mapped(read, asked, threads=2), doing, len(asked))
+    return pd.concat(parts, ignore_index=True)
+
+
 def _from_scores(
     connection: Connection, nodes: Ints, options: ValuesOptions, before: int, now: int
 ) -> _Scores | None:
-    parts = [
-        pd.DataFrame(as_arrays(found, dimension=object, score=float)).astype({"dimension": "str"})
-        for page in track(list(pages(nodes, _USERS_PER_PAGE)), "reading scores")
-        for found in [connection.row("values/scores", nodes=page, before=before)]
-    ]
-    rows = pd.concat(parts, ignore_index=True)
+    def read(page: list[int]) -> pd.DataFrame:
+        found = connection.row("values/scores", nodes=page, before=before)
+        columns = as_arrays(found, dimension=object, score=float)
+        return pd.DataFrame(columns).astype({"dimension": "str"})
+
+    rows = _by_page(read, nodes, "reading scores")
     if rows.empty:
         return None
     time = rows["time"].to_numpy()
@@ -119,9 +131,10 @@ def _from_posts(
     now: int,
 ) -> _Scores | None:
     # All the texts may not fit in memory, so those to be encoded are read again.
-    rows = pd.concat(
-        _read_posts(connection, page, before).drop(columns="text")
-        for page in track(list(pages(nodes.to_numpy(), _USERS_PER_PAGE)), "reading posts")
+    rows = _by_page(
+        lambda page: _read_posts(connection, page, before).drop(columns="text"),
+        nodes.to_numpy(),
+        "reading posts",
     )
     if rows.empty:
         return None
