@@ -76,7 +76,13 @@ class TextScorer:
 
     @cached_property
     def _encoder(self) -> "SentenceTransformer":
-        # The library draws a bar even for what is already on disk.
+        try:
+            import sentence_transformers  # noqa: F401
+        except ModuleNotFoundError:
+            raise InputError(
+                "Scoring posts needs sentence-transformers. Run: pip install 'swaygraph[text]'"
+            ) from None
+        # The library draws a bar even for what is on disk. Its loggers got stderr on import.
         with redirect_stderr(io.StringIO()):
             if self._folder:
                 return self._load(str(self._folder), local_files_only=True)
@@ -86,12 +92,8 @@ class TextScorer:
         return self._load(self._encoder_name)
 
     def _load(self, source: str, **how: Any) -> "SentenceTransformer":
-        try:
-            from sentence_transformers import SentenceTransformer
-        except ModuleNotFoundError:
-            raise InputError(
-                "Scoring posts needs sentence-transformers. Run: pip install 'swaygraph[text]'"
-            ) from None
+        from sentence_transformers import SentenceTransformer
+
         from swaygraph.models.devices import find_device
 
         device = str(find_device(self._device))
