@@ -84,20 +84,21 @@ class History:
 
     @cached_property
     def user_keys(self) -> Keys:
-        return np.array(self.users["key"])
+        return np.array(self.users["key"].to_numpy())
 
     @cached_property
     def item_keys(self) -> Keys:
-        return np.array(self.items["key"])
+        return np.array(self.items["key"].to_numpy())
 
     @cached_property
     def opens(self) -> Ints:
-        return np.array(self.items["opens"])
+        return np.array(self.items["opens"].to_numpy())
 
     @cached_property
     def closes(self) -> Ints:
         """An item that is sold out closed when its last seat went."""
-        return np.array(np.minimum(self.items["closes"], self.items.get("sold_out", NEVER)))
+        sold_out = self.items["sold_out"].to_numpy() if "sold_out" in self.items else NEVER
+        return np.asarray(np.minimum(self.items["closes"].to_numpy(), sold_out))
 
     @cached_property
     def seats_left(self) -> Floats:

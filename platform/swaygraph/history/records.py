@@ -1,11 +1,12 @@
 """Everything recorded, at any time, and the rules that turn it into a History as of one time."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from swaygraph.history import anomalies, derived_ties
 from swaygraph.history.derived_ties import Interactions
@@ -24,7 +25,18 @@ from swaygraph.history.side import Invitations, SideInformation
 from swaygraph.schema.interpretation import Evidence, Interpretation
 from swaygraph.schema.tables import ATTRIBUTE, TABLES, Role, Tables, ids_in, positions
 from swaygraph.times import ALWAYS, HOUR, NEVER
-from swaygraph.utils.arrays import Bools, Ints, keys_of, run_starts, sort_order, take, where
+from swaygraph.utils.arrays import Bools, Floats, Ints, keys_of, run_starts, sort_order, take, where
+
+
+class Nodes(NamedTuple):
+    """Users or items by sorted id. The `columns` of their checked table may be plain lists."""
+
+    ids: pd.Index
+    columns: Mapping[str, Any]
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame) -> Self:
+        return cls(rows.index, dict(rows.items()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,29 +58,26 @@ class Records:
     @classmethod
     def of(
         cls,
-        users: pd.DataFrame,
-        items: pd.DataFrame,
+        users: Nodes,
+        items: Nodes,
         ties: Ties,
         actions: Sequence[ActionGroup],
         interactions: Interactions,
         interpretation: Interpretation,
     ) -> Self:
-        """`users` and `items` are checked tables, indexed by id in sorted order.
-
-        Actions and interactions of a user numbered -1 are left out, as are actions on such an item.
-        """
+        """The rows of a user numbered -1 are left out, as are the actions on such an item."""
         ties = Ties(ties.source.astype(np.int32), ties.target.astype(np.int32), *ties[2:])
         log, side = sorted_out(actions, interpretation.actions)
         sender, other = interactions[:2]
         rows = where(interactions, (sender >= 0) & (other >= 0) & (sender != other))
         sent = Invitations(rows.other, rows.item, rows.time, rows.user.astype(np.int32))
-        items, derive = _item_features(items), interpretation.ties.derive
+        details, derive = _item_features(items), interpretation.ties.derive
         return cls(
             _details(users),
-            items,
+            details,
             take(ties, sort_order(ties.target, ties.source)),
             log,
-            Seats.of(items, log),
+            Seats.of(details, log),
             side._replace(invitations=in_order([take(sent, _by_sender(sent))])),
             rows if "interactions" in derive else Interactions(),
             derive,
@@ -83,9 +92,9 @@ class Records:
             columns = TABLES[name].with_attributes(attributes).columns
             return tables.get(name, pd.DataFrame()).reindex(columns=list(columns))
 
-        def nodes(role: Role, ids: pd.Index) -> pd.DataFrame:
+        def nodes(role: Role, ids: pd.Index) -> Nodes:
             rows = table(role, interpretation.attributes.of(role))
-            return rows.set_index(TABLES[role].ids[0]).reindex(ids)
+            return Nodes.of(rows.set_index(TABLES[role].ids[0]).reindex(ids))
 
         def numbers(known: pd.Index, ids: pd.Series) -> Ints:
             return np.asarray(positions(known, ids))
@@ -229,28 +238,41 @@ def _undated(rows: Actions, which: Bools) -> Actions:
     return rows._replace(time=np.where(which, ALWAYS, rows.time))
 
 
-def _times(column: pd.Series, missing: int) -> Ints:
-    return np.asarray(column.astype("Int64").to_numpy(np.int64, na_value=missing))
+def _floats(column: ArrayLike) -> Floats:
+    return np.asarray(column, dtype=float)
 
 
-def _details(rows: pd.DataFrame) -> pd.DataFrame:
-    places = rows[["latitude", "longitude"]].astype(float).rename_axis("id")
-    attributes = {name: rows[name].astype("str") for name in rows if name.startswith(ATTRIBUTE)}
-    return places.assign(key=keys_of(rows.index.tolist()), **attributes)
+def _times(column: ArrayLike, missing: int) -> Ints:
+    """A float holds any date's milliseconds exactly, and so too ALWAYS and NEVER."""
+    times = _floats(column)
+    return np.where(np.isnan(times), missing, times).astype(np.int64)
 
 
-def _item_features(items: pd.DataFrame) -> pd.DataFrame:
-    kind = items["kind"].astype("str").str.lower()
-    starts, closes = _times(items["starts_at"], NEVER), _times(items["closes_at"], NEVER)
-    event = np.asarray((kind == "event") | ((starts < NEVER) & (kind != "venue")))
-    return _details(items).assign(
-        category=items["category"].astype("str"),
-        tags=items["tags"].astype("str"),
+def _details(nodes: Nodes, **more: Any) -> pd.DataFrame:
+    """In one step, since each change to a DataFrame takes as long as scoring a pair."""
+    ids, given = nodes
+    columns = {name: _floats(given[name]) for name in ("latitude", "longitude")}
+    attributes = {n: pd.array(given[n], dtype="str") for n in given if n.startswith(ATTRIBUTE)}
+    columns |= {"key": keys_of(ids.tolist()), **attributes, **more}
+    return pd.DataFrame(columns, ids.rename("id"), copy=False)
+
+
+def _item_features(items: Nodes) -> pd.DataFrame:
+    given = items.columns
+    kind, names = pd.factorize(pd.array(given["kind"], dtype="str"))
+    spelled = np.array([*map(str.lower, names.tolist()), ""])
+    event, venue = ((spelled == name)[kind] for name in ("event", "venue"))
+    starts, closes = _times(given["starts_at"], NEVER), _times(given["closes_at"], NEVER)
+    event |= (starts < NEVER) & ~venue
+    return _details(
+        items,
+        category=pd.array(given["category"], dtype="str"),
+        tags=pd.array(given["tags"], dtype="str"),
         event=event,
-        opens=_times(items["opens_at"], ALWAYS),
+        opens=_times(given["opens_at"], ALWAYS),
         starts=starts,
         closes=np.where(event & (closes == NEVER), starts, closes),
-        price=items["price"].astype(float),
+        price=_floats(given["price"]),
         # A venue's capacity is of one visit, and says nothing of how many will ever come.
-        capacity=np.floor(items["capacity"].astype(float)).mask(kind == "venue"),
+        capacity=np.where(venue, np.nan, np.floor(_floats(given["capacity"]))),
     )

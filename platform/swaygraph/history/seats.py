@@ -23,14 +23,14 @@ class Seats(NamedTuple):
 
     @classmethod
     def of(cls, items: pd.DataFrame, log: Log) -> Self:
-        limited = items["capacity"].notna().to_numpy()
+        limited = ~np.isnan(items["capacity"].to_numpy())
         log = take(log, limited[log.item] if limited.any() else slice(0))
         held = np.roll(log.yes, 1) & ~run_starts(pair_codes(log.user, log.item))
         return take(cls(log.item, log.time, log.yes.astype(np.int8) - held), log.yes != held)
 
     def as_of(self, items: pd.DataFrame, time: int) -> pd.DataFrame:
         """The items with their `seats_left`, and when each `sold_out`, if any has a capacity."""
-        if items["capacity"].isna().all():
+        if np.isnan(items["capacity"].to_numpy()).all():
             return items
         rows, last = take(self, self.time < time), np.full(len(items), ALWAYS)
         np.maximum.at(last, rows.item, rows.time)

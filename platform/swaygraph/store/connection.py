@@ -3,7 +3,7 @@
 import re
 from asyncio import CancelledError
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple, Self, TypeVar
 
 import neo4j
@@ -23,6 +23,7 @@ _BOLT_URI = re.compile(
 )
 # The first that can leave out notifications, and the first with unions of types in Cypher.
 _OLDEST, _OLDEST_TO_ATTACH = (5, 7), (5, 11)
+_METADATA = {"app": "swaygraph"}
 
 T = TypeVar("T")
 Row = dict[str, Any]
@@ -141,6 +142,13 @@ class Connection:
     def row(self, query: Query, /, **parameters: Any) -> Row:
         return self.read(lambda transaction: transaction.row(query, **parameters))
 
+    def quick_row(self, query: Query, /, **parameters: Any) -> Row:
+        """As `row`, in one round trip and not three, unless it has to be tried again."""
+        text = neo4j.Query(self.schema.query(query), metadata=_METADATA)  # type: ignore[arg-type]
+        with suppress(exceptions.Neo4jError, exceptions.DriverError), self.session() as session:
+            return dict(session.run(text, self.schema.parameters | parameters).single(strict=True))
+        return self.row(query, **parameters)
+
     def read(self, work: Callable[[Transaction], T]) -> T:
         with self.explained(), self.session() as session:
             return session.execute_read(self._managed(work, None))
@@ -157,6 +165,7 @@ class Connection:
             # Shared bookmarks let a read on a cluster see the writes before it.
             bookmark_manager=self.driver.execute_query_bookmark_manager,
             notifications_min_severity="OFF",
+            default_access_mode=neo4j.READ_ACCESS,
         ) as session:
             try:
                 yield session
@@ -190,7 +199,7 @@ class Connection:
     def _managed(
         self, work: Callable[[Transaction], T], timeout: float | None
     ) -> Callable[[neo4j.ManagedTransaction], T]:
-        @neo4j.unit_of_work(metadata={"app": "swaygraph"}, timeout=timeout)
+        @neo4j.unit_of_work(metadata=_METADATA, timeout=timeout)
         def managed(transaction: neo4j.ManagedTransaction) -> T:
             return work(Transaction(transaction, self.schema))
 

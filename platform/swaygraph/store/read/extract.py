@@ -11,7 +11,7 @@ from swaygraph.errors import InputError
 from swaygraph.history.derived_ties import Interactions
 from swaygraph.history.history import Ties
 from swaygraph.history.kinds import ActionGroup, Log, require_known_kinds
-from swaygraph.history.records import Records
+from swaygraph.history.records import Nodes, Records
 from swaygraph.runs.artifact import TIE_ESTIMATES
 from swaygraph.schema.tables import DTYPES, NODE_TABLES, STORED_AS, TABLES, TAG_SEPARATOR, Role
 from swaygraph.snapshot import RecordSource
@@ -97,8 +97,8 @@ class GraphSource(RecordSource):
             )
         ends = user_row(met["user"]), user_row(met["other"]), items.index.get_indexer(met["item"])
         return Records.of(
-            users,
-            items,
+            Nodes.of(users),
+            Nodes.of(items),
             where(directed, (directed.source >= 0) & (directed.target >= 0)),
             groups,
             Interactions(*ends, met["time"].to_numpy()),

@@ -8,7 +8,7 @@ import pandas as pd
 
 from swaygraph.history.derived_ties import Interactions
 from swaygraph.history.history import Ties
-from swaygraph.history.records import Records
+from swaygraph.history.records import Nodes, Records
 from swaygraph.schema.tables import TAG_SEPARATOR
 from swaygraph.store import exclusions
 from swaygraph.store.columns import MISSING_TIMES, as_arrays
@@ -42,7 +42,7 @@ class GraphState(NamedTuple):
 
 
 def graph_state(connection: Connection) -> GraphState:
-    return GraphState(**connection.row("present/state"))
+    return GraphState(**connection.quick_row("present/state"))
 
 
 def times_since(connection: Connection, time: int) -> Ints:
@@ -65,7 +65,7 @@ class PresentGraph:
         unchecked = [] if listed and not all_ties else users
         if _is_much(items, state.items) or _is_much(unchecked, state.users):
             return GraphSource(self._connection).whole
-        found = self._connection.row(
+        found = self._connection.quick_row(
             "present/subgraph",
             items=items,
             users=unchecked,
@@ -101,7 +101,7 @@ class PresentGraph:
         period = (np.array(found[end], np.int64) for end in ("since", "until"))
         ties = Ties(*(column[ends[1] >= 0] for column in (*ends, *period)))
         nowhere = dict.fromkeys(DETAILS["users"], np.full(len(ids), np.nan))
-        users = pd.DataFrame(nowhere, pd.Index(ids, dtype="str"))
+        users = Nodes(pd.Index(ids, dtype="str"), nowhere)
         interpretation = self._connection.schema.interpretation
         return Records.of(users, items, ties, groups, Interactions(), interpretation)
 
@@ -110,20 +110,16 @@ def _is_much(asked: Sequence[str], total: int) -> bool:
     return len(asked) > max(_MOST_ASKED, _LARGEST_SHARE * total)
 
 
-def _items(rows: list[list[Any]], excluded: list[str]) -> tuple[pd.DataFrame, Ints]:
-    """The items of allowed categories by sorted id, and each row's number among them, or -1."""
-    kinds = DETAILS["items"]
-    details = [dict(zip(["id", *kinds], row, strict=True)) for row in rows]
-    order = sorted(range(len(rows)), key=lambda row: details[row]["id"])
+def _items(rows: list[list[Any]], excluded: list[str]) -> tuple[Nodes, Ints]:
+    """The items of allowed categories, and each row's number among them, or -1."""
+    names = ["id", *DETAILS["items"]]
+    order = sorted(range(len(rows)), key=lambda row: rows[row][0])
     if excluded:
-        hidden = exclusions.in_categories(pd.Series([d["category"] for d in details]), excluded)
+        categories = pd.Series([row[names.index("category")] for row in rows])
+        hidden = exclusions.in_categories(categories, excluded)
         order = [row for row in order if not hidden[row]]
-    for item in details:
-        item["tags"] = None if item["tags"] is None else TAG_SEPARATOR.join(item["tags"])
-    columns = {
-        name: pd.array([details[row][name] for row in order], dtype=kind)
-        for name, kind in ({"id": "str"} | kinds).items()
-    }
+    columns = {name: [rows[row][at] for row in order] for at, name in enumerate(names)}
+    columns["tags"] = [x if x is None else TAG_SEPARATOR.join(x) for x in columns["tags"]]
     number = np.full(len(rows), -1)
     number[order] = np.arange(len(order))
-    return pd.DataFrame(columns, pd.Index(columns.pop("id")), copy=False), number
+    return Nodes(pd.Index(columns.pop("id"), dtype="str"), columns), number
