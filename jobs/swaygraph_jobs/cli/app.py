@@ -1,5 +1,7 @@
 """The root command, and the options that many commands share."""
 
+import atexit
+import gc
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -21,6 +23,7 @@ _SECTIONS = {
     "Privacy": "privacy exclude",
     "Operations": "schedule doctor update rollback db clean",
 }
+_QUESTIONS = ("predict", "explain", "outlook", "audience")
 
 
 class _CommandsByJob(TyperGroup):
@@ -91,6 +94,7 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def root(
+    context: typer.Context,
     home: Annotated[
         Path | None,
         typer.Option(
@@ -109,6 +113,10 @@ def root(
     """Learn who sways whom, and write it onto a Neo4j graph. Start with `swaygraph demo`."""
     _chosen["log_format"] = log_format
     choose_logs(log_format)
+    if context.invoked_subcommand in _QUESTIONS:
+        # Most of their time is imports, and a quarter of that is looking for garbage in them.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
 
 
 def choose_logs(form: LogFormat | None, default: LogFormat = LogFormat.plain) -> None:

@@ -1,7 +1,6 @@
 """Forecasts for any pairs, and for the items that one user is likeliest to do."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from numbers import Integral
 from typing import Any
@@ -40,7 +39,7 @@ def predict(
     users, items = ids_of_pairs(workspace, pairs)
     predictor = predictor_of(workspace, as_of)
     rows = predictor.predict(users, items, predictor.horizon(horizon))
-    for note, count in Counter(rows["note"].dropna()).items() if len(rows) > 1 else ():
+    for note, count in rows["note"].value_counts().items() if len(rows) > 1 else ():
         log.warning("%s of %s pairs have the note: %s.", f"{count:,}", f"{len(rows):,}", note)
     return rows
 

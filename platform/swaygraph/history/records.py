@@ -27,6 +27,9 @@ from swaygraph.schema.tables import ATTRIBUTE, TABLES, Role, Tables, ids_in, pos
 from swaygraph.times import ALWAYS, HOUR, NEVER
 from swaygraph.utils.arrays import Bools, Floats, Ints, keys_of, run_starts, sort_order, take, where
 
+# Looking a type up by its name takes longer than making a short column of it.
+TEXT = pd.StringDtype(na_value=np.nan)
+
 
 class Nodes(NamedTuple):
     """Users or items by sorted id. The `columns` of their checked table may be plain lists."""
@@ -252,22 +255,22 @@ def _details(nodes: Nodes, **more: Any) -> pd.DataFrame:
     """In one step, since each change to a DataFrame takes as long as scoring a pair."""
     ids, given = nodes
     columns = {name: _floats(given[name]) for name in ("latitude", "longitude")}
-    attributes = {n: pd.array(given[n], dtype="str") for n in given if n.startswith(ATTRIBUTE)}
+    attributes = {n: pd.array(given[n], dtype=TEXT) for n in given if n.startswith(ATTRIBUTE)}
     columns |= {"key": keys_of(ids.tolist()), **attributes, **more}
     return pd.DataFrame(columns, ids.rename("id"), copy=False)
 
 
 def _item_features(items: Nodes) -> pd.DataFrame:
     given = items.columns
-    kind, names = pd.factorize(pd.array(given["kind"], dtype="str"))
+    kind, names = pd.factorize(pd.array(given["kind"], dtype=TEXT))
     spelled = np.array([*map(str.lower, names.tolist()), ""])
     event, venue = ((spelled == name)[kind] for name in ("event", "venue"))
     starts, closes = _times(given["starts_at"], NEVER), _times(given["closes_at"], NEVER)
     event |= (starts < NEVER) & ~venue
     return _details(
         items,
-        category=pd.array(given["category"], dtype="str"),
-        tags=pd.array(given["tags"], dtype="str"),
+        category=pd.array(given["category"], dtype=TEXT),
+        tags=pd.array(given["tags"], dtype=TEXT),
         event=event,
         opens=_times(given["opens_at"], ALWAYS),
         starts=starts,

@@ -7,6 +7,7 @@ import pandas as pd
 
 from swaygraph.history import exposures
 from swaygraph.history.exposures import Pairs
+from swaygraph.history.records import TEXT
 from swaygraph.models.base import Forecaster
 from swaygraph.times import ALWAYS
 from swaygraph.utils.arrays import Floats, Ints, cut
@@ -51,8 +52,8 @@ def explanation(forecaster: Forecaster, pair: Pairs, horizon: int, forecast: flo
         pair = pair.keep_exposures(np.zeros(len(pair.tie), bool))
     own, friends = causes(forecaster, pair, horizon)
     return {
-        "cause": pd.array(["own habits", *["friend"] * len(pair.tie)], dtype="str"),
-        "user": pd.array([None, *friends["user"]], dtype="str"),
+        "cause": pd.array(["own habits", *["friend"] * len(pair.tie)], dtype=TEXT),
+        "user": pd.array([None, *friends["user"]], dtype=TEXT),
         "acted_at": as_datetimes(np.append(ALWAYS, friends["acted_at"])),
         "contribution": np.append(own if forecast else 0.0, friends["contribution"]),
         **{name: np.append(np.nan, friends[name]) for name in ("influence", "together")},

@@ -9,7 +9,7 @@ import pandas as pd
 from swaygraph import times
 from swaygraph.history import exposures
 from swaygraph.history.history import History, pair_codes
-from swaygraph.history.records import Records
+from swaygraph.history.records import TEXT, Records
 from swaygraph.models.base import Forecaster
 from swaygraph.models.cascades.base import CascadeForecaster
 from swaygraph.runs.artifact import Run
@@ -65,7 +65,7 @@ class Predictor:
         forecaster, history = self._forecaster(users, items)
         user, item = _numbers(history.users, users), _numbers(history.items, items)
         texts = {"user": users, "item": items, "note": _notes(history, user, item, horizon)}
-        columns = {name: pd.array(text, dtype="str") for name, text in texts.items()}
+        columns = {name: pd.array(text, dtype=TEXT) for name, text in texts.items()}
         note = columns.pop("note")
         chance = forecaster.chances(user, item, horizon)
         if known:
@@ -78,7 +78,7 @@ class Predictor:
         forecast = forecaster.chances(*pair, horizon)[0]
         columns = explanation(forecaster, exposures.of_pairs(history, *pair), horizon, forecast)
         count = len(columns["cause"])
-        note = pd.array(_notes(history, *pair, horizon) * count, dtype="str")
+        note = pd.array(_notes(history, *pair, horizon) * count, dtype=TEXT)
         columns |= {"forecast": np.full(count, forecast), "note": note, "as_of": self.dated(count)}
         return pd.DataFrame(columns, copy=False)
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from swaygraph.history.derived_ties import Interactions
 from swaygraph.history.history import Ties
-from swaygraph.history.records import Nodes, Records
+from swaygraph.history.records import TEXT, Nodes, Records
 from swaygraph.schema.tables import TAG_SEPARATOR
 from swaygraph.store import exclusions
 from swaygraph.store.columns import MISSING_TIMES, as_arrays
@@ -80,7 +80,7 @@ class PresentGraph:
 
     def require(self, users: list[str], item: str) -> None:
         require_item(self._connection, item)
-        usable_users(self._connection, pd.Series(users, dtype="str"))
+        usable_users(self._connection, pd.Series(users, dtype=TEXT))
 
     def _records(self, found: Row, asked: list[str]) -> Records:
         acted = (user for group in found["actions"] for user in group["user"])
@@ -101,7 +101,7 @@ class PresentGraph:
         period = (np.array(found[end], np.int64) for end in ("since", "until"))
         ties = Ties(*(column[ends[1] >= 0] for column in (*ends, *period)))
         nowhere = dict.fromkeys(DETAILS["users"], np.full(len(ids), np.nan))
-        users = Nodes(pd.Index(ids, dtype="str"), nowhere)
+        users = Nodes(pd.Index(ids, dtype=TEXT), nowhere)
         interpretation = self._connection.schema.interpretation
         return Records.of(users, items, ties, groups, Interactions(), interpretation)
 
@@ -122,4 +122,4 @@ def _items(rows: list[list[Any]], excluded: list[str]) -> tuple[Nodes, Ints]:
     columns["tags"] = [x if x is None else TAG_SEPARATOR.join(x) for x in columns["tags"]]
     number = np.full(len(rows), -1)
     number[order] = np.arange(len(order))
-    return Nodes(pd.Index(columns.pop("id"), dtype="str"), columns), number
+    return Nodes(pd.Index(columns.pop("id"), dtype=TEXT), columns), number
