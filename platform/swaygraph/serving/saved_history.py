@@ -89,7 +89,9 @@ class SavedHistory:
             "signal_kinds": np.array(list(side.signals), str),
         }
         sources: dict[str, Any] = side._asdict() | made
-        saved = _Arrays(*(sources.get(n, getattr(history, n, None)) for n in _Arrays._fields))
+        saved = _Arrays._make(
+            sources[n] if n in sources else getattr(history, n) for n in _Arrays._fields
+        )
         arrays = flattened(saved)
         for number, rows in enumerate(side.signals.values()):
             arrays |= flattened(rows, f"signals.{number}.")
