@@ -1,8 +1,6 @@
 """Public data sets, downloaded once into the user's cache."""
 
-import gzip
 import io
-import zlib
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +10,7 @@ from swaygraph.errors import InputError, ServerError
 from swaygraph.settings import Settings
 from swaygraph.utils.files import atomically
 from swaygraph.utils.progress import log
-from swaygraph_loaders.readers.unpacking import require_within_limit
+from swaygraph_loaders.readers.unpacking import opened
 
 SNAP = "https://snap.stanford.edu/data"
 DATASETS = ("gowalla", "brightkite")
@@ -42,10 +40,12 @@ def _fetch(site: str, path: Path) -> None:
         try:
             with _Limited(draft.open("wb", buffering=0)) as file:
                 HTTPDownloader(chunk_size=_PIECE, timeout=60)(f"{site}/{path.name}", file, None)
-            _require_whole(draft, path)
-        except (RequestException, ValueError) as error:
+            with opened(draft) as content:  # gzip's checksum shows a download that was cut short
+                if not content.read(1):
+                    raise ValueError("it came empty")
+        except (RequestException, ValueError, InputError) as error:
             raise ServerError(
-                f"Could not download {path.name}: {error}. "
+                f"Could not download {path.name}: {str(error).rstrip('.')}. "
                 f"Try again, set SWAYGRAPH_SNAP_MIRROR, or put the file in {path.parent} yourself."
             ) from error
 
@@ -55,16 +55,3 @@ class _Limited(io.BufferedWriter):
         if self.tell() + len(piece) > MAX_DOWNLOAD_BYTES:
             raise ValueError(f"it is over the limit of {MAX_DOWNLOAD_BYTES:,} bytes")
         return super().write(piece)
-
-
-def _require_whole(draft: Path, path: Path) -> None:
-    """gzip's checksum shows a download that was cut short, or a page that came in its place."""
-    packed = draft.stat().st_size
-    try:
-        with gzip.open(draft) as content:
-            while content.read(_PIECE):
-                require_within_limit(path, content.tell(), packed)
-            if not content.tell():
-                raise ValueError("it came empty")
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise ValueError(f"it came damaged ({error})") from error

@@ -1,17 +1,22 @@
 """Files as others publish them. A format declares the options that read each of its tables."""
 
+from collections import ChainMap
 from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from pydantic import ValidationError
 
 from swaygraph.errors import InputError
+from swaygraph.schema.sources import said_of
 from swaygraph.schema.tables import TABLES
+from swaygraph.settings import Settings, describe
 from swaygraph_loaders.options import ReadOptions
+from swaygraph_loaders.readers.cells import unquoted
 
 
 def _fields(lines: pd.Series, separator: str) -> tuple[pd.Series, pd.Series]:
@@ -37,12 +42,15 @@ def _snap_places(lines: pd.Series, file: str) -> pd.DataFrame:
 
 
 def _bao_venues(lines: pd.Series, file: str) -> pd.DataFrame:
-    return _leading(lines, ["item", "name", "latitude", "longitude"]).assign(kind="venue")
+    venues = _leading(lines, ["item", "name", "latitude", "longitude"])
+    return venues.apply(unquoted).assign(kind="venue")
 
 
 def _bao_tips(lines: pd.Series, file: str) -> pd.DataFrame:
     """A user, then a group per tip: venue, null, text, time, and any number of other fields."""
-    fields, position = _fields(lines, "\t")
+    # Some tips have a 0 before their text.
+    fields, position = _fields(lines.str.replace('\tnull\t0\t"', '\tnull\t"'), "\t")
+    fields = unquoted(fields)
     mark, text, time = (fields.groupby(level=0).shift(-ahead) for ahead in (1, 2, 3))
     likely = time.str.fullmatch(r"\d{9,10}") | fields.str.fullmatch("[0-9a-f]{24}")
     start = ((position > 0) & (mark == "null") & likely).to_numpy()
@@ -69,61 +77,56 @@ def _cascades(lines: pd.Series, file: str) -> pd.DataFrame:
     return rows.assign(time=rows["time"].mask(uneven)).join(items.rename("item"))
 
 
-def _tabs(header: str, **more: Any) -> ReadOptions:
-    return ReadOptions(header=header, separator="\t", quotes=False, **more)
-
-
-_PAIRS = {
-    "friends": ReadOptions(header="user,friend"),
-    "follows": ReadOptions(header="follower,followee"),
-}
-_SNAP = _PAIRS | {
+_TABS = {"separator": "\t", "quotes": False}
+_PAIRS = {"friends": {"header": "user,friend"}, "follows": {"header": "follower,followee"}}
+_SNAP: dict[str, Any] = _PAIRS | {
     # The published files have rows that lack fields, and places off the globe.
-    "actions": _tabs("user,time,,,item", skip_invalid=True),
-    "items": ReadOptions(unfold=_snap_places, skip_invalid=True),
+    "actions": _TABS | {"header": "user,time,,,item", "skip_invalid": True},
+    "items": {"unfold": _snap_places, "skip_invalid": True},
 }
-FORMATS: dict[str, dict[str, ReadOptions]] = {
-    "snap": _SNAP,
-    "gowalla": _SNAP,
-    "brightkite": _SNAP,
+FORMATS: dict[str, dict[str, Any]] = {
+    **dict.fromkeys(["snap", "gowalla", "brightkite"], _SNAP),
     "foursquare-bao": _PAIRS
     | {
-        "actions": ReadOptions(unfold=_bao_tips, columns={"status": ""}),
-        "posts": ReadOptions(unfold=_bao_tips),
-        "items": ReadOptions(unfold=_bao_venues),
+        "actions": {"unfold": _bao_tips, "columns": {"status": ""}},
+        "posts": {"unfold": _bao_tips},
+        "items": {"unfold": _bao_venues},
     },
-    "foursquare-yang": _PAIRS | {"actions": _tabs("user,item,time,")},
-    "plancast": _PAIRS | {"actions": ReadOptions(header="user,item")},
-    "flixster": _PAIRS | {"actions": ReadOptions(encoding="utf-16")},
+    "foursquare-yang": _PAIRS | {"actions": _TABS | {"header": "user,item,time,"}},
+    "plancast": _PAIRS | {"actions": {"header": "user,item"}},
+    "flixster": _PAIRS | {"actions": {"stray_nuls": True}},
     "postgres": {
-        name: ReadOptions(header=",".join(table.columns), backslash_escapes=True)
+        name: {"header": ",".join(table.columns), "backslash_escapes": True}
         for name, table in TABLES.items()
     },
-    "cascades": _PAIRS | {"actions": ReadOptions(unfold=_cascades, time_format="epoch-seconds")},
+    "cascades": _PAIRS | {"actions": {"unfold": _cascades, "time_format": "epoch-seconds"}},
 }
 
 
-def options_for(format: str | None, flags: Mapping[str, Any]) -> dict[str, ReadOptions]:
-    """For each table, the format's declaration with the user's flags on top. None is no flag."""
-    if format is not None and format not in FORMATS:
-        raise InputError(f"There is no format {format!r}. There are: {', '.join(FORMATS)}.")
-    declared = FORMATS[format] if format else {}
-    given = {name: value for name, value in flags.items() if value is not None}
-    known = {f"{name}.{column}" for name, table in TABLES.items() for column in table.columns}
-    known |= {f"{name}.{a}" for name, its in given.get("attributes", {}).items() for a in its}
-    known |= {name.partition(".")[2] for name in known}
-    if unknown := given.get("columns", {}).keys() - known:
-        raise InputError(
-            f"--column takes OURS=THEIRS, as in user=login, and no table has {min(unknown)!r}."
-        )
-    if given.get("separator") in ("tab", r"\t"):
-        given["separator"] = "\t"
-    columns = dict(given.pop("columns", {}))
-    bases = {name: declared.get(name, ReadOptions()) for name in TABLES}
-    return {
-        name: replace(base, **given, columns={**base.columns, **columns})
-        for name, base in bases.items()
-    }
+class Reading(NamedTuple):
+    """How inputs are read: by their format, then swaygraph.toml, then flags. None is no flag."""
+
+    settings: Settings | None = None
+    flags: Mapping[str, Any] = {}
+
+    def options(self, table: str, path: Path | None = None) -> ReadOptions:
+        layers = [{name: value for name, value in self.flags.items() if value is not None}]
+        if settings := self.settings:
+            general = {"attributes": dict(settings.attributes), "url": settings.database_url}
+            layers[:0] = [general, *said_of(settings.sources, table, path)]
+        if (format := ChainMap(*layers[::-1]).get("format", "")) not in ("", *FORMATS):
+            raise InputError(f"There is no format {format!r}. There are: {', '.join(FORMATS)}.")
+        layers = [*layers[::-1], FORMATS.get(format, {}).get(table, {})]
+        columns = ChainMap(*(layer.get("columns", {}) for layer in layers))
+        try:
+            options = ReadOptions.model_validate({**ChainMap(*layers), "columns": dict(columns)})
+        except ValidationError as error:
+            raise InputError(f"Bad option: {describe(error)}") from None
+        ours = {name: (*t.columns, *options.attributes.get(name, ())) for name, t in TABLES.items()}
+        known = {f"{name}.{column}" for name in ours for column in ours[name]}
+        if unknown := columns.keys() - known - {name.partition(".")[2] for name in known}:
+            raise InputError(f"--column takes OURS=THEIRS, and no table has {min(unknown)!r}.")
+        return options
 
 
 def places_come_with_actions(format: str | None) -> bool:

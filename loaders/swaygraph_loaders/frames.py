@@ -13,7 +13,7 @@ from swaygraph.schema.tables import TABLES
 from swaygraph.settings import describe
 from swaygraph.snapshot import InMemorySource, Louvain, Snapshot
 from swaygraph.times import Time, parse_time
-from swaygraph_loaders.options import ReadOptions
+from swaygraph_loaders.formats import Reading
 from swaygraph_loaders.readers.reading import Input
 from swaygraph_loaders.validation.checking import check_tables
 
@@ -36,8 +36,8 @@ def snapshot_of(
         interpretation = Interpretation.model_validate(settings or {})
     except ValidationError as error:
         raise InputError(f"Bad setting: {describe(error)}") from None
-    options = ReadOptions(attributes=dict(interpretation.attributes))
-    tables = {name: checked.rows for name, checked in check_tables(inputs, options).items()}
+    reading = Reading(flags={"attributes": dict(interpretation.attributes)})
+    tables = {name: checked.rows for name, checked in check_tables(inputs, reading).items()}
     if communities is not None:
         labels = pd.Series(communities, dtype="int64")
         communities = labels.set_axis(labels.index.astype("str"))

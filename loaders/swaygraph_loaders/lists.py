@@ -1,36 +1,43 @@
 """Users or pairs that a job is asked about. Their ids are read as a load would read them."""
 
-import re
-
 import pandas as pd
 
 from swaygraph.errors import InputError
+from swaygraph.schema.sources import LISTS
 from swaygraph.schema.tables import Table
-from swaygraph_loaders.options import LiteralIds, ReadOptions
-from swaygraph_loaders.readers.headers import WantedTable
+from swaygraph.settings import Settings, read_settings
+from swaygraph_loaders.formats import Reading
+from swaygraph_loaders.options import LiteralIds
 from swaygraph_loaders.readers.reading import Input
 from swaygraph_loaders.validation.checking import parse_all
+from swaygraph_loaders.validation.ids import warn_of_spoilt_ids
 
 
-def read_users(source: Input, literal_ids: LiteralIds | None = None) -> pd.DataFrame:
-    """The column `user`, without repeats."""
-    return _read(source, "users", Table(users=("user",)), literal_ids).drop_duplicates()
+def read_users(
+    source: Input, literal_ids: LiteralIds | None = None, settings: Settings | None = None
+) -> pd.DataFrame:
+    """The column `user`, without repeats. `settings` are by default those of swaygraph.toml."""
+    return _read(source, (), literal_ids, settings).drop_duplicates()
 
 
-def read_pairs(source: Input, literal_ids: LiteralIds | None = None) -> pd.DataFrame:
+def read_pairs(
+    source: Input, literal_ids: LiteralIds | None = None, settings: Settings | None = None
+) -> pd.DataFrame:
     """The columns `user` and `item`, row for row."""
-    return _read(source, "pairs", Table(users=("user",), items=("item",)), literal_ids)
+    return _read(source, ("item",), literal_ids, settings)
 
 
-def _read(source: Input, name: str, table: Table, literal_ids: LiteralIds | None) -> pd.DataFrame:
+def _read(
+    source: Input, items: tuple[str, ...], literal: LiteralIds | None, settings: Settings | None
+) -> pd.DataFrame:
+    settings = None if isinstance(source, pd.DataFrame) else settings or read_settings()
+    # A skipped row could be somebody who asked to be erased.
+    reading = Reading(settings, {"literal_ids": literal, "skip_invalid": False})
     try:
-        return parse_all(
-            source, WantedTable(name, table, ReadOptions(literal_ids=literal_ids))
-        ).rows
+        rows = parse_all(source, LISTS, Table(("user",), items), reading).rows
     except InputError as error:
-        if not re.search(r" --[a-z]", str(error)):
-            raise
-        raise InputError(
-            f"{error}\nOnly `load` takes those flags. "
-            f"Save this list as UTF-8 CSV, with the header {','.join(table.ids)} on line 1."
-        ) from error
+        advice = f"\nFor a list, such options go in swaygraph.toml, under [sources.{LISTS}]."
+        raise InputError(f"{error}{advice if ' --' in str(error) else ''}") from error
+    if settings:
+        warn_of_spoilt_ids(pd.Index(rows["user"].unique()), "listed users")
+    return rows

@@ -9,9 +9,9 @@ from pydantic import AfterValidator, Field, PositiveInt, SecretStr, ValidationEr
 from pydantic_core import ErrorDetails
 from pydantic_settings import (
     BaseSettings,
+    InitSettingsSource,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
-    TomlConfigSettingsSource,
 )
 
 from swaygraph.errors import InputError
@@ -19,6 +19,8 @@ from swaygraph.schema.attachment import Attachment, Name
 from swaygraph.schema.interpretation import ActionKinds, Attributes, DerivedTies, Interpretation
 from swaygraph.schema.layout import InHome
 from swaygraph.schema.mapping import GraphMapping
+from swaygraph.schema.sources import Sources
+from swaygraph.utils.text import decoded
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 Size = Annotated[str, Field(pattern=r"^\d+[mg]$")]
@@ -40,7 +42,6 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="SWAYGRAPH_",
         env_ignore_empty=True,
-        toml_file="swaygraph.toml",
         hide_input_in_errors=True,
     )
 
@@ -56,6 +57,8 @@ class Settings(BaseSettings):
     cron: str = "0 3 * * *"
     timezone: str | None = None
     inbox: Folder | None = None
+    sources: Sources = Field(default_factory=dict)
+    database_url: SecretStr | None = None
 
     values: dict[str, Any] = Field(default_factory=dict)
     nightly_values: bool = False
@@ -114,7 +117,15 @@ class Settings(BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
-        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls)
+        return init_settings, env_settings, InitSettingsSource(settings_cls, _in_file())
+
+
+def _in_file() -> dict[str, Any]:
+    path = Path("swaygraph.toml")
+    try:
+        return tomllib.loads(decoded(path.read_bytes())) if path.is_file() else {}
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def read_settings(**given: Any) -> Settings:
@@ -123,8 +134,6 @@ def read_settings(**given: Any) -> Settings:
         return Settings(**{name: value for name, value in given.items() if value is not None})
     except ValidationError as error:
         raise InputError(f"Bad setting: {describe(error)}") from None
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"swaygraph.toml: {error}") from None
 
 
 def describe(error: ValidationError) -> str:

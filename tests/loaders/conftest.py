@@ -1,6 +1,6 @@
 import pytest
 
-from swaygraph_loaders.formats import options_for
+from swaygraph_loaders.formats import Reading
 from swaygraph_loaders.validation.checking import check_tables
 
 
@@ -13,7 +13,8 @@ def read(tmp_path):
             path = tmp_path / name
             path.write_bytes(content.encode() if isinstance(content, str) else content)
             content = path
-        run.checked = check_tables({table: content}, options_for(format, flags))[table]
+        reading = Reading(flags=flags | {"format": format})
+        run.checked = check_tables({table: content}, reading)[table]
         rows = run.checked.rows
         return rows.astype(object).where(rows.notna(), None).to_numpy().tolist()
 

@@ -15,7 +15,7 @@ CHECKINS = """\
 """
 VENUE, OTHER = "4a" * 12, "4b" * 12
 TIPS = f"""\
-7\t{VENUE}\tnull\t"Best pie\t1704153600\t0\t2\tFood\t{OTHER}\tnull\tno\t1704240000\t1\tnull
+7\t"{VENUE}"\tnull\t"Best "pie"\t1704153600\t0\t2\t"{OTHER}"\tnull\t0\t"no"\t1704240000\t1\tnull
 8
 """
 
@@ -29,7 +29,8 @@ def test_snap(read):
     ]
     assert read.checked.rejected["line"].tolist() == [3, 5]
     assert read("items", content, "a.txt.gz", "snap") == [["22847", 30.25, -97.75]]
-    assert read("friends", "0\t1\n1\t0\n", format="gowalla") == [["0", "1"]]
+    for comments in ("", "# A network, made up\n# Nodes: 2\n# FromNodeId\tToNodeId\n"):
+        assert read("friends", comments + "0\t1\n1\t0\n", format="gowalla") == [["0", "1"]]
     with pytest.raises(InputError, match="no item"):
         read("actions", "0\t1\n1\t0\n", format="snap")
 
@@ -37,17 +38,21 @@ def test_snap(read):
 def test_foursquare(read):
     bao = {"format": "foursquare-bao"}
     assert read("actions", TIPS, **bao) == [["7", VENUE, day(2)], ["7", OTHER, day(3)]]
-    assert read("posts", TIPS, **bao) == [["7", day(2), '"Best pie'], ["7", day(3), "no"]]
+    assert read("posts", TIPS, **bao) == [["7", day(2), 'Best "pie'], ["7", day(3), "no"]]
     with pytest.raises(InputError, match=r"no item \(first at line 3"):
         read("actions", TIPS + "9\tsomething\telse", **bao)
-    venues = f'{VENUE}\t"Joe\t40.5\t-74\t1 Main St\tNew York\tNY\t3\t4\n{OTHER}\tBar'
+    venues = f'"{VENUE}"\t"Joe"\t40.5\t-74\t1 Main St\tNew York\tNY\t3\t4\n{OTHER}\tBar'
     assert read("items", venues, **bao) == [
-        [VENUE, '"Joe', "venue", 40.5, -74],
+        [VENUE, "Joe", "venue", 40.5, -74],
         [OTHER, "Bar", "venue", None, None],
     ]
     yang = "7\tv\tTue Apr 03 18:00:07 +0000 2012\t-240\n"
     moment = parse_time("2012-04-03T18:00:07")
     assert read("actions", yang, format="foursquare-yang") == [["7", "v", moment]]
+    wider = yang.replace("v\t", "v\tc\tCafé\t40.7\t-74\t-240\t").replace("2012\t-240", "2012")
+    with pytest.raises(InputError, match=r"has 8 fields, but .* names 4"):
+        read("actions", wider.encode("latin-1"), format="foursquare-yang")
+    assert read("actions", wider, header="user,item,,,,,,time") == [["7", "v", moment]]
 
 
 def test_plancast_has_no_times_and_a_header_is_not_a_row(read):
@@ -69,9 +74,7 @@ def test_flixster(read):
     text = "userid\tmovieid\trating\tdate\r\n882359\t81\t1.5\t2024-01-02 00:00:00\r\n"
     expected = [["882359", "81", day(2)]]
     assert read("actions", text.encode("utf-16"), format="flixster") == expected
-    with pytest.raises(InputError, match="--encoding utf-8"):
-        read("actions", text, format="flixster")
-    assert read("actions", text, format="flixster", encoding="utf-8") == expected
+    assert read("actions", text.replace(" 00:", "\0 \x000\x000:"), format="flixster") == expected
 
 
 @pytest.mark.parametrize(
@@ -79,6 +82,7 @@ def test_flixster(read):
     [
         ("a,0 b,0 c,60", "c:2"),
         ("a 0,b 0,c 60,", "c:2"),
+        ("a,0 b,0 c,6.0e+1", "c:2"),
         ("a b 0,c 60", "c:2"),
         ("x;a,0,b,0,c,60", "x"),
     ],

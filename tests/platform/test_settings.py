@@ -27,6 +27,13 @@ def test_a_faulty_file_is_named(tmp_path, monkeypatch, text, message):
         read_settings()
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_saved_on_windows(tmp_path, monkeypatch, encoding):
+    monkeypatch.chdir(tmp_path)
+    Path("swaygraph.toml").write_bytes('inbox = "café"\r\nkeep_runs = 3\r\n'.encode(encoding))
+    assert (read_settings().inbox.name, read_settings().keep_runs) == ("café", 3)
+
+
 def test_times_and_durations():
     assert parse_time("1970-01-02") == parse_time("1970-01-02T02:00:00+02:00") == DAY
     assert parse_duration("2w") == parse_duration("336h") == 14 * DAY

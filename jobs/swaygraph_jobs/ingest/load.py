@@ -9,7 +9,8 @@ from typing import Any
 import pandas as pd
 
 from swaygraph.errors import InputError
-from swaygraph.schema.tables import NODE_TABLES, TABLES, Tables, ids_in
+from swaygraph.schema.sources import in_database, queries_by_table
+from swaygraph.schema.tables import NODE_TABLES, TABLES, TIE_TABLES, Tables, ids_in
 from swaygraph.server.private import make_home
 from swaygraph.store.ingest.diff import Difference, Mode, all_new, diff_tables
 from swaygraph.store.lease import Lease
@@ -23,11 +24,11 @@ from swaygraph_jobs.ingest.corrections import as_full_state, doubts_about, keepi
 from swaygraph_jobs.ingest.escaped_ids import literal_ids
 from swaygraph_jobs.output.exporting import require_output, write_table
 from swaygraph_loaders.datasets import download
-from swaygraph_loaders.formats import options_for, places_come_with_actions
+from swaygraph_loaders.formats import Reading, places_come_with_actions
 from swaygraph_loaders.readers.reading import Input
-from swaygraph_loaders.validation.checking import Checked, check_tables, warn_of_spoilt_ids
+from swaygraph_loaders.validation.checking import Checked, check_tables
+from swaygraph_loaders.validation.ids import warn_of_spoilt_ids
 
-_TIES = ("friends", "follows")
 _LEAST_OVERLAP = 0.05
 
 
@@ -54,9 +55,10 @@ def load(
 ) -> pd.DataFrame:
     """Check files or DataFrames, then add their rows to the graph, remove them, or replace tables.
 
-    `options` say how to read them, such as `columns={"user": "login"}`, `timezone`, `time_format`,
-    `encoding` and `skip_invalid`. Returns a row per table: rows given, new in the graph, repeated
-    in the input, self-ties and invalid; in a correction or a dry run also updated and removed.
+    "db:NAME" is the query of a source in swaygraph.toml. With no input, all its queries are loaded.
+    `options` say how to read, such as `columns={"user": "login"}`, `timezone`, `time_format` and
+    `skip_invalid`. Returns a row per table: rows given, new in the graph, repeated in the input,
+    self-ties and invalid; in a correction or a dry run also updated and removed.
     """
     if remove and replace:
         raise InputError("Give --remove or --replace, not both.")
@@ -68,16 +70,18 @@ def load(
         raise InputError("--dataset brings its own files and format. Load others separately.")
     if dataset:
         given, format = dict(download(dataset, workspace.settings)), "snap"
+    if not given and not remove:
+        given = dict(queries_by_table(workspace.settings.sources))
     if not given:
         raise InputError(f"Nothing to load. Give any of {', '.join(TABLES)}.")
     if mode == "add" and "actions" in given and places_come_with_actions(format):
         given.setdefault("items", given["actions"])
-    skipping = options.get("skip_invalid") or rejected
-    rejects_to = _rejects_file(rejected, given) if skipping else None
+    sources = workspace.settings.sources.values()
+    skipping = options.get("skip_invalid") or any(s.skip_invalid for s in sources)
+    rejects_to = _rejects_file(rejected, given) if skipping or rejected else None
 
-    options["literal_ids"] = literal_ids(workspace)
-    options["attributes"] = dict(workspace.settings.attributes)
-    checked = check_tables(given, options_for(format, options), keys_only=remove)
+    options |= {"format": format, "literal_ids": literal_ids(workspace)}
+    checked = check_tables(given, Reading(workspace.settings, options), keys_only=remove)
     job = _Load(workspace, checked, mode, None if dry_run and not rejected else rejects_to)
     if dry_run:
         return job.dry_run() if remove or workspace.has_graph() else job.dry_run_alone()
@@ -194,7 +198,7 @@ class _Load:
             return
         for role in NODE_TABLES:
             warn_of_spoilt_ids(ids_in(tables, role), role)
-        has_ties, has_actions = any(name in tables for name in _TIES), "actions" in tables
+        has_ties, has_actions = any(name in tables for name in TIE_TABLES), "actions" in tables
         if has_ties and has_actions and not stored:
             _warn_of_overlap(_overlap(tables))
         elif (has_ties or has_actions) and self.workspace.has_graph():
@@ -224,6 +228,8 @@ def _rejects_file(named: str | Path | None, given: Mapping[str, Input]) -> Path:
     if named is None:
         names = (f"rejected-{number}.csv" if number > 1 else "rejected.csv" for number in count(1))
         return next(path for path in map(Path, names) if not path.exists())
+    if in_database(named) is not None:
+        raise InputError("--rejected takes a file, so that an erasure can delete it.")
     require_output(named, reading=given.values())
     return Path(named)
 
@@ -237,7 +243,7 @@ def _overlap(tables: Tables) -> Overlap:
         ]
         return pd.Index(pd.concat(found).unique() if found else [])
 
-    tied, acting = users_of(*_TIES), users_of("actions")
+    tied, acting = users_of(*TIE_TABLES), users_of("actions")
     return Overlap(len(tied), len(acting), len(tied.intersection(acting)))
 
 

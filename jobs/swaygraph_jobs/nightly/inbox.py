@@ -14,7 +14,7 @@ from swaygraph.schema.tables import TABLES
 from swaygraph.settings import Settings
 from swaygraph.utils.progress import log
 from swaygraph.workspace.staging import SetAside
-from swaygraph_loaders.formats import options_for
+from swaygraph_loaders.formats import Reading
 from swaygraph_loaders.validation.checking import check_tables
 
 QUIET_SECONDS = 60
@@ -30,23 +30,28 @@ Loader = Callable[[str, Any], Any]
 @dataclass(frozen=True)
 class Inbox:
     folder: Path
+    settings: Settings | None = None  # whose sources say how its files are read
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
-        return cls(settings.inbox_folder)
+        return cls(settings.inbox_folder, settings)
 
     @property
     def rejected(self) -> Path:
         return self.folder / "rejected"
+
+    def skipped_rows(self) -> Path:
+        """A new name, for the rows that a source's `skip_invalid` leaves out."""
+        return self.folder / "skipped" / f"{_stamp()}.csv"
 
     def count_rejected(self) -> int:
         return sum(not path.name.endswith(_REASON) for path in self.rejected.glob("*/*"))
 
     def drain(self, load: Loader) -> None:
         """Load each complete file, oldest first, so that a later one updates an earlier one."""
-        stamp = f"{datetime.now(UTC):%Y-%m-%dT%H%M%S.%fZ}"
+        stamp = _stamp()
         for path, state in self._complete_files().items():
-            reason, summary = _try_loading(path, load)
+            reason, summary = _try_loading(path, load, self.settings)
             if _state(path) != state:
                 log.warning("%s changed while it was read, so it stays for next time.", path.name)
             elif reason:
@@ -75,12 +80,15 @@ class Inbox:
         return {path: seen[path] for path in in_order if _state(path) == seen[path]}
 
 
-def _try_loading(path: Path, load: Loader) -> tuple[str | None, Any]:
+def _try_loading(path: Path, load: Loader, settings: Settings | None) -> tuple[str | None, Any]:
     """Why the file is at fault, or its summary. Any fault that is not the file's is raised."""
     named = TABLES.keys() & re.findall("[a-z]+", path.name.lower())
-    tables = named - _ALSO_SUBJECTS or named
+    sources = settings.sources.values() if settings else ()
+    said = TABLES.keys() & {source.table for source in sources if source.matches(path)}
+    tables = said or named - _ALSO_SUBJECTS or named
     if len(tables) != 1:
-        return f"Its name must have exactly one of these words: {', '.join(TABLES)}.", None
+        words = f"Its name must have exactly one of these words: {', '.join(TABLES)}"
+        return f"{words}; or match the files of one table's source in swaygraph.toml.", None
     table = tables.pop()
     try:
         return None, load(table, path)
@@ -89,20 +97,25 @@ def _try_loading(path: Path, load: Loader) -> tuple[str | None, Any]:
     except (ServerError, BusyError, DiskError, OSError):
         raise
     except Exception:
-        if reason := _fault_in(table, path):
+        if reason := _fault_in(table, path, Reading(settings)):
             return reason, None
         raise
 
 
-def _fault_in(table: str, path: Path) -> str | None:
+def _fault_in(table: str, path: Path, reading: Reading) -> str | None:
     """What is wrong with the file when it is read alone, with no graph and no home."""
     try:
-        check_tables({table: path}, options_for(None, {}))
+        check_tables({table: path}, reading)
     except InputError as error:
-        return str(error)
+        advice = "\nFor this folder, such options go in swaygraph.toml, under [sources]."
+        return str(error) + (advice if " --" in str(error) else "")
     except Exception as error:  # it would fail every night, and hold up the files behind it
         return f"Reading it failed: {error!r}"
     return None
+
+
+def _stamp() -> str:
+    return f"{datetime.now(UTC):%Y-%m-%dT%H%M%S.%fZ}"
 
 
 def _state(path: Path) -> tuple[float, int] | None:

@@ -1,4 +1,4 @@
-"""The scheduler: each night, load the watched folder and refresh."""
+"""The scheduler: each night, load the watched folder and the queries, and refresh."""
 
 import threading
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from swaygraph import times
 from swaygraph.errors import BusyError, DiskError, InputError, RefusedError, ServerError
 from swaygraph.schema.layout import InHome
+from swaygraph.schema.sources import queries_by_table
 from swaygraph.server.private import make_home
 from swaygraph.utils.progress import log
 from swaygraph.values.options import ValuesOptions
@@ -50,7 +51,7 @@ def schedule(workspace: Workspace) -> None:
 
 
 def run_night(workspace: Workspace) -> None:
-    """Check, load the watched folder, refresh as of now, and forecast values if switched on."""
+    """Load the watched folder and the queries, check, refresh as of now, and forecast values."""
     make_home(workspace.settings.home)
     inbox = Inbox.of(workspace.settings)
     inboxes.record_inbox(workspace.settings)
@@ -59,7 +60,9 @@ def run_night(workspace: Workspace) -> None:
     # A graph that we cannot write to must not be blamed on the files.
     with writing(workspace):
         pass
-    inbox.drain(lambda table, path: load(workspace, **{table: path}))
+    inbox.drain(lambda table, path: load(workspace, **{table: path}, rejected=inbox.skipped_rows()))
+    if queries_by_table(workspace.settings.sources):
+        load(workspace, rejected=inbox.skipped_rows())
     for check, result, detail in doctor(workspace).itertuples(index=False):
         if result != "ok":
             log.warning("Check of %s: %s", check, detail)

@@ -1,4 +1,4 @@
-"""Results as files, which only their owner can read."""
+"""Results as files, which only their owner can read, or as tables in a database."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,10 +8,14 @@ from pathlib import Path
 import pandas as pd
 
 from swaygraph.errors import DiskError, InputError
+from swaygraph.schema.sources import in_database
+from swaygraph.settings import read_settings
 from swaygraph.utils.escaping import escaped, line_ending
 from swaygraph.utils.files import atomically
+from swaygraph_loaders.readers.database import connected
 from swaygraph_loaders.readers.reading import Input, sources_of
 
+_VALUES_PER_INSERT = 2_000  # SQL Server takes the fewest, 2,100
 _PARQUET = (".parquet", ".pq")
 TABLE_ENDINGS = (
     ".csv",
@@ -33,6 +37,9 @@ def require_output(
     """Call it before the work. A wrong name would cost that time, or somebody's file."""
     if out is None:
         return
+    if in_database(out) is not None and endings == TABLE_ENDINGS:
+        with connected(str(out), read_settings().database_url):
+            return
     path = Path(out).resolve()
     if Path(out).exists() and not path.is_file():
         raise InputError(f"{out} is not a plain file. Give a file's name.")
@@ -57,7 +64,10 @@ def output_file(path: Path, endings: Sequence[str] = ()) -> Iterator[Path]:
 
 
 def write_table(rows: pd.DataFrame, path: Path) -> None:
-    """Parquet or CSV, compressed or not, as the name says."""
+    """Parquet or CSV, compressed or not, as the name says; or a database's table, for db:NAME."""
+    if in_database(path) is not None:
+        _replace_rows(rows, path)
+        return
     with output_file(path, TABLE_ENDINGS) as draft:
         if draft.suffix.lower() in _PARQUET:
             rows.to_parquet(draft, index=False)
@@ -68,3 +78,32 @@ def write_table(rows: pd.DataFrame, path: Path) -> None:
                 text.str.contains("\r", regex=False).any() for _, text in texts.items()
             )
             safe.to_csv(draft, index=False, lineterminator=line_ending(has_return))
+
+
+def _replace_rows(rows: pd.DataFrame, out: Path) -> None:
+    """In one transaction. The table itself stays, with its grants, indexes and views."""
+    schema, _, name = str(in_database(out)).rpartition(".")
+    if not name:
+        raise InputError(
+            f"{out} names no table. Write it like db:invitations or db:crm.invitations."
+        )
+    with connected(str(out), read_settings().database_url) as connection, connection.begin():
+        from sqlalchemy import inspect
+
+        tables = inspect(connection)
+        if tables.has_table(name, schema or None):
+            theirs = {column["name"] for column in tables.get_columns(name, schema or None)}
+            if theirs != set(rows):
+                raise InputError(
+                    f"{out} holds something else, and is unchanged. Name a new table, or one with "
+                    f"just these columns: {', '.join(rows)}."
+                )
+        rows.astype(dict.fromkeys(rows.select_dtypes(["object", "string"]), "str")).to_sql(
+            name,
+            connection,
+            schema=schema or None,
+            if_exists="delete_rows",
+            index=False,
+            chunksize=_VALUES_PER_INSERT // rows.shape[1],
+            method="multi",
+        )

@@ -3,7 +3,11 @@
 Each parser gives null for a cell that it cannot read.
 """
 
+import json
+import re
 from collections.abc import Callable
+from contextlib import suppress
+from decimal import Decimal
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -19,11 +23,16 @@ from swaygraph_loaders.options import ReadOptions
 from swaygraph_loaders.readers.unpacking import MAX_FIELD_LENGTH
 
 MAX_ID_LENGTH = 2_000  # at four bytes each, still within the 8,164 that Neo4j can index
-
+BRACKETED = r"\[.*\]|\{.*\}"
 
 _NULL = r"\N"  # as PostgreSQL and MySQL write it
+_MEMBER = re.compile(r""""((?:\\.|[^"\\])*)"|'([^']*)'|([^,\s][^,]*)""")
 _SPREADSHEET_DIGITS = 15
 _NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_GROUPED = {  # the marks between thousands, where a number shows that they are not decimal
+    mark: rf"[+-]?\d{{1,3}}(?:{mark}\d{{3}})+(?:{after})"
+    for mark, after in [(",", r",\d{3}|\.\d+"), (r"\.", r",\d+"), ("[ '\xa0\u202f]", r"[.,]\d+|")]
+}
 _THOUSANDS = r"[+-]?[1-9]\d{0,2},\d{3}"
 
 
@@ -61,8 +70,35 @@ def as_text(cells: pd.Series) -> pd.Series:
     return cells.astype("str")
 
 
+def compact(rows: pd.DataFrame) -> pd.DataFrame:
+    """Python's objects as text, which takes less memory. What text would hide stays as it is."""
+    columns = [c if has_lost_digits(c) or has_lists(c) else as_text(c) for _, c in rows.items()]
+    return pd.concat(columns, axis=1) if columns else rows
+
+
+def has_lists(cells: pd.Series) -> bool:
+    if isinstance(cells.dtype, pd.ArrowDtype):
+        return cells.dtype.type is list
+    mixed = types.is_object_dtype(cells) and types.infer_dtype(cells).startswith("mixed")
+    return mixed and any(isinstance(cell, list | tuple | set | np.ndarray) for cell in cells)
+
+
+def members(cell: str) -> list[str]:
+    """Of a list as PostgreSQL, JSON or Python writes it: {a,"b c"}, ["a", "b c"] or ['a']."""
+    if not re.fullmatch(BRACKETED, cell):
+        return [cell]
+    with suppress(ValueError, RecursionError):
+        return [_spelled(member) for member in json.loads(cell) if member is not None]
+    found = (member for member in _MEMBER.findall(cell[1:-1]) if member[2] != "NULL")
+    return [re.sub(r"\\(.)", r"\1", quoted) or single or bare for quoted, single, bare in found]
+
+
+def unquoted(cells: pd.Series) -> pd.Series:
+    return cells.str.replace(r'(?s)^"(.*)"$', r"\1", regex=True)
+
+
 def may_hold(cells: pd.Series, mark: str) -> bool:
-    """False if no cell has this ASCII character. It is many times faster than a search by cell."""
+    """False if no cell has this byte. It is many times faster than a search by cell."""
     if cells.dtype != "str":
         return False
     contents = (chunk.buffers()[2] for chunk in pa.table({"": cells})[0].chunks)
@@ -79,8 +115,10 @@ def has_lost_digits(cells: pd.Series) -> bool:
 
 
 def _spelled(cell: Any) -> str:
-    if isinstance(cell, float) and cell.is_integer():
+    if isinstance(cell, float | Decimal) and float(cell).is_integer() and cell == int(cell):
         return str(int(cell))
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
     return TAG_SEPARATOR.join(map(_spelled, cell)) if types.is_list_like(cell) else str(cell)
 
 
@@ -106,17 +144,24 @@ def _text(longest: int, cells: pd.Series, options: ReadOptions) -> pd.Series:
     if options.compose_accents:
         accented = text[~text.str.isascii() & text.notna()]
         text = text.mask(text.index.isin(accented.index), accented.str.normalize("NFC"))
-    too_long = text.str.len() > longest
-    return text.mask(too_long) if too_long.any() else text
+    most_bytes = pc.max(pc.binary_length(pa.array(text))).as_py() or 0  # quicker than characters
+    return text.mask(text.str.len() > longest) if most_bytes > longest else text
 
 
 def _tags(cells: pd.Series, options: ReadOptions) -> pd.Series:
     text = _text(MAX_FIELD_LENGTH, cells, options)
+    lists = text[text.str.fullmatch(BRACKETED)].map(lambda cell: _spelled(members(cell)))
+    text = text.mask(text.index.isin(lists.index), lists.astype("str").replace("", None))
     return text.str.replace(r"\s*[|;,][\s|;,]*", TAG_SEPARATOR, regex=True).str.strip("|")
 
 
 def _number(limit: float, cells: pd.Series, options: ReadOptions) -> pd.Series:
     text = cells.astype("str").str.replace("\N{MINUS SIGN}", "-")
+    if len(odd := text[text.notna() & ~text.str.fullmatch(_NUMBER)]):
+        currency = min(set("$€£¥") & set(odd.iloc[0]), default="$")  # two would not add up
+        text = text.str.replace(currency, "").str.strip()
+        for mark, form in _GROUPED.items():
+            text = text.mask(text.str.fullmatch(form), text.str.replace(mark, "", regex=True))
     has_point, has_comma = (text.str.contains(mark, regex=False) for mark in ".,")
     # 1,234 may be a thousand and more, unless that is out of range or another cell shows otherwise.
     only_decimal = text.str.fullmatch(r"[+-]?\d+,\d+") & ~text.str.fullmatch(_THOUSANDS)
@@ -141,9 +186,13 @@ PARSERS: dict[Kind, Parser] = {
     "id": Parser(partial(_text, MAX_ID_LENGTH), f"an id of at most {MAX_ID_LENGTH} characters"),
     "text": Parser(partial(_text, MAX_FIELD_LENGTH), f"text {_WITHIN}"),
     "tags": Parser(_tags, f"tags {_WITHIN}"),
-    "number": Parser(partial(_number, 1e300), "a plain number (for 1,5 pass --decimal-comma)"),
+    "number": Parser(
+        partial(_number, 1e300), "a plain number (--decimal-comma reads 1,500 as 1.5)"
+    ),
     "latitude": Parser(partial(_number, 90), "a number from -90 to 90"),
     "longitude": Parser(partial(_number, 180), "a number from -180 to 180"),
     "flag": Parser(partial(_one_of, FLAGS), "true or false"),
-    "status": Parser(partial(_one_of, STATUSES), f"one of {', '.join(STATUSES)}"),
+    "status": Parser(
+        partial(_one_of, STATUSES), "a known answer (give its meaning with --yes, --no or --ignore)"
+    ),
 }

@@ -1,9 +1,7 @@
 """Parquet files. One stores a repeated value once, so its size says little about its table's."""
 
-import io
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO
 
 import pandas as pd
 import pyarrow as pa
@@ -12,20 +10,15 @@ import pyarrow.parquet as pq
 
 from swaygraph.errors import InputError
 from swaygraph_loaders.readers.sheets import Sheet
-from swaygraph_loaders.readers.unpacking import (
-    MAX_ROWS,
-    is_packed,
-    require_within_limit,
-    size_limit,
-)
+from swaygraph_loaders.readers.unpacking import MAX_ROWS, require_within_limit, size_limit
 
 _FEW_ROWS = 16
 _MANY_ROWS = 65_536
 _BYTES_PER_ROW = 8
 
 
-def read_parquet(path: Path, stream: IO[bytes]) -> Sheet:
-    source = io.BytesIO(stream.read()) if is_packed(path) else path.absolute()
+def read_parquet(path: Path, content: bytes) -> Sheet:
+    source = pa.BufferReader(content)
     file = pq.ParquetFile(source)
     if file.metadata.num_rows > MAX_ROWS:
         raise InputError(f"{path} has more than the limit of {MAX_ROWS:,} rows. Split it.")
@@ -35,9 +28,7 @@ def read_parquet(path: Path, stream: IO[bytes]) -> Sheet:
     return Sheet(str(path), rows.set_axis(range(1, len(rows) + 1)), "row")
 
 
-def _require_table_within_limit(
-    path: Path, source: Path | IO[bytes], about: pq.FileMetaData
-) -> None:
+def _require_table_within_limit(path: Path, source: pa.NativeFile, about: pq.FileMetaData) -> None:
     packed, columns = path.stat().st_size, range(about.num_columns)
     groups = [about.row_group(at) for at in range(about.num_row_groups)]
     counts = [sum(group.column(at).num_values for group in groups) for at in columns]

@@ -2,31 +2,28 @@
 
 import io
 import json
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import pandas as pd
 
 from swaygraph.errors import InputError
-from swaygraph_loaders.readers.cells import as_text, has_lost_digits
+from swaygraph.utils.text import decoded
+from swaygraph_loaders.readers.cells import compact
+from swaygraph_loaders.readers.database import read_query
 from swaygraph_loaders.readers.delimited import read_delimited
 from swaygraph_loaders.readers.headers import WantedTable
 from swaygraph_loaders.readers.parquet import read_parquet
 from swaygraph_loaders.readers.sheets import Sheet
-from swaygraph_loaders.readers.unpacking import (
-    MAX_COLUMNS,
-    opened,
-    paths_of,
-    require_filled,
-    unpacked_name,
-)
+from swaygraph_loaders.readers.unpacking import opened, paths_of, require_filled, unpacked_name
 from swaygraph_loaders.readers.workbooks import read_workbook
 
 Source: TypeAlias = str | Path | pd.DataFrame
 Input: TypeAlias = Source | Sequence[Source]
 
-_JSON_LINES = {".jsonl", ".ndjson", ".json"}
+_JSON = {".jsonl", ".ndjson", ".json"}
 _PARQUET = {".parquet", ".pq"}
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _CHARACTERS_PER_CHUNK = 8_000_000
@@ -44,24 +41,26 @@ def read(source: Path | pd.DataFrame, wanted: WantedTable) -> Sheet:
     """A file's name says what kind it is. Any that is not known is taken for delimited text."""
     if isinstance(source, pd.DataFrame):
         return Sheet(f"The {wanted.name} DataFrame", source.reset_index(drop=True), "row")
+    if wanted.options.query:
+        return read_query(str(source), wanted.options.url, wanted.options.query)
     name = unpacked_name(source)
-    with opened(source, is_text=name.suffix.lower() not in _PARQUET | _WORKBOOKS) as stream:
-        if name.suffix.lower() in _PARQUET:
-            return read_parquet(source, stream)
-        if name.suffix.lower() in _WORKBOOKS:
-            return read_workbook(source, io.BytesIO(stream.read()), wanted)
-        text = io.TextIOWrapper(stream, wanted.options.encoding, newline="")
-        if name.suffix.lower() in _JSON_LINES:
-            return _json_lines(source, text, wanted)
+    kind = name.suffix.lower()
+    with opened(source, has_lines=kind not in {*_PARQUET, *_WORKBOOKS, ".json"}) as stream:
+        if kind in _PARQUET:
+            return read_parquet(source, stream.getvalue())
+        if kind in _WORKBOOKS:
+            return read_workbook(source, stream, wanted)
+        if kind in _JSON:
+            return _json(source, decoded(stream.getvalue(), wanted.options.encoding), wanted)
         if unfold := wanted.options.unfold:
-            parts = [unfold(lines, name.stem) for lines in _lines(text)]
-            return Sheet(str(source), _joined(parts, source))
-        return read_delimited(source, text, wanted)
+            lines = _lines(decoded(stream.getvalue(), wanted.options.encoding))
+            return Sheet(str(source), _joined([unfold(some, name.stem) for some in lines], source))
+        return read_delimited(source, stream, wanted)
 
 
-def _lines(text: IO[str]) -> Iterator[pd.Series]:
+def _lines(whole: str) -> Iterator[pd.Series]:
     """The lines that are not blank, by number, some at a time."""
-    first = 1
+    first, text = 1, io.TextIOWrapper(io.BytesIO(whole.encode()), "utf-8", newline="")
     while chunk := text.readlines(_CHARACTERS_PER_CHUNK):
         lines = pd.Series(chunk, range(first, first + len(chunk)), "str").str.strip("\ufeff\r\n")
         first += len(chunk)
@@ -75,25 +74,26 @@ def _joined(parts: list[pd.DataFrame], path: Path) -> pd.DataFrame:
     return pd.concat(parts)
 
 
-def _json_lines(path: Path, text: IO[str], wanted: WantedTable) -> Sheet:
+def _json(path: Path, text: str, wanted: WantedTable) -> Sheet:
     """Python's parser keeps every digit of an integer, where faster ones turn to floats."""
+    if is_array := bool(re.match(r"\s*\[", text)):
+        text = "\n".join(map(json.dumps, json.loads(text)))
     parts, broken, names = [], [], set[str]()
     count = size = 0
     for lines in _lines(text):
         records = [_record(line) for line in lines.tolist()]
         broken += [n for n, record in zip(lines.index, records, strict=True) if record is None]
         names |= {name for record in records for name in record or ()}
-        if len(names) > MAX_COLUMNS:
-            raise InputError(f"{path} has more than the limit of {MAX_COLUMNS:,} columns.")
         count, size = count + len(lines), size + int(lines.str.len().sum())
-        require_filled(path, count * len(names), size)
-        rows = pd.DataFrame([record or {} for record in records], lines.index, dtype=object)
-        texts = {name: as_text(cells) for name, cells in rows.items() if not has_lost_digits(cells)}
-        parts.append(pd.DataFrame(dict(rows.items()) | texts, lines.index))
-    rows = _joined(parts, path)
+        require_filled(path, count, len(names), size)
+        parts.append(compact(pd.DataFrame([r or {} for r in records], lines.index, dtype=object)))
+    rows, unit = _joined(parts, path), "row" if is_array else "line"
     if broken and not wanted.is_header(rows.columns):
-        raise InputError(f"{path}: line {broken[0]} is not a JSON object. Put one on each line.")
-    return Sheet(str(path), rows, malformed={"something other than one JSON object": broken})
+        raise InputError(
+            f"{path}: {unit} {broken[0]} is not a JSON object. "
+            "Give an array of objects, or one on each line."
+        )
+    return Sheet(str(path), rows, unit, {"something other than one JSON object": broken})
 
 
 def _record(line: str) -> dict[str, Any] | None:

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any, cast
+from urllib.parse import unquote
 
 import zstandard
 
@@ -37,28 +38,39 @@ _DECOMPRESSORS: dict[str, Callable[..., Any]] = {
 }
 _NOT_ONE_FILE = "an archive must hold exactly one file"
 _DAMAGED = (
-    *(ValueError, EOFError, csv.Error, zlib.error, lzma.LZMAError),
+    *(ValueError, RecursionError, EOFError, csv.Error, zlib.error, lzma.LZMAError),
     *(zipfile.BadZipFile, tarfile.TarError, zstandard.ZstdError),
 )
 
 
-def paths_of(pattern: str | Path) -> list[Path]:
-    """The file of that name or, if there is none, those that it matches as a glob, by name."""
-    path = Path(pattern).expanduser()
-    if path.exists() or not glob.has_magic(str(path)):
+def paths_of(given: str | Path) -> list[Path]:
+    """The file of that name, or the files in that folder, or those that match it as a glob."""
+    path = Path(given).expanduser()
+    if path.name == "_SUCCESS":  # which a shell gives for folder/*
+        return []
+    if not path.is_dir() and (path.exists() or not glob.has_magic(str(path))):
         return [path]
-    if found := sorted(glob.glob(str(path), recursive=True)):  # noqa: PTH207
-        return [Path(name) for name in found]
-    raise InputError(f"{pattern}: No such file, and none matches it as a pattern.")
+    if (path / "_delta_log").exists():
+        raise InputError(f"{given} is a Delta table, whose files hold deleted rows. Export it.")
+    pattern = f"{glob.escape(str(path))}/**" if path.is_dir() else str(path)
+    found = map(Path, sorted(glob.glob(pattern, recursive=True)))  # noqa: PTH207
+    # Spark and its like leave empty parts, and their own records under names that start with _.
+    files = [f for f in found if f.is_file() and (f.stat().st_size or f.name[:5] != "part-")]
+    if files := [f for f in files if not any(p[0] == "_" for p in {*f.parts} - {*path.parts})]:
+        return files
+    raise InputError(f"{given}: No such file, and none matches it as a pattern or is in it.")
 
 
-def is_packed(path: Path) -> bool:
-    return path.suffix.lower() in (*_DECOMPRESSORS, ".zip", ".tar")
+def partition_of(path: Path) -> dict[str, str]:
+    """The columns that folders like date=2024-05-01 stand for."""
+    pairs = (name.split("=", 1) for name in path.parent.parts if "=" in name)
+    return {key: unquote(value).replace("__HIVE_DEFAULT_PARTITION__", "") for key, value in pairs}
 
 
 def unpacked_name(path: Path) -> Path:
     """Actions.CSV for Actions.CSV.gz."""
-    return unpacked_name(path.with_suffix("")) if is_packed(path) else Path(path.name)
+    is_packed = path.suffix.lower() in (*_DECOMPRESSORS, ".zip", ".tar")
+    return unpacked_name(path.with_suffix("")) if is_packed else Path(path.name)
 
 
 def size_limit(packed: int) -> int:
@@ -77,9 +89,11 @@ def require_within_limit(path: Path, unpacked: int, packed: int) -> None:
         )
 
 
-def require_filled(path: Path, cells: int, characters: int) -> None:
+def require_filled(path: Path, rows: int, columns: int, characters: int) -> None:
     """Every row is padded to the table's width, which can make a small file a vast table."""
-    if cells > max(FREE_CELLS, MAX_CELLS_PER_CHARACTER * characters):
+    if columns > MAX_COLUMNS:
+        raise InputError(f"{path} has more than the limit of {MAX_COLUMNS:,} columns.")
+    if rows * columns > max(FREE_CELLS, MAX_CELLS_PER_CHARACTER * characters):
         raise InputError(
             f"{path} has very many rows that lack most of its columns, which is over the limit. "
             "Take out the blank lines, and the columns that are not needed."
@@ -87,22 +101,16 @@ def require_filled(path: Path, cells: int, characters: int) -> None:
 
 
 @contextmanager
-def opened(path: Path, is_text: bool = True) -> Iterator[IO[bytes]]:
+def opened(path: Path, has_lines: bool = False) -> Iterator[io.BytesIO]:
     """The file's bytes, unpacked. A failure to read them becomes an error that names the file."""
     try:
         require_within_limit(path, path.stat().st_size, 0)
         with path.open("rb") as file, _unpacked(path, file) as stream:
-            yield io.BufferedReader(_Metered(stream, file, path, is_text))
+            yield _whole(stream, file, path, has_lines)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}.") from error
     except MemoryError as error:
         raise InputError(f"{path} needs more memory than there is. Split it.") from error
-    except UnicodeError as error:
-        encoding = getattr(error, "encoding", "that kind of").upper()
-        raise InputError(
-            f"{path} is not {encoding} text. Name its encoding, as in --encoding cp1252, "
-            "--encoding utf-16 or --encoding utf-8; or save it as CSV UTF-8."
-        ) from error
     except _DAMAGED as error:
         raise InputError(f"{path} cannot be read: {str(error).strip()}") from error
 
@@ -127,26 +135,17 @@ def _unpacked(path: Path, file: IO[bytes]) -> Iterator[IO[bytes]]:
             yield stream
 
 
-class _Metered(io.RawIOBase):
+def _whole(stream: IO[bytes], file: IO[bytes], path: Path, has_lines: bool) -> io.BytesIO:
     """Compares what has come out with what has gone in so far, so that a refusal comes early."""
-
-    def __init__(self, stream: IO[bytes], file: IO[bytes], path: Path, is_text: bool) -> None:
-        self._stream, self._file, self._path, self._is_text = stream, file, path, is_text
-        self._given = self._unbroken = 0
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        data = self._stream.read(len(buffer))
-        self._given += len(data)
-        packed = self._file.tell() if self._file.seekable() else 0
-        require_within_limit(self._path, self._given, packed)
-        self._unbroken = 0 if b"\n" in data or b"\r" in data else self._unbroken + len(data)
-        if self._is_text and self._unbroken > MAX_LINE_BYTES:
+    content, unbroken = io.BytesIO(), 0
+    while data := stream.read(2**20):
+        content.write(data)
+        require_within_limit(path, content.tell(), file.tell() if file.seekable() else 0)
+        end = max(data.rfind(b"\n"), data.rfind(b"\r"))
+        unbroken = len(data) + (unbroken if end < 0 else -end)
+        if has_lines and unbroken > MAX_LINE_BYTES:
             raise InputError(
-                f"{self._path} has a line longer than the limit of {MAX_LINE_BYTES >> 20} MiB. "
-                "Put each row on a line of its own."
+                f"{path} has a line longer than the limit, {MAX_LINE_BYTES >> 20} MiB."
             )
-        buffer[: len(data)] = data
-        return len(data)
+    content.seek(0)
+    return content

@@ -32,13 +32,11 @@ def read_workbook(path: Path, content: io.BytesIO, wanted: WantedTable) -> Sheet
     name = (fitting or list(sheets))[0]
     title, header = f"{path}, sheet {name!r}", wanted.options.header
     rows = pd.DataFrame(sheets[name], range(1, len(sheets[name]) + 1), dtype=object)
-    if header and not (tops[name] and wanted.is_header(tops[name][0])):
-        rows = rows.rename(columns=dict(enumerate(header.split(","))))
-    elif (at := wanted.find_header(title, tops[name])) is not None:
-        rows = rows.iloc[at + 1 :].set_axis(tops[name][at], axis=1)
-    else:
-        raise wanted.no_header(title, tops[name])
-    used = rows.iloc[:, list(wanted.positions(title, list(rows.columns)).values())]
+    at, has_header = wanted.start(title, tops[name])
+    names = tops[name][at] if has_header else str(header).split(",")
+    rows = rows.iloc[at + has_header :].rename(columns=dict(enumerate(names)))
+    places = wanted.positions(title, list(rows.columns)).values()
+    used = rows.iloc[:, [place for place in places if place < rows.shape[1]]]
     failed = rows.index[[ValueError in map(type, row) for row in used.to_numpy().tolist()]]
     # A CSV file of ours keeps its apostrophes when a spreadsheet saves it as a workbook.
     return Sheet(title, rows, "row", {"an error such as #N/A": failed.tolist()}, escaped=True)

@@ -28,7 +28,7 @@ _REFUSAL = re.compile(
     r"(?: (?:by|from) \w+| order| item)?"
 )
 _KIND = re.compile(rf"(?:(?:item|product|page|begin) )?(?:{_DONE})(?: (?:item|product|page))?")
-_AGREED = {*YES, "checked in", "approved", "registered", "paid", "completed", "true", "y", "t"}
+_AGREED = {*YES, "paid", "completed", "true", "y", "t"}
 _NOES = {word for word, meaning in FLAGS.items() if not meaning}
 
 _DOING = "event|action|activity|interaction|behaviou?r|engagement|attendance|rsvp|reply|response"

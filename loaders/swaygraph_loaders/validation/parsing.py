@@ -1,6 +1,6 @@
 """One sheet as a typed table, and what is wrong with any of its rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +9,17 @@ import pandas as pd
 from swaygraph import times
 from swaygraph.errors import InputError
 from swaygraph.utils.arrays import Bools
+from swaygraph.utils.progress import log
 from swaygraph_loaders.readers.cells import PARSERS, may_hold
 from swaygraph_loaders.readers.headers import WantedTable, letters
 from swaygraph_loaders.readers.sheets import InvalidRows, Sheet
 from swaygraph_loaders.validation import timestamps
 from swaygraph_loaders.validation.columns import our_cells
+from swaygraph_loaders.validation.ids import DAMAGED
+from swaygraph_loaders.validation.reshaping import spelled_out
 
-ROUNDED = r"\d(?:[.,]\d+)?E\+\d\d"
+_NULLS = ["null", "(null)", "na", "<na>", "nan", "nat"]
+_MISSING = [*_NULLS, "none", "n/a", "#n/a", "-", "-infinity", "{}", "[]"]  # but not as a status
 _CLOCK_SKEW = 5 * 60_000
 _IN_ORDER = [("since", "until"), ("opens_at", "closes_at")]
 
@@ -37,29 +41,41 @@ class Parsed(NamedTuple):
 
 def parse(sheet: Sheet, wanted: WantedTable) -> Parsed:
     """Blank rows are passed over. A faulty one is an error, unless such rows are to be skipped."""
+    sheet, options = spelled_out(sheet, wanted), wanted.options
     cells = our_cells(sheet, wanted)
+    for name in cells if options.missing else ():
+        cells[name] = cells[name].mask(_says(cells[name], options.missing))
     filled = np.logical_or.reduce([cells[name].notna() for name in cells])
+    if "status" in cells and any(words := (options.yes, options.no, options.ignore)):
+        yes, no, ignored = (_says(cells["status"], given) for given in words)
+        log.info("%s: the status of %d rows is ignored.", sheet.name, (filled & ignored).sum())
+        cells["status"], filled = cells["status"].mask(yes, "yes").mask(no, "no"), filled & ~ignored
     broken = {cause: cells.index.isin(lines) for cause, lines in sheet.malformed.items() if lines}
     if not (kept := np.logical_or.reduce([filled, *broken.values()])).all():
         cells = cells[kept]
     lines, cells = cells.index, cells.reset_index(drop=True)
 
+    if "capacity" in cells:  # seats are whole, so 1,200 and 1.200 have one reading
+        cells["capacity"] = cells["capacity"].replace(r"[.,](\d{3})\b", r"\1", regex=True)
     rows, found = _typed(sheet, cells, wanted)
+    for name in cells:  # a word for a missing value is blank, but not as an id or as text
+        if wanted.table.columns[name] not in ("id", "text") and rows[name].hasnans:
+            blank = _says(cells[name], _NULLS if name == "status" else _MISSING)
+            cells[name] = cells[name].mask(blank)
     problems, bad = [], np.zeros(len(cells), dtype=bool)
     malformed = [Problem(which[kept], cause) for cause, which in broken.items()]
-    for problem in [
-        *malformed,
-        *found,
-        *_problems(wanted, cells, rows),
-        *_doubts(sheet, wanted, cells),
-    ]:
+    found += [*_problems(wanted, cells, rows), *_doubts(sheet, wanted, cells)]
+    for problem in malformed + found:
         # A row is blamed for its first fault only: the others often follow from that one.
         if (fresh := problem.rows & ~bad).any():
             problems.append(problem._replace(rows=fresh))
             bad |= fresh
-    if problems and (not wanted.options.skip_invalid or bad.all()):
+    if problems and (not options.skip_invalid or bad.all()):
         faults = [_describe(problem, sheet, cells, lines) for problem in problems]
-        raise (InputError if bad.all() else InvalidRows)("\n".join(faults))
+        # Many values that cannot be read are a spelling, and skipping would lose good rows.
+        unread = sum(problem.rows.sum() for problem in problems if problem.column)
+        skippable = unread <= len(bad) / 100 and all(p.column != "status" for p in problems)
+        raise (InvalidRows if skippable and not bad.all() else InputError)("\n".join(faults))
 
     reasons = pd.Series(None, cells.index[bad], "str")
     for problem in problems:
@@ -69,6 +85,10 @@ def parse(sheet: Sheet, wanted: WantedTable) -> Parsed:
     if "status" in rows:
         rows["status"] = rows["status"].fillna(True)
     return Parsed(rows[~bad].reset_index(drop=True) if problems else rows, rejected)
+
+
+def _says(cells: pd.Series, words: Sequence[str]) -> Bools:
+    return np.asarray(cells.astype("str").str.lower().fillna("").isin(words))
 
 
 def _typed(
@@ -91,7 +111,7 @@ def _typed(
         for at, name in enumerate(group):
             part = slice(at * len(cells), (at + 1) * len(cells))
             typed[name] = pd.Series(read.millis[part], copy=False)
-            clocks = f"a value of {name} that the clocks in {options.timezone}"
+            clocks = f"a value of {name} that the clocks in {options.timezone or 'its zone'}"
             advice = "pass --repeated-hour first or second"
             problems += [
                 Problem(read.skipped[part], f"{clocks} skipped (check --timezone)", name),
@@ -129,21 +149,22 @@ def _problems(wanted: WantedTable, cells: pd.DataFrame, rows: pd.DataFrame) -> I
 def _doubts(sheet: Sheet, wanted: WantedTable, cells: pd.DataFrame) -> Iterator[Problem]:
     """Cells that have a reading, but probably not the one that was meant."""
     for name in wanted.table.ids if sheet.escaped else ():
-        if may_hold(cells[name], "+"):
-            cause = f"a value of {name} that a spreadsheet has rounded (export it again as text)"
-            yield Problem(cells[name].str.fullmatch(ROUNDED).to_numpy(bool), cause, name)
+        for cause, (pattern, byte) in DAMAGED.items():
+            if may_hold(cells[name], byte):
+                damaged = cells[name].str.fullmatch(pattern).to_numpy(bool)
+                yield Problem(damaged, f"a value of {name} that {cause}", name)
     if "status" in cells:
         theirs = sheet.rows.columns[wanted.positions(sheet.name, list(sheet.rows))["status"]]
         if letters(theirs) != "status":
-            cause = "no answer (a blank is a yes only in a column that is named status)"
-            yield Problem(cells["status"].isna().to_numpy(), cause)
+            cause = "no answer (say what a blank means, with --yes '', --no '' or --ignore '')"
+            yield Problem(cells["status"].isna().to_numpy(), cause, "status")
 
 
 def _describe(problem: Problem, sheet: Sheet, cells: pd.DataFrame, lines: pd.Index) -> str:
     count, quoted = problem.rows.sum(), ""
     if problem.column:
-        values = cells.loc[problem.rows, problem.column].unique()[:5]
-        quoted = ": " + ", ".join(repr(str(value)[:60]) for value in values)
+        values = cells.loc[problem.rows, problem.column].dropna().unique()[:5]
+        quoted = ": " * bool(len(values)) + ", ".join(repr(str(value)[:60]) for value in values)
     return (
         f"{sheet.name}: {count:,} of {len(cells):,} rows {'has' if count == 1 else 'have'} "
         f"{problem.cause} (first at {sheet.unit} {lines[problem.rows.argmax()]}){quoted}."

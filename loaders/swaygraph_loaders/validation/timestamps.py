@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 import numpy as np
 import pandas as pd
@@ -12,18 +12,19 @@ import pyarrow.compute as pc
 from pandas.api import types
 
 from swaygraph.errors import InputError
+from swaygraph.schema.read_options import MILLISECONDS_PER, ORDERS
 from swaygraph.times import DAY, HOUR
 from swaygraph.utils.arrays import Bools, Ints, batches
-from swaygraph_loaders.options import MILLISECONDS_PER, ORDERS, ReadOptions
+from swaygraph_loaders.options import ReadOptions
 
 EXPECTED = (
     "an ISO 8601 time like 2024-05-01T10:00:00Z, an epoch time, or a date in a known spelling "
     "(for another, pass --time-format: a pattern, epoch-seconds, or spreadsheet for day numbers)"
 )
-CLOCK_ONLY = r"(?i)\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[ap]m)?"
 
 _NONE = np.iinfo(np.int64).min  # NaT
 _BLOCK = 50_000
+_MINUTE = pd.Timedelta(minutes=1)
 _YEAR_1, _YEAR_10000 = -62_135_596_800_000, 253_402_300_800_000
 _SPREADSHEET_EPOCH = -25_569 * DAY
 # Epoch numbers from these on are in seconds, ms, µs and ns: each from 1973 to 2286.
@@ -36,9 +37,14 @@ _MONTHS = "january february march april may june july august september october n
 _MONTH_NUMBERS = {"sept": 9} | {
     name[:length]: number for number, name in enumerate(_MONTHS.split(), 1) for length in (3, 9)
 }
+# Their abbreviations have one usual meaning. CST and IST have several, so those need --timezone.
+_ABBREVIATED = "Europe/London Europe/Lisbon Europe/Rome Europe/Athens Asia/Tokyo Australia/Sydney "
+_ABBREVIATED += "Pacific/Auckland America/New_York America/Denver America/Los_Angeles"
 # Each brings one spelling nearer to _PARTS.
 _REWRITES = [
     (r"[\s\x{a0}\x{202f}]+", " "),
+    (r"(\d{4}) \([a-z ]+\)$", r"\1"),  # GMT+0200 (Central European Summer Time)
+    (r"^infinity$", "9999-12-31"),
     (r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ", ""),
     (r"^([a-z]+ \d\d?) (\d\d:.+) (\d{4})$", r"\1 \3 \2"),  # Apr 03 18:00:07 +0000 2012
     (r"^([a-z]+)\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})", r"\2 \1 \3"),  # May 1st, 2024
@@ -49,8 +55,9 @@ _REWRITES = [
 _PARTS = (
     r"^(?P<a>\d{4}|\d\d?)[-/.](?P<b>\d\d?|[a-z]+)[-/.](?P<c>\d{4}|\d\d?)"
     r"(?:(?:t|,? |,? at )(?P<hour>\d\d?)(?::(?P<minute>\d\d))?"
-    r"(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d{1,3})\d{0,6})?)?(?: ?(?P<half>[ap])\.?m\.?)?"
-    r" ?(?P<zone>z|utc|gmt)?(?:(?P<sign>[+-])(?P<zone_hour>\d\d)(?::?(?P<zone_minute>\d\d))?)?)?$"
+    r"(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d{1,3})\d{0,6})?)?(?: ?(?P<half>[ap])\.?m\b\.?)?"
+    r" ?(?P<zone>z|utc|gmt)?(?:(?P<sign>[+-])(?P<zone_hour>\d\d)(?::?(?P<zone_minute>\d\d))?)?"
+    r" ?\[?(?P<name>[a-z][\w/+-]*)?\]?)?$"
 )
 
 
@@ -68,6 +75,7 @@ class _Clock:
     def __init__(self, length: int) -> None:
         self.millis = np.full(length, _NONE)
         self.absolute, self.tried = np.zeros((2, length), dtype=bool)
+        self.zoned: list[tuple[str, Ints]] = []  # the rows that name each zone
 
     def set(self, rows: Ints | slice | pd.Index, millis: Ints, absolute: Bools | bool) -> None:
         self.millis[rows] = np.where((millis >= _YEAR_1) & (millis < _YEAR_10000), millis, _NONE)
@@ -124,7 +132,10 @@ def _read_iso(clock: _Clock, text: pd.Series) -> None:
 
 
 def _read_numbers(clock: _Clock, text: pd.Series, unit: str | None) -> None:
-    text = text[text.str.fullmatch(r"-?[0-9]{1,19}(?:[.,][0-9]+)?")]
+    text = text[text.str.fullmatch(r"-?[0-9]{1,19}(?:[.,][0-9]+)?(?:[eE]\+?[0-9]{1,2})?")]
+    # 1.71559E+12 has lost its hours. Among longer numbers, 1.7e+09 has only lost its zeros.
+    if (short := text.str.fullmatch(r"\d(?:[.,]\d{1,6})?[eE].*")).any():
+        text = text[~(short & (short.all() | text.str.contains("E+", regex=False)))]
     numbers = np.asarray(pa.array(text.str.replace(",", ".")).cast(pa.float64()))
     if unit in MILLISECONDS_PER:
         millis = numbers * MILLISECONDS_PER[unit]
@@ -169,9 +180,20 @@ def _read_spelled(clock: _Clock, text: pd.Series, options: ReadOptions) -> None:
     valid &= np.where(halved, (hour >= 1) & (hour <= 12), hour < 24)
     hour = np.where(halved, hour % 12 + 12 * afternoon, hour)
     offset = (zone_hour * 60 + zone_minute) * np.where(parts["sign"] == "-", -1, 1)
+    absolute = ((parts["zone"] != "") | (parts["sign"] != "")).to_numpy(copy=True)
+    names = parts["name"].mask(absolute, "")  # an offset says more than a name beside it
+    if (names != "").any():
+        usual = [*_ABBREVIATED.split(), options.timezone or "UTC"]
+        seasons = [pd.Timestamp(f"2024-{month}", tz=zone) for zone in usual for month in (1, 7)]
+        offsets = {"cdt": -300} | {t.tzname().lower(): t.utcoffset() // _MINUTE for t in seasons}
+        zones = {zone.lower(): zone for zone in available_timezones() if "/" in zone}
+        valid &= names.isin(["", *offsets, *zones]).to_numpy()
+        offset += names.map(offsets).fillna(0).to_numpy(np.int64)
+        absolute |= (names != "").to_numpy()
+        for name in zones.keys() & set(names):
+            clock.zoned.append((zones[name], np.asarray(text.index[(names == name).array[codes]])))
     millis = days * DAY + hour * HOUR + (minute - offset) * 60_000 + second * 1000
     millis += _integers(parts["fraction"].str.pad(3, "right", "0"))
-    absolute = ((parts["zone"] != "") | (parts["sign"] != "")).to_numpy()
     clock.set(text.index, np.where(valid, millis, _NONE)[codes], absolute[codes])
 
 
@@ -222,16 +244,14 @@ def _proven_order(a: Ints, b: Ints, short_year: Bools, spellings: pd.Index) -> s
 def _in_zone(clock: _Clock, options: ReadOptions) -> ParsedTimes:
     millis = clock.millis
     skipped, repeated = np.zeros((2, len(millis)), dtype=bool)
-    if options.timezone:
+    own = [(options.timezone, np.flatnonzero(~clock.absolute))] if options.timezone else []
+    for zone, rows in clock.zoned + own:
         # No zone's rules reach the ends of the calendar, which files use for "always" and "never".
-        local = ~clock.absolute & (millis > _YEAR_1 + DAY) & (millis < _YEAR_10000 - 2 * DAY)
-        shown, zone = millis[local], ZoneInfo(options.timezone)
-
-        def localized(summer: bool, missing: str) -> Ints:
-            wall = pd.Series(shown.view("datetime64[ms]"))
-            return _millis(wall.dt.tz_localize(zone, np.full(len(shown), summer), missing))
-
-        one, other = localized(True, "NaT"), localized(False, "shift_forward")
+        local = rows[(millis[rows] > _YEAR_1 + DAY) & (millis[rows] < _YEAR_10000 - 2 * DAY)]
+        shown = millis[local]
+        localize = pd.Series(shown.view("datetime64[ms]")).dt.tz_localize
+        one = _millis(localize(ZoneInfo(zone), np.full(len(shown), True), "NaT"))
+        other = _millis(localize(ZoneInfo(zone), np.full(len(shown), False), "shift_forward"))
         # A plain date is the start of its day, even where the clocks change at midnight.
         midnight, absent = shown % DAY == 0, one == _NONE
         first, second = np.where(absent, other, np.minimum(one, other)), np.maximum(one, other)

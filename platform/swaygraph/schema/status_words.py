@@ -1,7 +1,9 @@
 """How people spell a yes and a no, in files and in attached graphs alike."""
 
-YES = ("yes", "going", "attending", "attended", "accepted", "confirmed")
-NO = ("no", "declined", "cancelled", "canceled")
+YES: tuple[str, ...] = ("yes", "going", "attending", "attended", "accepted", "confirmed")
+YES += ("approved", "registered", "checked in", "checked_in")
+NO: tuple[str, ...] = ("no", "declined", "cancelled", "canceled")
+NO += ("not attending", "not_attending", "not going", "not_going")
 _TRUTHS = dict.fromkeys(["true", "t", "y"], True) | dict.fromkeys(["false", "f", "n"], False)
 STATUSES = dict.fromkeys(YES, True) | dict.fromkeys(NO, False) | _TRUTHS
 FLAGS = _TRUTHS | {"yes": True, "1": True, "no": False, "0": False}

@@ -24,6 +24,7 @@ MAX_ID_LENGTH = 2_000  # at four bytes each, still within the 8,164 that Neo4j c
 TAG_SEPARATOR = "|"
 ATTRIBUTE = "attribute_"
 NODE_TABLES: tuple[Role, ...] = ("users", "items")
+TIE_TABLES = ("friends", "follows")
 DTYPES = {"text": "str", "tags": "str", "time": "Int64", "flag": "boolean", "status": "boolean"}
 DTYPES |= dict.fromkeys(["number", "latitude", "longitude"], "float64")
 _PLACE: dict[str, Kind] = {"latitude": "latitude", "longitude": "longitude"}

@@ -137,7 +137,7 @@ def test_invalid_rows_go_to_a_private_file_that_overwrites_nothing(graph, tmp_pa
     monkeypatch.chdir(tmp_path)
     text = "user,item,time,secret\na,x,2024-01-01,s\n=1+1,x,soon,s\nb,,2024-01-01,s\n"
     (source := tmp_path / "rejected.csv").write_text(text)
-    with pytest.raises(InputError, match="--skip-invalid"):
+    with pytest.raises(InputError, match="Nothing was loaded"):
         graph.load(actions=source)
     with pytest.raises(InputError, match="another name"):
         graph.load(actions=source, skip_invalid=True, rejected="rejected.csv")
@@ -165,7 +165,7 @@ def test_ids_that_do_not_match_up_are_pointed_out(graph, town, caplog):
     assert caplog.text.count("share almost no users") == 2
     graph.load(users=table("user\n1.23457E+18\nzo\u00eb\nzoe\u0308\nTotal"))
     assert "a footer" in caplog.text
-    assert "may have rounded" in caplog.text
+    assert "has rounded" in caplog.text
     assert "kept apart" in caplog.text
 
 
@@ -203,7 +203,7 @@ def test_a_data_set_is_cached_only_when_it_has_come_whole(graph, mirror, tmp_pat
             load()
         for content in (whole[:-6], b"<html>", b""):
             edges.write_bytes(content)
-            with pytest.raises(ServerError, match="it came"):
+            with pytest.raises(ServerError, match="Could not download"):
                 load()
         edges.write_bytes(whole)
         with monkeypatch.context() as patch:

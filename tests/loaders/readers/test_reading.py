@@ -16,6 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from swaygraph.errors import InputError
+from swaygraph.utils.text import decoded
 from swaygraph_loaders.lists import read_pairs, read_users
 from swaygraph_loaders.readers import unpacking
 from swaygraph_loaders.validation.checking import check_tables
@@ -58,6 +59,12 @@ def parquet(**columns):
         CLEAN + CLEAN,
         "Check-ins; of May, by user, and more, and more\n\n" + CLEAN,
         "sep=;\n" + CLEAN.replace(",", ";"),
+        CLEAN.replace(",", "::"),
+        "# Exported by us, today, at noon, in full\n% 2 rows\n" + CLEAN,
+        "# Made today, by hand, in full\n# " + CLEAN,
+        f"Here you are:\n```csv\n{CLEAN}```\nAnything else?",
+        CLEAN.replace(",", " | ").replace("\n", "\n-----+---+---\n", 1) + "(2 rows)\n\n",
+        CLEAN.replace("user,item,time", "user_id:token,item_id:token,timestamp:float"),
         "Exported,2024-05-01,\nWho,,When\n" + CLEAN,
         CLEAN.replace("user,item,time", '"User ID","VENUE","Timestamp"'),
         CLEAN.replace("user,item,time", 'memberId,event_id,created_at,"a,\nnote"'),
@@ -99,11 +106,20 @@ def test_a_pipe(read):
     os.close(out)
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
-def test_another_encoding_must_be_named(read, encoding):
-    with pytest.raises(InputError, match=r"not UTF-8.*--encoding"):
-        read("actions", CLEAN.encode(encoding))
-    assert read("actions", CLEAN.encode(encoding), encoding=encoding) == ROWS
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
+def test_the_usual_encodings_need_no_flag(read, encoding):
+    assert read("actions", CLEAN.encode(encoding)) == ROWS
+    assert read("users", '[{"user": "é"}]'.encode(encoding), "a.json") == [["é"]]
+
+
+def test_another_encoding_is_named_and_leaves_unicode_alone(read):
+    for saved in ("cp1251", "utf-8", "utf-16"):
+        assert read("users", "user\nЮлия".encode(saved), encoding="cp1251") == [["Юлия"]]
+
+
+@given(st.text("aé王😀ŁИعก\u0308İ★€@#%", min_size=1), st.sampled_from(["utf-8", "utf-16"]))
+def test_unicode_is_never_taken_for_anything_else(text, encoding):
+    assert decoded(text.encode(encoding)) == text
 
 
 @given(st.lists(st.tuples(*[st.text(",;|\t\n\"' aé#", max_size=6)] * 2), max_size=6), st.data())
@@ -131,7 +147,7 @@ def test_any_text_survives_any_separator(tmp_path_factory, cells, data):
             {"columns": {"follower": "source", "followee": "target"}},
             1,
         ),
-        ("actions", "uid,venue,event\na,b,c", "item=venue", {"columns": {"item": "event"}}, 1),
+        ("actions", "uid,venue,event\na,b,c", "item=NAME", {"columns": {"item": "event"}}, 1),
         ("actions", "user,item,day\na,b,3", "--column time=", {"columns": {"time": ""}}, 1),
         ("users", 'user\tname\na\t"Al\nb\tBo\nc\tCy"', "line 2", {"quotes": False}, 3),
         ("users", 'user,name\na,Al\nb,"Bo\nc,Cy', "line 3.*--no-quotes", {"quotes": False}, 3),
@@ -263,7 +279,7 @@ def test_json_lines_keep_ids_as_typed(read):
     with pytest.raises(InputError, match="too large"):
         read("users", '{"user": 1.2345678901234568e+18}', "a.jsonl")
     with pytest.raises(InputError, match="line 1 is not a JSON object"):
-        read("users", '[{"user": 1}]', "a.json")
+        read("users", '"user"', "a.json")
 
 
 def test_a_workbook(read):

@@ -54,7 +54,7 @@ def test_an_error_names_file_line_and_cause(tmp_path, name, text, message):
 @pytest.mark.parametrize(
     ("file", "content", "message"),
     [
-        ("a.csv", "user,friend\nzoë,b".encode("latin-1"), "not UTF-8"),
+        ("a.csv", b"user,friend\n\x81,b", "not UTF-8"),
         ("a.csv.gz", gzip.compress(b"user,friend\n" + b"a,b\n" * 999)[:-20], "ended before"),
         ("a.csv", None, "No such file"),
     ],

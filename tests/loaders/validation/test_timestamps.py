@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 
 from swaygraph.errors import InputError
 from swaygraph.times import parse_time
-from swaygraph_loaders.options import ReadOptions
+from swaygraph_loaders.formats import Reading
 from swaygraph_loaders.validation.timestamps import parse_times
 from tests.helpers import day
 
 
 def moments(*texts, **flags):
-    found = parse_times(pd.Series(texts, dtype="str"), ReadOptions(**flags))
+    found = parse_times(pd.Series(texts, dtype="str"), Reading(flags=flags).options("actions"))
     return found.millis.to_numpy(object, na_value=None).tolist()
 
 
@@ -36,6 +36,16 @@ def moments(*texts, **flags):
         ("Wednesday, May 1st, 2024 at 6 PM", "2024-05-01T18:00"),
         ("Wed, 01 May 2024 10:00:00 GMT", "2024-05-01T10:00"),
         ("Tue Apr 03 18:00:07 +0200 2012", "2012-04-03T16:00:07"),
+        ("2024-05-13T12:00:00+02:00[Europe/Rome]", "2024-05-13T10:00"),
+        ("2024-05-13T10:00Z[UTC]", "2024-05-13T10:00"),
+        ("2024-05-13T12:00[Europe/Rome]", "2024-05-13T10:00"),
+        ("2024-01-13 05:00 America/New_York", "2024-01-13T10:00"),
+        ("May 13, 2024 3:00 AM PDT", "2024-05-13T10:00"),
+        ("Mon May 13 12:00:00 CEST 2024", "2024-05-13T10:00"),
+        ("Mon May 13 2024 12:00:00 GMT+0200 (Central European Summer Time)", "2024-05-13T10:00"),
+        ("2024-05-13 10:00:00 +0000 UTC", "2024-05-13T10:00"),
+        ("1.284967588e+9", "2010-09-20T07:26:28"),
+        ("infinity", "9999-12-31"),
         ("1715594400", "2024-05-13T10:00"),
         ("1715594400.001", "2024-05-13T10:00:00.001"),
         ("1715594400123", "2024-05-13T10:00:00.123"),
@@ -54,7 +64,12 @@ def test_spellings(text, iso):
     [
         *("now", "2024", "45413", "0", "17155944001", "1.71559E+12", "10:00", "May 2024"),
         *("2024-02-30", "2024-13-01", "31/31/2024", "1 Foo 2024", "2024-05-01 24:00", "1/2/3"),
-        *("2024-05-01 13:00 PM", "2024-05-01 10:00 EST", "0000-00-00 00:00:00"),
+        *(
+            "2024-05-01 13:00 PM",
+            "2024-05-01 10:00 CST",
+            "2024-05-01 10:00 Mars/Gale",
+            "0000-00-00 00:00:00",
+        ),
     ],
 )
 def test_what_is_not_surely_a_time_is_not_read(text):
@@ -84,6 +99,16 @@ def test_small_numbers_are_read_only_when_their_unit_is_named():
     assert moments("20240501", "0", time_format="epoch-seconds") == [20_240_501_000, 0]
     serial = moments("45413.4166667", time_format="spreadsheet", timezone="Europe/Rome")
     assert serial == [parse_time("2024-05-01T08:00")]
+
+
+def test_an_exponent_is_read_unless_it_has_lost_digits():
+    assert moments("1.7e+09", "1715594400", "1.71559E+09") == [17 * 10**11, 1715594400000, None]
+    assert moments("1.71559e+09", "1.7156e+09") == [None, None]
+
+
+def test_a_zone_in_the_cell_wins_and_the_flag_says_what_cst_is():
+    texts = ["2024-01-02 08:00 CST", "2024-01-02 01:00 Europe/Rome", "2024-01-02 08:00"]
+    assert moments(*texts, timezone="Asia/Shanghai") == [day(2)] * 3
 
 
 def test_a_pattern_is_the_only_spelling_but_for_iso():

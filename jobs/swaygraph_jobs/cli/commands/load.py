@@ -37,6 +37,10 @@ def _flag(name: str, help: str, metavar: str | None = None) -> Any:
     return typer.Option(name, help=help, metavar=metavar)
 
 
+def _words(name: str, help: str) -> Any:
+    return _flag(name, f"{help} It may be repeated.", "WORD")
+
+
 @app.command(cls=_TakesManyFiles)
 def load(
     friends: Annotated[list[Path] | None, _files("--friends")] = None,
@@ -76,8 +80,16 @@ def load(
     ] = None,
     header_row: Annotated[int | None, _flag("--header-row", "The header's number.")] = None,
     sheet: Annotated[str | None, _flag("--sheet", "The sheet of a workbook.")] = None,
-    separator: Annotated[str | None, _flag("--separator", "One character, or tab.")] = None,
-    encoding: Annotated[str | None, _flag("--encoding", "Like cp1252 [default: utf-8].")] = None,
+    separator: Annotated[str | None, _flag("--separator", "Like ; or :: or tab.")] = None,
+    split: Annotated[str | None, _flag("--split", "What parts a list of friends.")] = None,
+    encoding: Annotated[
+        str | None, _flag("--encoding", "Of files that are not Unicode [default: cp1252].")
+    ] = None,
+    item: Annotated[str | None, _flag("--item", "The item of every action.", "ID")] = None,
+    yes: Annotated[list[str] | None, _words("--yes", "A status that is a yes.")] = None,
+    no: Annotated[list[str] | None, _words("--no", "A status that is a no.")] = None,
+    ignore: Annotated[list[str] | None, _words("--ignore", "A status that is neither.")] = None,
+    missing: Annotated[list[str] | None, _words("--missing", "A word for a blank cell.")] = None,
     no_quotes: Annotated[bool, _flag("--no-quotes", "Quotation marks are plain text.")] = False,
     compose_accents: Annotated[
         bool, _flag("--compose-accents", "Join accents to their letters (Unicode NFC).")
@@ -100,8 +112,8 @@ def load(
 ) -> None:
     """Check files, then add their rows to the graph, remove them, or replace tables with them.
 
-    Each table takes CSV, TSV, Parquet, JSON Lines or Excel, plain or compressed: one file,
-    several, or a glob.
+    Each table takes CSV, TSV, Parquet, JSON or Excel, plain or compressed: one file, several, a
+    folder or a glob. db:NAME is a query in swaygraph.toml, and with no table, all its queries load.
     """
     from swaygraph_jobs.ingest.load import load
 
@@ -130,10 +142,16 @@ def load(
             header_row=header_row,
             sheet=sheet,
             separator=separator,
+            split=split,
             encoding=encoding,
+            item=item,
+            yes=yes or None,
+            no=no or None,
+            ignore=ignore or None,
+            missing=missing or None,
             quotes=False if no_quotes else None,
-            compose_accents=compose_accents,
-            decimal_comma=decimal_comma,
+            compose_accents=compose_accents or None,
+            decimal_comma=decimal_comma or None,
             timezone=timezone,
             time_format=time_format,
             repeated_hour=repeated_hour,
