@@ -50,7 +50,8 @@ def turnout(
     """
     if not 1 <= at_least < 2**63:
         raise InputError("at_least must be 1 or more, and a possible number of people.")
-    named = None if users is None else read_users(users, literal_ids(workspace))["user"]
+    literal, settings = literal_ids(workspace), workspace.settings
+    named = None if users is None else read_users(users, literal, settings)["user"]
     lengths, predictor = _lengths(horizons), predictor_of(workspace, as_of)
     connection = workspace.connection
     group = read_contacts(connection).index if named is None else usable_users(connection, named)

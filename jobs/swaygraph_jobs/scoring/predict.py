@@ -72,7 +72,7 @@ def ids_of_pairs(workspace: Workspace, pairs: Any) -> tuple[list[str], list[str]
         pairs = pd.DataFrame(pairs, columns=["user", "item"], dtype=object)
     elif _is_bare(pairs) and (plain := _plain(pairs["user"].array, pairs["item"].array)):
         return plain
-    asked = read_pairs(pairs, literal_ids(workspace))
+    asked = read_pairs(pairs, literal_ids(workspace), workspace.settings)
     return asked["user"].tolist(), asked["item"].tolist()
 
 

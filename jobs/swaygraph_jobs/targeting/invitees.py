@@ -25,9 +25,9 @@ def read_invitees(workspace: Workspace, only: Input | None, exclude: Input | Non
     users = read_contacts(workspace.connection)
     allowed = users.pop("contactable").to_numpy()
     if only is not None:
-        allowed = allowed & named_in(only, users.index, "--only")
+        allowed = allowed & named_in(workspace, only, users.index, "--only")
     if exclude is not None:
-        allowed = allowed & ~named_in(exclude, users.index, "--exclude")
+        allowed = allowed & ~named_in(workspace, exclude, users.index, "--exclude")
     return users.assign(allowed=allowed)
 
 
@@ -52,9 +52,10 @@ def audience_scorer(
     return scorer
 
 
-def named_in(source: Input, users: pd.Index, option: str) -> Bools:
+def named_in(workspace: Workspace, source: Input, users: pd.Index, option: str) -> Bools:
     """Which users a list names."""
-    given = read_users(source, lambda cells, _: literal_among(cells, users))["user"]
+    listed = read_users(source, lambda cells, _: literal_among(cells, users), workspace.settings)
+    given = listed["user"]
     if unknown := int((~given.isin(users)).sum()):
         counts = f"{unknown:,} of {len(given):,}"
         log.warning("%s ids in %s match no user, or an excluded one.", counts, option)

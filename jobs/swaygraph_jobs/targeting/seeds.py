@@ -79,7 +79,7 @@ def evaluate_seeds(
     require_seed(seed)
     rate = _accept_rate(accept_rate, item)
     invitees = read_invitees(workspace, None, None)
-    named = named_in(users, invitees.index, "--evaluate")
+    named = named_in(workspace, users, invitees.index, "--evaluate")
     undecided, network = _network(workspace, invitees.index, item, horizon, as_of)
     invited = np.flatnonzero(undecided.isin(invitees.index[named]))
     if not len(invited):

@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 from swaygraph.errors import DiskError, InputError
 from swaygraph.utils.escaping import escaped, escaped_cell, unescaped
+from swaygraph.workspace.workspace import Workspace
 from swaygraph_jobs.cli.app import app
 from swaygraph_jobs.cli.commands import decide, evaluate, export, predict, privacy, values, views
 from swaygraph_jobs.cli.printing import print_rows
@@ -61,7 +62,7 @@ def test_every_reader_reads_back_what_was_written(tmp_path_factory, name, ids):
         assert read_users(path)["user"].tolist() == ids
     assert read_pairs(path).equals(rows)
     assert check_tables({"actions": path})["actions"].rows.equals(rows)
-    assert named_in(path, pd.Index([*ids, "other"]), "--only").tolist() == [
+    assert named_in(Workspace(), path, pd.Index([*ids, "other"]), "--only").tolist() == [
         *[True] * len(ids),
         False,
     ]

@@ -101,4 +101,5 @@ def _named(workspace: "Workspace", users: list[str] | None, file: Path | None) -
     from swaygraph_jobs.ingest.escaped_ids import literal_ids
     from swaygraph_loaders.lists import read_users
 
-    return [*(users or []), *(read_users(file, literal_ids(workspace))["user"] if file else [])]
+    listed = read_users(file, literal_ids(workspace), workspace.settings)["user"] if file else []
+    return [*(users or []), *listed]
