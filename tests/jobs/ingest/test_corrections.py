@@ -231,7 +231,7 @@ def test_an_interrupted_replacement_is_finished_and_marked_as_newer(graph, town,
         with graph.writing():
             pass
         manifest = interrupted(function, **tables, replace=True)
-        assert json.loads(manifest.read_text())["format"] == 2
+        assert json.loads(manifest.read_text())["format"] == 3
         with graph.writing():
             execute(graph, "MATCH (n:User|Item) WHERE NOT (n)--() DELETE n")
             assert contents(graph) == expected
