@@ -34,7 +34,7 @@ services:
       interval: 10s
       start_period: 5m
 
-  scheduler:
+  scheduler: &swaygraph
     build:
       context: ..
       dockerfile: docker/Dockerfile
@@ -54,6 +54,26 @@ services:
       - ${SWAYGRAPH_INBOX:-inbox}:/inbox
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
+
+  serve:
+    <<: *swaygraph
+    # On all of the container's addresses, of which only the host's loopback is published.
+    command: [serve, --host, 0.0.0.0]
+    ports:
+      - 127.0.0.1:8765:8765
+    volumes:
+      - state:/state
+    healthcheck:
+      test:
+        - CMD
+        - python
+        - -c
+        - |
+          import pathlib, requests
+          token = pathlib.Path("serve.token").read_text()
+          answer = requests.get("http://127.0.0.1:8765/health", headers={"Authorization": f"Bearer {token}"})
+          answer.raise_for_status()
+      interval: 30s
 
 volumes:
   neo4j:

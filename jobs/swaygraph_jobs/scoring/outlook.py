@@ -1,6 +1,7 @@
 """Who will do an item, and by when. These use the published run, whatever its model."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from swaygraph import times
 from swaygraph.errors import InputError
 from swaygraph.serving.poisson_binomial import chance_of_at_least
 from swaygraph.serving.predictor import Predictor
+from swaygraph.store.read.consistency import between_loads
 from swaygraph.store.read.contacts import read_contacts
 from swaygraph.store.read.known_ids import usable_users
 from swaygraph.workspace.predictors import predictor_of
@@ -55,7 +57,8 @@ def turnout(
     lengths, predictor = _lengths(horizons), predictor_of(workspace, as_of)
     connection = workspace.connection
     group = read_contacts(connection).index if named is None else usable_users(connection, named)
-    chances = predictor.chances(group.tolist(), str(item), lengths, listed=True)
+    read = partial(predictor.chances, group.tolist(), str(item), lengths, listed=True)
+    chances = between_loads(connection, read)
     return _by_horizon(
         predictor,
         lengths,
@@ -70,7 +73,7 @@ def who_is_next(
 ) -> pd.DataFrame:
     """The users likeliest to be the item's very next adopter, with the chance that each is."""
     predictor, users = predictor_of(workspace, as_of), read_contacts(workspace.connection).index
-    chance = predictor.next_adopter(users, str(item))
+    chance = between_loads(workspace.connection, partial(predictor.next_adopter, users, str(item)))
     rows = pd.DataFrame({"user": users, "probability": chance})[chance > 0]
     rows = rows.nlargest(limit, "probability").reset_index(drop=True)
     return rows.assign(as_of=predictor.dated(len(rows)))

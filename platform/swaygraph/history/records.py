@@ -254,7 +254,7 @@ def _times(column: ArrayLike, missing: int) -> Ints:
 def _details(nodes: Nodes, **more: Any) -> pd.DataFrame:
     """In one step, since each change to a DataFrame takes as long as scoring a pair."""
     ids, given = nodes
-    columns = {name: _floats(given[name]) for name in ("latitude", "longitude")}
+    columns: dict[str, Any] = {name: _floats(given[name]) for name in ("latitude", "longitude")}
     attributes = {n: pd.array(given[n], dtype=TEXT) for n in given if n.startswith(ATTRIBUTE)}
     columns |= {"key": keys_of(ids.tolist()), **attributes, **more}
     return pd.DataFrame(columns, ids.rename("id"), copy=False)

@@ -144,7 +144,7 @@ class Connection:
 
     def quick_row(self, query: Query, /, **parameters: Any) -> Row:
         """As `row`, in one round trip and not three, unless it has to be tried again."""
-        text = neo4j.Query(self.schema.query(query), metadata=_METADATA)  # type: ignore[arg-type]
+        text = neo4j.Query(self.schema.query(query), metadata=_METADATA)
         with suppress(exceptions.Neo4jError, exceptions.DriverError), self.session() as session:
             return dict(session.run(text, self.schema.parameters | parameters).single(strict=True))
         return self.row(query, **parameters)
