@@ -42,7 +42,8 @@ $(BIN)/uv:
 
 lock: | $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
-		--extra dev --extra py2neo --extra ray --extra sql --extra text pyproject.toml -o requirements.lock
+		--extra dev --extra py2neo --extra ray --extra serve --extra sql --extra text \
+		pyproject.toml -o requirements.lock
 
 # Only for moving to another Neo4j or GDS version. It needs Maven; nothing else does.
 lock-jars:

@@ -11,6 +11,13 @@ class InputError(SwaygraphError):
     exit_code = 2
 
 
+class MissingExtraError(InputError):
+    def __init__(self, work: str, extra: str) -> None:
+        # By path, since the project is not on PyPI, where its name could be anyone's.
+        advice = f'In a clone of swaygraph, run: pip install ".[{extra}]"'
+        super().__init__(f"{work} needs libraries that are not installed. {advice}")
+
+
 class RefusedError(SwaygraphError):
     """The quality gate refused a run. The published answers are unchanged."""
 

@@ -173,7 +173,7 @@ def test_each_post_is_encoded_once_by_each_scorer(graph, encoded, command, monke
         patch.setitem(sys.modules, "sentence_transformers", None)
         pd.testing.assert_frame_equal(graph.values_scores(ENGLISH), scores)
         # Another scorer uses none of these scores.
-        with pytest.raises(InputError, match=r"pip install 'swaygraph\[text\]'"):
+        with pytest.raises(InputError, match=r'pip install ".\[text\]"'):
             graph.values_scores({"min_posts": 2})
     words = [f"--set={name}={value}" for name, value in ENGLISH.items()]
     assert "bob" in command("values", "scores", "--device=cpu", *words).stdout

@@ -10,4 +10,6 @@ def shuffle_test(workspace: Workspace, *, seed: int = 0, data: Data = None) -> p
     """One row: `sign_of_influence`, the figures behind it, and a `verdict` in plain words."""
     from swaygraph.evaluation import shuffle
 
-    return pd.DataFrame([shuffle.run_shuffle_test(open_snapshot(workspace, data), seed)])
+    rule = workspace.settings.model_settings.get("sway", {}).get("fast_follows", "auto")
+    found = shuffle.run_shuffle_test(open_snapshot(workspace, data), seed, fast_follows=rule)
+    return pd.DataFrame([found])

@@ -5,7 +5,7 @@ import secrets
 import socket
 from pathlib import Path
 
-from swaygraph.errors import InputError
+from swaygraph.errors import InputError, MissingExtraError
 from swaygraph.schema.layout import InHome
 from swaygraph.utils.progress import log
 from swaygraph.workspace.predictors import predictor_of
@@ -21,10 +21,8 @@ def serve(workspace: Workspace, host: str = "127.0.0.1", port: int = 8765) -> No
         import uvicorn
 
         from swaygraph_jobs.http.app import make_app
-    except ImportError as error:
-        raise InputError(
-            f"serve needs {error.name}. Install the extra, in a clone: pip install '.[serve]'"
-        ) from None
+    except ModuleNotFoundError:
+        raise MissingExtraError("Serving over HTTP", "serve") from None
     workspace.make(workspace.connection.graph_id())
     token_file = workspace.settings.home / InHome.TOKEN
     app = make_app(workspace, _token(token_file))

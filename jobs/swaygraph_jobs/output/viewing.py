@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from swaygraph.errors import InputError
+from swaygraph.errors import InputError, MissingExtraError
 from swaygraph.store.footprint import create_indexes
 from swaygraph.store.read.published import published_forecasts, published_network
 from swaygraph.store.runs import published_among, recorded_runs
@@ -66,6 +66,5 @@ def objects(workspace: Workspace) -> "Objects":
     try:
         from swaygraph.store.read.objects import object_classes
     except ModuleNotFoundError as error:
-        advice = 'In a clone of swaygraph, run: pip install ".[py2neo]"'
-        raise InputError(f"Object classes need {error.name}. {advice}") from error
+        raise MissingExtraError("Using py2neo", "py2neo") from error
     return object_classes(workspace.connection)

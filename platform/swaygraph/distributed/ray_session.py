@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from swaygraph.errors import InputError, ServerError
+from swaygraph.errors import MissingExtraError, ServerError
 from swaygraph.history.workers import HERE, Workers
 from swaygraph.store.read.subgraphs import GraphReader, is_loopback
 from swaygraph.utils.progress import log
@@ -145,5 +145,5 @@ def _ray() -> Any:
     try:
         import ray
     except ModuleNotFoundError:
-        raise InputError("Ray is not installed. Run: pip install 'swaygraph[ray]'") from None
+        raise MissingExtraError("Running on Ray", "ray") from None
     return ray

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from swaygraph.errors import InputError
+from swaygraph.errors import InputError, MissingExtraError
 from swaygraph.utils.arrays import Array, Floats
 from swaygraph.utils.progress import log
 
@@ -79,9 +79,7 @@ class TextScorer:
         try:
             import sentence_transformers  # noqa: F401
         except ModuleNotFoundError:
-            raise InputError(
-                "Scoring posts needs sentence-transformers. Run: pip install 'swaygraph[text]'"
-            ) from None
+            raise MissingExtraError("Scoring posts", "text") from None
         # The library draws a bar even for what is on disk. Its loggers got stderr on import.
         with redirect_stderr(io.StringIO()):
             if self._folder:

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from threading import RLock
 from typing import Any, Self
 
 from swaygraph.errors import InputError
@@ -22,6 +23,7 @@ class Home:
         self.settings = read_settings(home=home, **settings)
         self.server = PrivateServer(self.settings)
         self._connection: Connection | None = None
+        self._connecting = RLock()
 
     def __enter__(self) -> Self:
         return self
@@ -37,11 +39,12 @@ class Home:
 
     @property
     def connection(self) -> Connection:
-        if not self.settings.neo4j_uri and not self.server.running():
-            self.close()
-        if self._connection is None:
-            self._connection = self.connect(self.settings.mapping)
-        return self._connection
+        with self._connecting:
+            if not self.settings.neo4j_uri and not self.server.running():
+                self.close()
+            if self._connection is None:
+                self._connection = self.connect(self.settings.mapping)
+            return self._connection
 
     def connect(self, mapping: GraphMapping | None) -> Connection:
         """A new connection, which the caller closes. It never makes a database: see `begin`."""

@@ -178,5 +178,5 @@ def test_mistakes_are_named(graph, monkeypatch):
         with pytest.raises(ServerError, match="Cannot use Ray at"):
             graph.refresh("popularity", ray=f"127.0.0.1:{deaf.getsockname()[1]}")
     monkeypatch.setitem(sys.modules, "ray", None)
-    with pytest.raises(InputError, match=r"swaygraph\[ray\]"):
+    with pytest.raises(InputError, match=r'pip install ".\[ray\]"'):
         graph.refresh("popularity", ray="local")
