@@ -9,7 +9,7 @@ RUN python -m venv /opt/swaygraph \
     && pip install --no-deps --index-url https://download.pytorch.org/whl/cpu -r torch.txt
 COPY . .
 # hadolint ignore=DL3013
-RUN pip install --constraint requirements.lock ".[serve]"
+RUN pip install --constraint requirements.lock ".[serve,sql,text]"
 
 FROM python:3.12-slim
 COPY --from=build /opt/swaygraph /opt/swaygraph

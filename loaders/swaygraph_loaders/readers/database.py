@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 from pydantic import SecretStr
 
-from swaygraph.errors import InputError, ServerError
+from swaygraph.errors import InputError, MissingExtraError, ServerError
 from swaygraph_loaders.readers.cells import compact
 from swaygraph_loaders.readers.sheets import Sheet
 
@@ -57,7 +57,7 @@ def _engine(name: str, url: SecretStr | None) -> "Engine":
     if url is None:
         raise InputError(f"{name} needs a database. Set SWAYGRAPH_DATABASE_URL, or database_url.")
     if not find_spec("sqlalchemy"):
-        raise InputError(f"{name} needs SQLAlchemy: pip install 'swaygraph[sql]'")
+        raise MissingExtraError(name, "sql")
     from sqlalchemy import NullPool, create_engine, make_url
     from sqlalchemy.exc import ArgumentError
 
