@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Two workers with one thread each, and a server each. tests/conftest.py orders the files.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo test test-all test-calendar quick lint install lock lock-jars vendor picture
+.PHONY: demo test test-all test-calendar quick lint install jars lock lock-jars vendor picture
 
 demo: install
 	$(BIN)/swaygraph demo
@@ -30,6 +30,10 @@ lint: install
 	$(BIN)/lint-imports
 
 install: .venv/installed
+
+# The tests would download these themselves, with every worker waiting.
+jars: install
+	$(BIN)/python -m tests.servers
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv

@@ -54,8 +54,7 @@ def isolated(tmp_path_factory):
             if name.upper().startswith(("NEO4J_", "SWAYGRAPH_")) and name not in KEPT:
                 patch.delenv(name)
         patch.chdir(tmp_path_factory.mktemp("cwd"))
-        # Servers that live for seconds never earn back what Java's optimising compiler costs.
-        java = f'-XX:TieredStopAtLevel=1 "-XX:SharedArchiveFile={class_sharing.archive()}"'
+        java = f'{servers.JAVA_OPTIONS} "-XX:SharedArchiveFile={class_sharing.archive()}"'
         patch.setenv("JAVA_TOOL_OPTIONS", java)
         # Or every command would compile our modules again.
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)

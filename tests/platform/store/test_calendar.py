@@ -43,7 +43,7 @@ def test_it_loads_and_refreshes(calendar, town):
 
 def queries():
     """Those of a loaded graph, and of an attached one, which has the conversions written in."""
-    loaded, attached = Schema(), Schema(GraphMapping(attach=MAPPING))
+    loaded, attached = Schema(), Schema(GraphMapping(attach=MAPPING), plain_times=True)
     for name in NAMES:
         is_type = "<kind>]" in swaygraph_cypher.text(name)
         template = QueryTemplate(name, "ACTED_ON" if is_type else "User", "id", "Item")
@@ -51,8 +51,9 @@ def queries():
             yield name, attached.query(template)
         elif not name.startswith("convert/"):
             yield name, loaded.query(template)
-    for name in ("extract/actions", "extract/items", "extract/users"):
+    for name in ("extract/items", "extract/users"):
         yield f"{name}, attached", attached.query(name)
+    yield "extract/actions, attached", Schema(attached.mapping).query("extract/actions")
 
 
 @pytest.mark.parametrize("version", servers.CYPHER_VERSIONS)
