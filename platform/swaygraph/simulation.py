@@ -23,6 +23,11 @@ _STREETS = """Amber Birch Canal Copper Harbour Juniper Lantern Maple Meadow Mill
     River Station Tower Willow"""
 _VENUES = ["Cafe", "Jazz Club", "Climbing Gym", "Gallery", "Cinema", "Bookshop"]
 _EVENTS = ["Tasting", "Concert", "Fun Run", "Vernissage", "Film Night", "Reading"]
+# What the tables of `simulate_shop` mean, as in swaygraph.toml.
+SHOP_SETTINGS = {
+    "actions": {"counts": ["purchased"], "undoes": ["refunded"], "signals": ["viewed"]},
+    "attributes": {"users": ["district", "age"], "items": ["organiser"]},
+}
 _CATEGORIES = ["food", "music", "sport", "art", "film", "books"]
 
 
@@ -106,6 +111,50 @@ def simulate_town(
             {"source": user_ids[source], "target": user_ids[target], "probability": chance}
         ),
     )
+
+
+def simulate_shop(town: Town, seed: int = 0) -> dict[str, pd.DataFrame]:
+    """The tables of a ticket shop that serves the town. Its actions are the town's, as purchases.
+
+    People view what they go on to buy, and twice as much that they do not. A few get a refund.
+    Buyers invite friends, above all those who soon follow. Some events sell out.
+    """
+    rng, end = np.random.default_rng(seed), town.actions["time"].max()
+
+    def days(mean: float, count: int) -> pd.TimedeltaIndex:
+        return pd.to_timedelta(rng.exponential(mean, count), unit="D").ceil("s")
+
+    users, items = town.users, town.items
+    users = users.assign(
+        district=[f"district-{row // _NEIGHBOURHOOD}" for row in range(len(users))],
+        age=rng.integers(18, 70, len(users)),
+    )
+    items = items.assign(
+        organiser=items["category"] + rng.choice([" club", " society", " house"], len(items)),
+        price=rng.choice([10, 25, 60], len(items)),
+        capacity=np.where(items["kind"] == "event", rng.choice([10, 40, 300], len(items)), np.nan),
+    )
+    sales = town.actions.sort_values("time").merge(items[["item", "price", "capacity"]])
+    sales = sales[~(sales.groupby("item").cumcount() >= sales["capacity"])]
+    sales = sales.drop(columns="capacity").rename(columns={"price": "amount"})
+    idle = sales.sample(frac=2, replace=True, random_state=rng)
+    views = pd.concat([sales, idle.assign(user=rng.permutation(idle["user"].to_numpy()))])
+    refunds = sales.sample(frac=0.02, random_state=rng)
+    kinds = [
+        sales.assign(kind="purchased"),
+        views.assign(kind="viewed", time=views["time"] - days(3, len(views)), amount=np.nan),
+        refunds.assign(
+            kind="refunded", time=refunds["time"] + days(2, len(refunds)), amount=-refunds["amount"]
+        ),
+    ]
+    sent = sales.merge(town.truth.rename(columns={"source": "user", "target": "other"}))
+    sent = sent.merge(sales.rename(columns={"user": "other", "time": "then"}), "left")
+    follows = (sent["then"] - sent["time"]).between(pd.Timedelta(0), pd.Timedelta(days=10))
+    sent = sent[rng.random(len(sent)) < np.where(follows, 0.4, 0.01)]
+    sent = sent[["user", "other", "item"]].assign(time=sent["time"] + days(0.1, len(sent)))
+    dated = {"actions": pd.concat(kinds), "interactions": sent}
+    dated = {name: rows[rows["time"] <= end].sort_values("time") for name, rows in dated.items()}
+    return {"users": users, "items": items, "friends": town.friends} | dated
 
 
 def _draw_ties(rng: np.random.Generator, home: Ints) -> Ints:

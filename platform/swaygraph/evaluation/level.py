@@ -6,11 +6,11 @@ at another. After an outage, a burst or fast growth, the two can be far apart.
 
 import numpy as np
 
-from swaygraph.history.history import History, described
+from swaygraph.history.history import History, described, has_attributes
 from swaygraph.history.sampling import sample_outcomes
 from swaygraph.models.base import Forecaster
 from swaygraph.times import ALWAYS, DAY, NEVER, format_duration, format_time
-from swaygraph.utils.arrays import Bools, take
+from swaygraph.utils.arrays import Bools, Ints, take
 
 _FEWEST_DATES = 4
 _FURTHEST = 10  # horizons, in lengths of the log
@@ -49,7 +49,8 @@ def hold_to_recent_rate(forecaster: Forecaster, horizon: int) -> float:
     sample = sample_outcomes(history, history, horizon, _SAMPLE)
     if not len(sample.pairs):
         return 1.0
-    hazard = forecaster.rate(sample.pairs, horizon) * forecaster.open_days(sample.pairs, horizon)
+    able = forecaster.until_sold_out(sample.pairs.item, horizon)
+    hazard = forecaster.rate(sample.pairs, able) * forecaster.open_days(sample.pairs, able)
 
     def total(shift: float) -> float:
         return float(sample.weight @ -np.expm1(-hazard * np.exp(shift)))
@@ -65,7 +66,7 @@ def hold_to_recent_rate(forecaster: Forecaster, horizon: int) -> float:
     else:
         wanted = min((least / _MARGIN) ** 2 / found, least)
     shift = float(brentq(lambda shift: total(shift) - wanted, -60, 60))
-    model.calibration = model.calibration.shifted(shift)
+    forecaster.recalibrate(model.calibration.shifted(shift))
     return float(np.exp(shift))
 
 
@@ -80,10 +81,11 @@ def expected_total(history: History, horizon: int) -> tuple[float, float]:
     volume, actions = history.volume, history.actions
     user, item, time = take(actions, actions.time >= volume.lately)
     joined = np.full(history.n_users, NEVER)
-    np.minimum.at(joined, actions.user, actions.time)
+    for rows in (actions, *history.side.tables()):
+        np.minimum.at(joined, rows.user, rows.time)
     np.minimum.at(joined, history.ties.target, history.ties.since)
 
-    def share_known(by_details: Bools, weight: float, within: float) -> float:
+    def share_known(joined: Ints, by_details: Bools, weight: float, within: float) -> float:
         since = np.maximum(joined[user], np.where(by_details, ALWAYS, history.appeared)[item])
         known = np.clip((time - since) / within, 0, 1) * np.where(by_details[item], weight, 1)
         return float(known.mean())
@@ -92,8 +94,9 @@ def expected_total(history: History, horizon: int) -> tuple[float, float]:
     supply = min(ahead / (_open(history, volume.lately, int(volume.end[-1])) + 1e-9), 1)
     # A short log cannot show that anything stays known, and in fashion, for a whole horizon.
     reach = min(horizon, max(np.median(time) - history.began, 1) / 2)
-    least = share_known(history.closes < NEVER, supply, horizon)
-    most = share_known(described(history.items).to_numpy(), 1, reach)
+    least = share_known(joined, history.closes < NEVER, supply, horizon)
+    joined = np.where(has_attributes(history.users), ALWAYS, joined)
+    most = share_known(joined, described(history.items).to_numpy(), 1, reach)
     rate = volume.rate()
     return min(rate, volume.latest_rate()) * horizon * least, rate * horizon * max(
         most, 1 / len(time)

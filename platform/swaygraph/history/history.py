@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from swaygraph.history import anomalies
-from swaygraph.history.side import SideInformation
+from swaygraph.history.side import Rows, SideInformation
 from swaygraph.history.volume import Volume, resolution
 from swaygraph.schema.tables import ATTRIBUTE, positions
 from swaygraph.times import ALWAYS, DAY, NEVER
@@ -138,6 +138,15 @@ class History:
         return offsets(np.bincount(self.actions.item, minlength=self.n_items))
 
     @cached_property
+    def interested(self) -> tuple[Ints, Ints]:
+        """The user and item of each undecided pair with a signal or an invitation, in order."""
+        tables: list[Rows] = [*self.side.signals.values(), self.side.invitations]
+        codes = np.unique(np.concatenate([pair_codes(rows.user, rows.item) for rows in tables]))
+        user, item = codes >> 32, codes & 0xFFFFFFFF
+        undecided = ~self.settled(user, item) if len(codes) else slice(0)
+        return user[undecided], item[undecided]
+
+    @cached_property
     def appeared(self) -> Ints:
         """When each item was first done, or NEVER."""
         first = np.full(self.n_items, NEVER)
@@ -188,6 +197,9 @@ class History:
 
     def declined(self, user: Ints, item: Ints) -> Bools:
         return find(self._declined, pair_codes(user, item)) >= 0
+
+    def is_interested(self, user: Ints, item: Ints) -> Bools:
+        return find(self._interested, pair_codes(user, item)) >= 0
 
     def open_window(self, item: Ints, horizon: int | Ints) -> tuple[Ints, Ints]:
         """The start and end of the part of the horizon in which each item is open."""
@@ -256,6 +268,10 @@ class History:
     @cached_property
     def _done(self) -> Ints:
         return pair_codes(self.actions.user, self.actions.item)
+
+    @cached_property
+    def _interested(self) -> Ints:
+        return pair_codes(*self.interested)
 
     @cached_property
     def _declined(self) -> Ints:

@@ -18,12 +18,20 @@ class Outcomes:
     """`acted_at` is NEVER unless the user acted within the horizon.
 
     `weight` undoes the sampling. `boost` is how many times the sampling raised each pair's odds.
+    `sold_out_in` says for each item how soon it sold out, if any has a capacity.
     """
 
     pairs: Pairs
     acted_at: Ints
     weight: Floats
     boost: Floats
+    sold_out_in: Ints | None = None
+
+    def with_seats(self, horizon: int, rows: Ints | slice = slice(None)) -> int | Ints:
+        """For how long some pairs could act. The rest of the horizon says nothing of demand."""
+        if self.sold_out_in is None:
+            return horizon
+        return np.asarray(np.minimum(self.sold_out_in[self.pairs.item[rows]], horizon))
 
     @property
     def label(self) -> Bools:
@@ -37,7 +45,7 @@ class Outcomes:
 def sample_outcomes(
     past: History, later: History, horizon: int, size: int = 200_000, seed: int = 0
 ) -> Outcomes:
-    """Up to about `size` each of adopters, exposed non-adopters and unexposed non-adopters.
+    """Up to about `size` each of adopters, and of interested, exposed and other non-adopters.
 
     The pairs are of users and open items that `past` knows; `later` only supplies the answers.
     """
@@ -49,15 +57,34 @@ def sample_outcomes(
     is_open = past.open_items(horizon)
     exposed, exposed_rate = _exposed(past, is_open, size, seed)
     unexposed, user_rate, item_rate = _unexposed(past, is_open, horizon, size, seed)
+    interested, interested_rate = _interested(past, is_open, size, seed)
     others = Pairs.concat([exposed, unexposed])
+    others = Pairs.concat([others.take(~past.is_interested(others.user, others.item)), interested])
     adopted = find(np.sort(pair_codes(user, item)), pair_codes(others.user, others.item)) >= 0
     others = others.take(~adopted & ~past.settled(others.user, others.item))
 
     pairs = Pairs.concat([adopters, others])
     acted_at = np.concatenate([acted_at[kept], np.full(len(others), NEVER)])
     rate = np.where(pairs.count > 0, exposed_rate, user_rate[pairs.user] * item_rate[pairs.item])
+    rate[past.is_interested(pairs.user, pairs.item)] = interested_rate
     weight = 1 / np.where(acted_at < NEVER, adopter_rate, rate)
-    return Outcomes(pairs, acted_at, weight, adopter_rate / rate)
+    return Outcomes(pairs, acted_at, weight, adopter_rate / rate, _sold_out_in(past, later))
+
+
+def _sold_out_in(past: History, later: History) -> Ints | None:
+    if "sold_out" not in later.items:
+        return None
+    sold_out = later.items["sold_out"].reindex(past.items.index, fill_value=NEVER).to_numpy()
+    # Where times are dates, the last seat went at some time during its date.
+    opening = np.maximum(past.opens, past.as_of)
+    return np.asarray(np.maximum(sold_out, opening) + later.resolution - past.as_of)
+
+
+def _interested(past: History, is_open: Bools, size: int, seed: int) -> tuple[Pairs, float]:
+    user, item = (end[is_open[past.interested[1]]] for end in past.interested)
+    rate = min(1, size / max(len(user), 1))
+    chosen = uniform(past.user_keys[user], past.item_keys[item], seed, 2) < rate
+    return exposures.of_pairs(past, user[chosen], item[chosen]), rate
 
 
 def _adoptions(past: History, later: History, horizon: int) -> tuple[Ints, Ints, Ints]:

@@ -16,6 +16,7 @@ from swaygraph.history.positions import Positions
 from swaygraph.history.sampling import Outcomes
 from swaygraph.models.calibration import ANY_RISING_SLOPE, Calibration, Line
 from swaygraph.models.leave_one_out import marginal_effects
+from swaygraph.models.seat_limits import SeatLimits
 from swaygraph.snapshot import Excerpt, Snapshot
 from swaygraph.times import DAY
 from swaygraph.utils.arrays import Array, Bools, Floats, Ints, Keys, cut
@@ -104,6 +105,9 @@ class Forecaster(ABC):
     def __init__(self, model: Model[Any], snapshot: Snapshot) -> None:
         self.model = model
         self.history = snapshot.history()
+        self.strangers = 0  # further users, of whom the history knows nothing, who want seats too
+        self.seat_limits: SeatLimits | None = None
+        self.recalibrate(model.calibration)
 
     @abstractmethod
     def score(self, pairs: Pairs, horizon: Horizon) -> Floats:
@@ -120,9 +124,34 @@ class Forecaster(ABC):
         start, end = self.history.open_window(pairs.item, horizon)
         return (end - start) / DAY
 
+    def demand(self, pairs: Pairs, horizon: Horizon) -> Floats:
+        """What `probability` would be if no item ran out of seats."""
+        return np.asarray(-np.expm1(-self.rate(pairs, horizon) * self.open_days(pairs, horizon)))
+
     def probability(self, pairs: Pairs, horizon: Horizon) -> Floats:
         """The chance of a first action within the horizon, for pairs that are not settled."""
-        return np.asarray(-np.expm1(-self.rate(pairs, horizon) * self.open_days(pairs, horizon)))
+        chance = self.demand(pairs, self.until_sold_out(pairs.item, horizon))
+        return chance * self.seat_limits.scale[pairs.item] if self.seat_limits else chance
+
+    def until_sold_out(self, item: Ints, horizon: Horizon) -> Horizon:
+        """The horizon, cut short where an item is expected to sell out within it."""
+        if not self.seat_limits:
+            return horizon
+        self.seat_limits.find(item, self.history, self.demand, self.strangers)
+        return np.asarray(np.minimum(self.seat_limits.sells_out_in[item], horizon))
+
+    def allot_seats(self, strangers: int) -> None:
+        """Find the seat limits of all items now, for a graph that has so many further users."""
+        if strangers != self.strangers:
+            self.strangers = strangers
+            self.recalibrate(self.model.calibration)
+        if self.seat_limits:
+            self.until_sold_out(np.arange(self.history.n_items), 0)
+
+    def recalibrate(self, calibration: Calibration) -> None:
+        self.model.calibration = calibration
+        if "seats_left" in self.history.items:
+            self.seat_limits = SeatLimits.unknown(self.history)
 
     def predict(self, asked: pd.DataFrame, horizon: int) -> Floats:
         """A probability for each row of user and item ids. It is 0 if done, declined or closed."""
@@ -140,10 +169,14 @@ class Forecaster(ABC):
 
     def calibrate(self, outcomes: Outcomes, horizon: int) -> Floats:
         """Calibrate the model to have foreseen the outcomes best, and give those forecasts."""
-        score, days = self.score(outcomes.pairs, horizon), self.open_days(outcomes.pairs, horizon)
-        self.model.calibration = calibration = Calibration.fit(
+        pairs, able = outcomes.pairs, outcomes.with_seats(horizon)
+        score, days = self.score(pairs, able), self.open_days(pairs, able)
+        calibration = Calibration.fit(
             score, outcomes.exposed, outcomes.label, outcomes.weight, days, self.calibration_slopes
         )
+        self.recalibrate(calibration)
+        if self.seat_limits:  # a forecast may not know when an item really sold out
+            return self.probability(pairs, horizon)
         return np.asarray(-np.expm1(-calibration.rate(score, outcomes.exposed) * days))
 
     def explain(self, pairs: Pairs, horizon: int) -> Explanation:

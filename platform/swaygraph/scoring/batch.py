@@ -56,6 +56,7 @@ def predict_all(
     unseen = np.setdiff1d(np.arange(len(everyone)), position, assume_unique=True)
     scorer = Scorer(forecaster, Candidates.chosen(history, horizon), horizon)
     trending = scorer.candidates.trending
+    forecaster.allot_seats(len(unseen))
     # First, since it makes a forecaster prepare all that the shards then share.
     newcomer = scorer.scored(Pairs.unexposed(np.full(len(trending), -1), trending))
     usual = top_per_user(newcomer, scorer.candidates.trend)

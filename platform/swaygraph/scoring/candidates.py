@@ -68,12 +68,18 @@ class Candidates(NamedTuple):
         )
 
     def of(self, history: History, users: slice, exposed: Pairs) -> tuple[Pairs, Pairs]:
-        """Items that friends did or that are trending; and the other upcoming events."""
+        """Items that friends did, are trending or caught the user's eye; and the other events."""
         everyone = np.arange(users.start, users.stop)
         exposed = _undecided(history, exposed, self.open[exposed.item])
         trending = _unexposed(history, everyone[self.asked[users]], self.trending)
         events = _unexposed(history, everyone[self.invited[users]], self.events)
-        return Pairs.concat([exposed, trending]), events
+        user, item = history.interested
+        rows = slice(*user.searchsorted([users.start, users.stop]))
+        noticed = exposures.of_pairs(history, user[rows], item[rows])
+        wanted = self.asked[noticed.user] & self.open[noticed.item] & (noticed.count == 0)
+        noticed = noticed.take(wanted & ~np.isin(noticed.item, self.trending))
+        events = events.take(~history.is_interested(events.user, events.item))
+        return Pairs.concat([exposed, trending, noticed]), events
 
 
 def _unexposed(history: History, users: Ints, items: Ints) -> Pairs:

@@ -18,6 +18,7 @@ from swaygraph.history.shards import (
 )
 from swaygraph.history.workers import ReadAround, Workers
 from swaygraph.models.base import Model, sum_by_tie
+from swaygraph.models.seat_limits import SeatLimits
 from swaygraph.scoring.candidates import Candidates
 from swaygraph.scoring.whole_graph import Scorer, ShardScores, score_blocks
 from swaygraph.snapshot import Excerpt
@@ -36,6 +37,7 @@ class _Task(NamedTuple):
     item_keys: Keys
     tie_keys: Keys
     horizon: int
+    seat_limits: SeatLimits | None
 
 
 def score_separately(scorer: Scorer, community: Ints, workers: Workers) -> Iterator[ShardScores]:
@@ -43,6 +45,7 @@ def score_separately(scorer: Scorer, community: Ints, workers: Workers) -> Itera
     history, candidates = scorer.forecaster.history, scorer.candidates
     cost = exposure_bounds(history) + candidates.per_user
     shards = divide(cost, community, PAIRS_PER_TASK, whole_labels=False)
+    limits = scorer.forecaster.seat_limits
     for_everyone = np.union1d(candidates.trending, candidates.events)
 
     def items_near(ego_network: Ints) -> Ints:
@@ -60,6 +63,7 @@ def score_separately(scorer: Scorer, community: Ints, workers: Workers) -> Itera
             history.item_keys[items],
             _tie_keys(history, user_rows(history.tie_start, users)),
             scorer.horizon,
+            limits.of(items) if limits else None,
         )
 
     results = workers.map(score_subgraph, workers.reader(history), map(task, shards))
@@ -80,8 +84,10 @@ def score_subgraph(read: ReadAround, task: _Task) -> ShardScores:
     """
     history, _ = task.shard.extract(read)
     user = rows_by_key(task.shard.users["key"].to_numpy(), history.user_keys)
-    candidates = task.candidates.within(user, rows_by_key(task.item_keys, history.item_keys))
+    item = rows_by_key(task.item_keys, history.item_keys)
+    candidates = task.candidates.within(user, item)
     forecaster = task.model.forecaster(Excerpt(history, pd.Series))
+    forecaster.seat_limits = task.seat_limits.of(item) if task.seat_limits else None
     scorer = Scorer(forecaster, candidates, task.horizon)
     scores = score_blocks(scorer, scorer.blocks())
 

@@ -23,13 +23,9 @@ from swaygraph.models.base import (
 )
 from swaygraph.models.devices import find_device
 from swaygraph.models.sway.attribution import Attribution, FastFollows
-from swaygraph.models.sway.features.inputs import (
-    EXPOSURE_FEATURES,
-    PAIR_FEATURES,
-    Features,
-    RateInputs,
-    user_batches,
-)
+from swaygraph.models.sway.features.inputs import Features, RateInputs, feature_names, user_batches
+from swaygraph.models.sway.features.layout import SideLayout
+from swaygraph.models.sway.features.side import SideFeatures, SideTables
 from swaygraph.models.sway.features.tables import FeatureTables
 from swaygraph.models.sway.hyperparameters import Hyperparameters
 from swaygraph.models.sway.neighborhoods import Neighborhoods
@@ -62,37 +58,43 @@ class Sway(Model[SwayConfig]):
     estimates_ties = True
 
     def fit(self, snapshot: Snapshot, horizon: int) -> None:
-        config = self.config
+        config, layout = self.config, SideLayout.of(snapshot.history())
         prior = _tie_prior(self.seed)
         hyperparameters = Attribution.learned(
             Neighborhoods.of(snapshot), prior, self.seed, config.fast_follows
         ).hyperparameters
         attribute = partial(Attribution.under, hyperparameters, prior)
         windows = past_windows(
-            snapshot, attribute, horizon, config.windows, config.sample, self.seed
+            snapshot, attribute, horizon, config.windows, config.sample, self.seed, layout
         )
         inputs, targets = (
             list(map(np.concatenate, zip(*parts, strict=True)))
             for parts in zip(*windows, strict=True)
         )
         with seeded(self.seed):
-            network = _rate_network(config)
+            network = _rate_network(config, layout)
         network.to(find_device(self.device))
         if len(inputs[0]):
             examples = RateInputs(*inputs), Targets(*targets)
             network.fit(*examples, config.epochs, config.learning_rate, self.seed)
+        pair_names, exposure_names = feature_names(layout)
         self.state = {
             "horizon": np.array(horizon),
-            "pair_features": np.array(PAIR_FEATURES),
-            "exposure_features": np.array(EXPOSURE_FEATURES),
+            "pair_features": np.array(pair_names),
+            "exposure_features": np.array(exposure_names),
+            **({"side": np.array(layout.model_dump_json())} if layout else {}),
             **hyperparameters.as_arrays(),
             **weights(prior, "prior."),
             **weights(network, "rates."),
         }
 
+    @property
+    def layout(self) -> SideLayout:
+        return SideLayout.model_validate_json(str(self.state.get("side", "{}")))
+
     def is_outdated(self) -> bool:
         saved = [list(self.state.get(f"{of}_features", [])) for of in ("pair", "exposure")]
-        return saved != [PAIR_FEATURES, EXPOSURE_FEATURES]
+        return saved != list(feature_names(self.layout))
 
     def needs_refit(self, snapshot: Snapshot) -> bool:
         return not is_ample(snapshot.history())
@@ -102,11 +104,14 @@ class Sway(Model[SwayConfig]):
 
     def reopened(self, arrays: Mapping[str, Array]) -> SubgraphForecaster:
         tables, network = nested(FeatureTables, arrays), self.network()
-        fitted = Hyperparameters.from_arrays(self.state), int(self.state["horizon"])
+        hyperparameters, layout = Hyperparameters.from_arrays(self.state), self.layout
+        side_tables = nested(SideTables, arrays, "side.") if layout else None
+        horizon = int(self.state["horizon"])
 
         def on_subgraph(history: History, at: Positions) -> Forecaster:
             forecaster = SwayForecaster(self, Excerpt(history, pd.Series), network)
-            forecaster.features = Features(tables, history, at, *fitted)
+            side = SideFeatures(side_tables, layout, history, at, horizon) if side_tables else None
+            forecaster.features = Features(tables, history, at, hyperparameters, horizon, side)
             return forecaster
 
         return on_subgraph
@@ -115,7 +120,7 @@ class Sway(Model[SwayConfig]):
         if self.is_outdated():
             raise InputError("This model was saved with other features. Fit its recipe again.")
         with seeded(0):
-            network = _rate_network(self.config)
+            network = _rate_network(self.config, self.layout)
         load_weights(network, self.state, "rates.")
         return network.to(find_device(self.device))
 
@@ -128,8 +133,9 @@ def _tie_prior(seed: int) -> "TiePrior":
         return TiePrior()
 
 
-def _rate_network(config: SwayConfig) -> RateNetwork:
-    return RateNetwork(len(PAIR_FEATURES), len(EXPOSURE_FEATURES), config.width)
+def _rate_network(config: SwayConfig, layout: SideLayout) -> RateNetwork:
+    pair_names, exposure_names = feature_names(layout)
+    return RateNetwork(len(pair_names), len(exposure_names), config.width)
 
 
 class Hazards(NamedTuple):
@@ -165,7 +171,7 @@ class SwayForecaster(Forecaster):
 
     def explain(self, pairs: Pairs, horizon: int) -> Explanation:
         """Each cause's share of the hazard is its share of the forecast."""
-        own, friend, *parts = self._hazards(pairs, horizon)
+        own, friend, *parts = self._hazards(pairs, self.until_sold_out(pairs.item, horizon))
         scale = self.probability(pairs, horizon) / (own + pairs.total(friend) + 1e-30)
         return Explanation(own * scale, *(part * scale[pairs.pair] for part in (friend, *parts)))
 
@@ -186,14 +192,16 @@ class _WholeGraphForecaster(SwayForecaster):
         super().__init__(model, snapshot, model.network())
         prior, hyperparameters = _tie_prior(0), Hyperparameters.from_arrays(model.state)
         load_weights(prior, model.state, "prior.")
+        self._layout = model.layout
         self._estimates = Attribution.under(hyperparameters, prior, Neighborhoods.of(snapshot))
 
     @cached_property
     def features(self) -> Features:  # type: ignore[override]
-        return Features.of(self._estimates, int(self.model.state["horizon"]))
+        return Features.of(self._estimates, int(self.model.state["horizon"]), self._layout)
 
     def arrays(self) -> dict[str, Array]:
-        return flattened(self.features.tables)
+        side = self.features.side
+        return flattened(self.features.tables) | (flattened(side.tables, "side.") if side else {})
 
     def edges(self, horizon: int) -> pd.DataFrame:
         return self._estimates.edges()

@@ -10,6 +10,7 @@ from swaygraph.history.history import History
 from swaygraph.history.sampling import Outcomes, sample_outcomes
 from swaygraph.models.sway.attribution import TieEstimates
 from swaygraph.models.sway.features.inputs import Features, RateInputs, user_batches
+from swaygraph.models.sway.features.layout import SideLayout
 from swaygraph.models.sway.neighborhoods import Neighborhoods
 from swaygraph.snapshot import Snapshot
 from swaygraph.times import NEVER
@@ -40,6 +41,7 @@ def past_windows(
     most: int,
     sample: int,
     seed: int,
+    layout: SideLayout,
 ) -> Iterator[tuple[RateInputs, Targets]]:
     """Up to `most` windows, latest first, with about `sample` pairs of each kind in all."""
     history = snapshot.history()
@@ -55,7 +57,7 @@ def past_windows(
         size = min(sample // count, _NON_ADOPTERS_PER_ACTION * happened + 1000)
         past = snapshot.earlier(start)
         outcomes = sample_outcomes(past.history(), history, length, size, seed + window)
-        features = Features.of(attribute(Neighborhoods.of(past)), horizon)
+        features = Features.of(attribute(Neighborhoods.of(past)), horizon, layout)
         batches = user_batches(outcomes.pairs) or [np.zeros(0, np.int64)]
         yield from threads.mapped(partial(_examples, features, outcomes, length, window), batches)
 
@@ -69,7 +71,7 @@ def _examples(
     features: Features, outcomes: Outcomes, length: int, window: int, rows: Ints
 ) -> tuple[RateInputs, Targets]:
     pairs = outcomes.pairs.take(rows)
-    end = features.history.open_window(pairs.item, length)[1]
+    end = features.history.open_window(pairs.item, outcomes.with_seats(length, rows))[1]
     then = np.minimum(outcomes.acted_at[rows], end)
     return features.inputs(pairs), Targets(
         label=(outcomes.acted_at[rows] < NEVER).astype(np.float32),

@@ -29,6 +29,12 @@ class Counts(NamedTuple):
         start, columns, totals = self.rows
         return lookup(totals, entries_at(start, columns, *_place(self.by_thing, group, thing)), 0)
 
+    def entries(self) -> tuple[Ints, Ints, Floats]:
+        """The group, the thing and the totals of each pair that has any."""
+        start, columns, totals = self.rows
+        row = np.repeat(np.arange(len(start) - 1), np.diff(start))
+        return (columns - 1, row, totals) if self.by_thing else (row - 1, columns, totals)
+
 
 def group_totals(group: Ints, groups: int, *weights: Array) -> Floats:
     """A row for each of so many groups, and a last one for group -1."""

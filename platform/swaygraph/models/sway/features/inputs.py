@@ -13,6 +13,13 @@ from swaygraph.models.sway.features.collaborative import PEER_FEATURES, PeerFeat
 from swaygraph.models.sway.features.factors import FACTOR_FEATURES
 from swaygraph.models.sway.features.geo import GEO_FEATURES, GeoFeatures
 from swaygraph.models.sway.features.labels import LABEL_FEATURES, LabelFeatures
+from swaygraph.models.sway.features.layout import SideLayout
+from swaygraph.models.sway.features.side import (
+    SideFeatures,
+    SideTables,
+    exposure_feature_names,
+    pair_feature_names,
+)
 from swaygraph.models.sway.features.tables import FeatureTables
 from swaygraph.models.sway.features.ties import TIE_FEATURES, TieFeatures
 from swaygraph.models.sway.features.transitions import TRANSITION_FEATURES
@@ -48,6 +55,14 @@ PAIR_FEATURES = _spelled_out(
 EXPOSURE_FEATURES = _spelled_out(TIE_FEATURES)
 
 
+def feature_names(layout: SideLayout) -> tuple[list[str], list[str]]:
+    """Of a pair, and of an exposure."""
+    return (
+        PAIR_FEATURES + _spelled_out(*pair_feature_names(layout)),
+        EXPOSURE_FEATURES + _spelled_out(*exposure_feature_names(layout)),
+    )
+
+
 class RateInputs(NamedTuple):
     """`pair` and the number of `friends` have a row per pair; `exposure` has one per exposure."""
 
@@ -62,6 +77,11 @@ def user_batches(pairs: Pairs) -> list[Ints]:
     return [order[rows] for rows in cut(1 + pairs.count[order], _AT_ONCE)]
 
 
+def _side_by_side(columns: list[Floats]) -> Floats:
+    blocks = [block[:, None] if block.ndim == 1 else block for block in columns]
+    return np.concatenate(blocks, axis=1, dtype=np.float32)
+
+
 class Features:
     """Of the whole history that the `tables` came from, or of a subgraph of a later one."""
 
@@ -72,8 +92,9 @@ class Features:
         at: Positions,
         hyperparameters: Hyperparameters,
         horizon: int,
+        side: SideFeatures | None,
     ) -> None:
-        self.tables, self.history, self._at = tables, history, at
+        self.tables, self.side, self.history, self._at = tables, side, history, at
         self._pulls = [
             (tables.ties.influence, hyperparameters.delays),
             (tables.ties.together, hyperparameters.together_gaps),
@@ -89,10 +110,13 @@ class Features:
         self._tie_features = TieFeatures(tables.ties, history, at, horizon)
 
     @classmethod
-    def of(cls, estimates: TieEstimates, horizon: int) -> Self:
+    def of(cls, estimates: TieEstimates, horizon: int, layout: SideLayout) -> Self:
         history, tables = estimates.neighborhoods.history, FeatureTables.of(estimates, horizon)
-        at = Positions.in_itself(history)
-        return cls(tables, history, at, estimates.hyperparameters, horizon)
+        at, side = Positions.in_itself(history), None
+        if layout:
+            side_tables = SideTables.of(history, layout, horizon)
+            side = SideFeatures(side_tables, layout, history, at, horizon)
+        return cls(tables, history, at, estimates.hyperparameters, horizon, side)
 
     def inputs(self, pairs: Pairs) -> RateInputs:
         """It is fastest when each user's pairs stand together."""
@@ -109,9 +133,11 @@ class Features:
             *self._category.features(*here),
             *self._tags.features(*here),
         ]
-        blocks = [block[:, None] if block.ndim == 1 else block for block in columns]
-        pair = np.concatenate(blocks, axis=1, dtype=np.float32)
-        return RateInputs(pair, pairs.count, self._tie_features.features(pairs))
+        exposure = self._tie_features.features(pairs)
+        if self.side:
+            columns += self.side.features(*here)
+            exposure = _side_by_side([exposure, *self.side.of_exposures(pairs)])
+        return RateInputs(_side_by_side(columns), pairs.count, exposure)
 
     def heights(self, item: Ints, time: Ints) -> Floats:
         """The height of each curve at a time, per day."""
