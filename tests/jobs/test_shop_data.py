@@ -3,12 +3,15 @@
 import tomllib
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from swaygraph.errors import InputError
+from swaygraph.simulation import SHOP_SETTINGS, simulate_shop
+from swaygraph.store.read.present import PresentGraph, graph_state
 from swaygraph_loaders.frames import snapshot_of
 from tests.attaching import wipe
-from tests.helpers import Inspectable, assert_same_history, execute, named, table
+from tests.helpers import Inspectable, assert_same_history, day, execute, named, table
 
 AS_OF = "2024-02-01"
 SETTINGS = {
@@ -88,6 +91,12 @@ def test_an_attached_graph_gives_the_same(graph):
     with Inspectable(attach=MAPPING, **SETTINGS) as theirs:
         assert_same_history(theirs.snapshot(AS_OF).history(), expected())
         assert exported(theirs, "ann") == ([["age", 31], ["status", "gold"]], 12.5)
+        present = PresentGraph(theirs.connection, graph_state(theirs.connection), [], True)
+        for listed in (False, True):
+            part = present.read(["gig"], ["bob"], listed, False).up_to(expected().as_of)
+            assert named(part, part.side.invitations) == {("bob", "gig", day(3))}
+            pd.testing.assert_frame_equal(part.items, expected().items[:1])
+        assert present.attributes("users", ["cy", "bob"])["attribute_status"] == [None, "007"]
 
 
 def test_kinds_with_no_meaning_are_refused_with_the_lines_to_paste(shop, tmp_path, monkeypatch):
@@ -109,10 +118,45 @@ def test_someone_who_opts_out_leaves_only_their_seat(shop):
     history = shop.snapshot(AS_OF).history()
     assert history.users.index.tolist() == ["bob", "cy"]
     assert len(history.ties.source) == len(history.side.invitations.user) == 0
-    assert named(history, history.side.signals["viewed"]) == {("cy", "play", 1704499200000)}
+    assert named(history, history.side.signals["viewed"]) == {("cy", "play", day(6))}
     assert history.seats_left[0] == 0
 
 
-def test_a_view_does_not_hide_a_stored_forecast(shop):
-    execute(shop, "MATCH (u:User), (i:Item {id: 'play'}) CREATE (u)-[:LIKELY_TO]->(i)")
+def test_a_stored_forecast_outlasts_a_view_but_not_the_last_seat(shop):
+    execute(shop, "MATCH (u:User), (i:Item) CREATE (u)-[:LIKELY_TO]->(i)")
     assert shop.query("audience", item="play")["user"].tolist() == ["ann", "cy"]
+    assert shop.query("audience", item="gig").empty
+    assert shop.query("forecasts", user="cy")["item"].tolist() == ["play"]
+    shop.load(actions=table("user,item,time,kind\nbob,gig,2024-01-04,refunded"))
+    assert shop.query("audience", item="gig")["user"].tolist() == ["cy"]
+
+
+def test_a_shop_with_no_friends_is_refreshed_and_answers_alike_everywhere(graph, town, tmp_path):
+    tables = simulate_shop(town) | {"friends": None}
+    with Inspectable(**SHOP_SETTINGS, ties={"derive": "interactions"}) as shop:
+        shop.load(**tables)
+        assert shop.refresh().at[0, "influences"] > 0
+        stored = shop.cypher(
+            "MATCH (u)-[f:LIKELY_TO]->(i) RETURN u.id AS user, i.id AS item, f.probability AS p"
+        )
+        found = shop.predict(stored[["user", "item"]])["probability"]
+        assert found.tolist() == pytest.approx(stored["p"].tolist(), rel=1e-3)
+        user, item, _ = stored.loc[stored["p"].idxmax()]
+        assert shop.top_items(user).at[0, "item"] == item
+        shop.report(out=tmp_path / "report.html")
+        assert "district-" not in (tmp_path / "report.html").read_text()
+
+        end = tables["actions"]["time"].max() + pd.Timedelta(hours=1)
+        shop.load(
+            users=table("user,district\nnew,district-1"),
+            items=table("item,kind,organiser,capacity\ngig,event,music club,2"),
+            interactions=pd.DataFrame({"user": [user], "other": "new", "item": "gig", "time": end}),
+        )
+        listed = shop.audience("gig", horizon="3000d").set_index("user")["probability"]
+        alone = shop.predict([("new", "gig")], horizon="3000d").at[0, "probability"]
+        assert listed["new"] == pytest.approx(alone, rel=1e-3)
+        assert 1.6 < shop.turnout("gig", horizons=["3000d"]).at[0, "expected"] <= 2
+
+    other = {"counts": ["viewed"], "ignore": ["purchased", "refunded"]}
+    with Inspectable(actions=other) as changed, pytest.raises(InputError, match="no longer"):
+        changed.predict([(user, item)])

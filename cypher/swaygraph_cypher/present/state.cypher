@@ -5,4 +5,4 @@ RETURN run.id AS run, run.startedAt.epochMillis AS started_at, COUNT { (:Erased)
        graph.latest AS latest, coalesce(graph.latestLoadedAt, 0) AS loaded_at,
        coalesce(graph.excludedCategories, []) AS categories,
        COUNT { (:User) } AS users, COUNT { (:Item) } AS items,
-       COUNT { ()-[:FRIEND|FOLLOWS|ACTED_ON|DECLINED]->() } AS edges
+       COUNT { ()-[:FRIEND|FOLLOWS|ACTED_ON|DECLINED|INTERACTED]->() } AS edges

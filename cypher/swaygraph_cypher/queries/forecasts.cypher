@@ -11,5 +11,13 @@ WHERE coalesce(thing.closesAt.epochMillis, CASE WHEN toLower(toStringOrNull(thin
       MATCH (person)-[answer:ACTED_ON|DECLINED]->(thing), (graph:Swaygraph {name: 'graph'})
       WHERE coalesce(toLower(trim(coalesce(toStringOrNull(answer.kind), ''))) IN graph.answers, true)
   }
+  AND (thing.capacity IS NULL OR coalesce(toLower(toStringOrNull(thing.kind)), '') = 'venue' OR thing.capacity >= 1 + COUNT {
+      MATCH (buyer:User)-[sale:ACTED_ON|DECLINED]->(thing), (graph:Swaygraph {name: 'graph'})
+      WITH buyer, sale, graph, toLower(trim(coalesce(toStringOrNull(sale.kind), ''))) AS kind WHERE coalesce(kind IN graph.answers, true)
+      WITH buyer, sale:ACTED_ON AND NOT coalesce(kind IN graph.undoes, false) AS yes, sale.at.epochMillis AS time
+      ORDER BY time IS NOT NULL, time, yes DESC
+      WITH buyer, last(collect(yes)) AS seated WHERE seated
+      RETURN buyer
+  })
 WITH person, forecast, thing ORDER BY forecast.probability DESC, thing.id LIMIT $limit
 RETURN thing.id AS item, thing.name AS name, forecast.probability AS probability, forecast.until AS until

@@ -111,6 +111,8 @@ def _data(workspace: Workspace) -> Finding:
         return "warning", "There are no actions yet. Load some."
     if not dated:
         return "failed", "No action has a time, and forecasts need to know what came first."
+    if not sizes.arcs and workspace.connection.schema.interpretation.ties.derive:
+        return "ok", f"{sizes.users:,} users, {sizes.actions:,} actions, and derived ties"
     if not sizes.arcs:
         return "warning", "There are no ties, so a refresh writes forecasts only."
     if not linked:

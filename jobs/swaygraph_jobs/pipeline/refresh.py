@@ -123,6 +123,7 @@ def _learn_and_save(
         run,
         withheld=why_no_forecasts(snapshot.history(), horizon),
         excluded_categories=exclusions.categories(lease.connection),
+        counts=lease.connection.schema.interpretation.counts,
     )
     run = _pass_gate(workspace, lease, run, snapshot.history(), force, of_all=as_of is None)
 

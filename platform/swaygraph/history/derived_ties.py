@@ -4,6 +4,7 @@ Each is mutual, and begins just after its evidence is complete. An action expose
 that is already there, so that evidence is never used again as influence.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -70,14 +71,15 @@ def from_co_attendance(history: History) -> Ties:
     return _both_ways(codes[beyond], time[beyond])
 
 
-def joined(loaded: Ties, derived: list[Ties]) -> Ties:
-    """Sorted as in a History. A loaded tie stays as it is, even one that has ended."""
-    found = Ties(*map(np.concatenate, zip(*derived, strict=True)))
+def added(history: History, derived: list[Ties]) -> History:
+    """A loaded tie stays as it is, even one that has ended."""
+    loaded, found = history.ties, Ties(*map(np.concatenate, zip(*derived, strict=True)))
     known = find(pair_codes(loaded.target, loaded.source), pair_codes(found.target, found.source))
     ties = Ties(*map(np.concatenate, zip(loaded, take(found, known < 0), strict=True)))
     codes = pair_codes(ties.target, ties.source)
     order = sort_order(codes, ties.since)
-    return take(ties, order[run_starts(codes[order])])
+    ties = take(ties, order[run_starts(codes[order])])
+    return replace(history, ties=ties, has_derived_ties=True)
 
 
 def _repeated_meetings(actions: Actions, before: Ints) -> tuple[Ints, Ints, Ints]:

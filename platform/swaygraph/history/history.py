@@ -68,6 +68,7 @@ class History:
     declines: Actions
     bulk_hours: Ints
     side: SideInformation = field(default_factory=SideInformation)
+    has_derived_ties: bool = False
 
     @property
     def n_users(self) -> int:

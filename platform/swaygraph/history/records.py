@@ -193,7 +193,7 @@ class Records:
             found.append(derived_ties.from_interactions(history, self.interactions))
         if "co-attendance" in self.derive:
             found.append(derived_ties.from_co_attendance(history))
-        return replace(history, ties=derived_ties.joined(history.ties, found)) if found else history
+        return derived_ties.added(history, found) if found else history
 
 
 def _only_known(whole: History) -> History:

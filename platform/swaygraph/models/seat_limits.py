@@ -90,9 +90,9 @@ class _Crowd(NamedTuple):
         rows = np.flatnonzero(which[column])
         column, weight = column[rows], self.weight[rows]
         chance = demand(self.pairs.take(rows), horizon[column])
-        variance = self.drawn[rows] * weight * (weight - 1) * chance**2
-        mean, variance = (np.bincount(column, x, len(which)) for x in (weight * chance, variance))
-        return np.asarray(mean + _STANDARD_ERRORS * np.sqrt(variance))[which] + 1e-30
+        terms = weight * chance, self.drawn[rows] * weight * (weight - 1) * chance**2
+        mean, variance = (np.bincount(column, term, len(which))[which] for term in terms)
+        return np.asarray(mean + _STANDARD_ERRORS * np.sqrt(variance) + 1e-30)
 
 
 def _limits(crowd: _Crowd, demand: Demand) -> tuple[Ints, Floats]:

@@ -42,7 +42,8 @@ class Run:
     `metrics`, the same for the cheap `baselines`, and `reliability` come from the run's backtest.
     `inputs` are figures about its data, and `objections` those of the quality gate. A run
     whose data could not support forecasts has none, and `withheld` says why. Where there are ties,
-    `placebo` has the figures of the test for influence, and `verdict` says them in words.
+    `placebo` has the figures of the test for influence, and `verdict` says them in words. `counts`
+    has the kinds of action that it forecasts, if the settings named them.
     """
 
     folder: Path
@@ -61,6 +62,7 @@ class Run:
     excluded_categories: list[str] = field(default_factory=list)
     placebo: dict[str, float] = field(default_factory=dict)
     verdict: str | None = None
+    counts: list[str] = field(default_factory=list)
 
     @classmethod
     def open(cls, folder: Path, started_at: int | None = None) -> Self:
@@ -85,6 +87,13 @@ class Run:
         fields = asdict(replace(self, parts=count))
         del fields["folder"]
         write_manifest(draft / InRun.MANIFEST, FORMAT, fields)
+
+    def require_counting(self, kinds: list[str]) -> None:
+        if self.counts and self.counts != kinds:
+            raise InputError(
+                f"Run {self.id} forecasts {', '.join(self.counts)}, which is no longer what counts "
+                "under [actions] in swaygraph.toml. Set that again, or run `swaygraph refresh`."
+            )
 
     def require_forecasts(self) -> None:
         if self.withheld:

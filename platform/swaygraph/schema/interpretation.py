@@ -66,3 +66,7 @@ class Interpretation(Section):
     actions: ActionKinds | None = None
     attributes: Attributes = Attributes()
     ties: DerivedTies = DerivedTies()
+
+    @property
+    def counts(self) -> list[str]:
+        return sorted(self.actions.counts) if self.actions else []

@@ -1,6 +1,7 @@
 """Every answer about particular users and items, from one run and for one moment."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
@@ -10,19 +11,22 @@ from swaygraph import times
 from swaygraph.history import exposures
 from swaygraph.history.history import History, pair_codes
 from swaygraph.history.records import TEXT, Records
+from swaygraph.models import seat_limits
 from swaygraph.models.base import Forecaster
 from swaygraph.models.cascades.base import CascadeForecaster
 from swaygraph.runs.artifact import Run
+from swaygraph.schema.tables import Role
 from swaygraph.serving.audience import AudienceScorer
 from swaygraph.serving.explanations import as_datetimes, explanation
 from swaygraph.serving.run_arrays import RunArrays
 from swaygraph.serving.saved_history import Subgraph
-from swaygraph.utils.arrays import Floats, Ints, keys_of
+from swaygraph.serving.seating import Seating
+from swaygraph.utils.arrays import Floats, Ints, keys_of, lookup
 
 _SOON = times.HOUR
 _NONE = np.zeros(0, np.int64)
 _NOTES = [
-    *("already done", "declined", "answered at a later date", "closed"),
+    *("already done", "declined", "answered at a later date", "sold out", "closed"),
     *("new user and item", "new user", "new item"),
 ]
 
@@ -39,6 +43,11 @@ class Graph(Protocol):
     def require(self, users: list[str], item: str) -> None:
         """Refuse, with the reason, what is not in it."""
 
+    def everyone(self) -> pd.Index: ...
+
+    def attributes(self, role: Role, ids: list[str]) -> Mapping[str, Sequence[str | None]]:
+        """A column for each that is declared."""
+
 
 class Predictor:
     """It answers as of the `present`, or with none, as the run itself did.
@@ -48,8 +57,11 @@ class Predictor:
     same in any company, and whoever has been left out is gone from it at once.
     """
 
-    def __init__(self, run: Run, arrays: RunArrays, graph: Graph, present: int | None) -> None:
+    def __init__(
+        self, run: Run, arrays: RunArrays, graph: Graph, present: int | None, seating: Seating
+    ) -> None:
         self.run, self.arrays, self._graph, self._present = run, arrays, graph, present
+        self._seating = seating
         self.as_of = run.as_of if present is None else present
 
     def horizon(self, given: times.Duration | None) -> int:
@@ -122,17 +134,47 @@ class Predictor:
     def _forecaster(
         self, users: list[str], items: list[str], listed: bool = False
     ) -> tuple[Forecaster, Subgraph]:
+        subgraph = self._subgraph(users, items, listed)
+        forecaster = self.arrays.forecaster(subgraph, subgraph.positions)
+        if forecaster.seat_limits:
+            self._seating.fill(forecaster.seat_limits, subgraph, self._crowd)
+        return forecaster, subgraph
+
+    def _crowd(self, items: list[str]) -> Forecaster:
+        saved, users, strangers = self.arrays.history, self._graph.everyone(), 0
+        if saved.population > seat_limits.PANEL:
+            keys = keys_of(users.tolist())
+            known = saved.knows(keys)
+            users = users[known & seat_limits.in_panel(keys, saved.population)]
+            strangers = int(np.count_nonzero(~known))
+        subgraph = self._subgraph(users.tolist(), items, listed=True)
+        forecaster = self.arrays.forecaster(subgraph, subgraph.positions)
+        forecaster.strangers = strangers
+        forecaster.until_sold_out(_numbers(subgraph.items, items), 0)
+        return forecaster
+
+    def _subgraph(self, users: list[str], items: list[str], listed: bool) -> Subgraph:
         saved, all_ties = self.arrays.history, self.arrays.model.sees_inactive_friends
         users, items = list(dict.fromkeys(users)), list(dict.fromkeys(items))
         if self._present is None:
             history = saved.around(keys_of(users), keys_of(items), all_ties)
-            subgraph = saved.placed(self._still_there(history, users if listed else []), _NONE)
-        else:
-            records = self._graph.read(items, users, listed, all_ties)
-            later = records.log.time >= self._present
-            answered = pair_codes(records.log.user[later], records.log.item[later])
-            subgraph = saved.placed(records.up_to(self._present, saved.bulk_hours), answered)
-        return self.arrays.forecaster(subgraph, subgraph.positions), subgraph
+            return saved.placed(self._still_there(history, users if listed else []), _NONE)
+        if all_ties:
+            users = list(dict.fromkeys([*users, *saved.derived_friends(keys_of(users))]))
+        records = self._graph.read(items, users, listed, all_ties)
+        later = records.log.time >= self._present
+        answered = pair_codes(records.log.user[later], records.log.item[later])
+        history = saved.with_derived_ties(records.up_to(self._present, saved.bulk_hours))
+        return self._with_attributes(saved.placed(history, answered))
+
+    def _with_attributes(self, subgraph: Subgraph) -> Subgraph:
+        """Of the newcomers. The run's arrays have those of everyone else."""
+        new = subgraph.positions.users[:-1] < 0
+        ids = subgraph.users.index[new] if new.any() else None
+        if ids is None or not (found := self._graph.attributes("users", ids.tolist())):
+            return subgraph
+        columns = {name: pd.Series(values, ids, TEXT) for name, values in found.items()}
+        return replace(subgraph, users=subgraph.users.assign(**columns))
 
     def _still_there(self, history: History, listed: list[str]) -> History:
         users, items = history.users.index, history.items.index
@@ -152,7 +194,8 @@ def _notes(history: Subgraph, user: Ints, item: Ints, horizon: int) -> list[str 
     new_user, new_item = history.positions.users[user] < 0, history.positions.items[item] < 0
     holds = [
         *(history.adoption_time(user, item) < times.NEVER, history.declined(user, item)),
-        *(history.settled(user, item), start == end, new_user & new_item, new_user, new_item),
+        *(history.settled(user, item), lookup(history.seats_left, item, np.inf) == 0, start == end),
+        *(new_user & new_item, new_user, new_item),
         np.ones(len(user), bool),
     ]
     return list(np.array([*_NOTES, None])[np.argmax(holds, axis=0)])

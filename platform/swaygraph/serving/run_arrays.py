@@ -4,13 +4,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from swaygraph.models.base import Forecaster, Model
+from swaygraph.models.seat_limits import SeatLimits
 from swaygraph.serving.saved_history import SavedHistory
-from swaygraph.utils.array_files import map_arrays, save_arrays
+from swaygraph.utils.array_files import flattened, map_arrays, nested, save_arrays
 from swaygraph.utils.manifests import read_manifest, write_manifest
 
 # These are derived data. Arrays of another format, or that lack one that is needed, are rebuilt.
 FORMAT = 1
-_MANIFEST, _HISTORY, _MODEL = "arrays.json", "history", "model"
+_MANIFEST, _HISTORY, _MODEL, _SEATS = "arrays.json", "history", "model", "seats"
 
 
 class Extent(NamedTuple):
@@ -32,11 +33,15 @@ class RunArrays:
         self.extent, self.trending = Extent(**manifest["extent"]), list(manifest["trending"])
         self.model, self.history = model, SavedHistory(folder / _HISTORY)
         self.forecaster = model.reopened(map_arrays(folder / _MODEL))
+        seats = map_arrays(folder / _SEATS)
+        self.seat_limits = nested(SeatLimits, seats) if seats else None
 
 
 def save_run_arrays(
     forecaster: Forecaster, trending: list[str], extent: Extent, folder: Path
 ) -> None:
     save_arrays(forecaster.arrays(), folder / _MODEL)
+    if forecaster.seat_limits:
+        save_arrays(flattened(forecaster.seat_limits), folder / _SEATS)
     SavedHistory.save(forecaster.history, folder / _HISTORY)
     write_manifest(folder / _MANIFEST, FORMAT, {"extent": extent._asdict(), "trending": trending})

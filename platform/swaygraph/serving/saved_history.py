@@ -8,13 +8,14 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from pyarrow import feather
 
+from swaygraph.history import derived_ties
 from swaygraph.history.history import Actions, History, Ties, pair_codes
 from swaygraph.history.positions import Positions
 from swaygraph.history.side import Invitations, Payments, SideInformation, Signals
 from swaygraph.models.sway.sparse import entries_at
 from swaygraph.schema.tables import NODE_TABLES
 from swaygraph.utils.array_files import flattened, map_arrays, nested, save_arrays
-from swaygraph.utils.arrays import Array, Bools, Ints, Keys, find, lookup, take
+from swaygraph.utils.arrays import Array, Bools, Ints, Keys, find, lookup, spans, take
 
 
 class _KeyIndex(NamedTuple):
@@ -37,6 +38,7 @@ class _Arrays(NamedTuple):
     began: int
     resolution: int
     bulk_hours: Ints
+    has_derived_ties: bool
     users: _KeyIndex
     items: _KeyIndex
     tie_start: Ints
@@ -71,6 +73,10 @@ class SavedHistory:
         arrays = map_arrays(folder)
         self._saved = saved = nested(_Arrays, arrays)
         self.as_of, self.bulk_hours, self.times = saved.as_of, saved.bulk_hours, saved.actions.time
+        self.population, self.has_invitations = (
+            len(saved.users.keys),
+            len(saved.invitations.user) > 0,
+        )
         self._signals = {
             kind: nested(Signals, arrays, f"signals.{number}.")
             for number, kind in enumerate(saved.signal_kinds.tolist())
@@ -112,6 +118,30 @@ class SavedHistory:
         people[saved.invitations.sender[things[saved.invitations.item]]] = True
         return whole.only(people[:-1], things[:-1])
 
+    def knows(self, users: Keys) -> Bools:
+        return np.asarray(self._saved.users.find(users) >= 0)
+
+    def derived_friends(self, users: Keys) -> list[str]:
+        """Those with a tie to these users in the run, if it derived any."""
+        friends = np.unique(self._ties_into(self._saved.users.find(users))[1].source)
+        return list(self._nodes[0]["id"].take(friends).to_pylist())
+
+    def with_derived_ties(self, history: History) -> History:
+        """They take the whole graph to find, so a part of it gets them as they were in the run."""
+        if not self._saved.has_derived_ties:
+            return history
+        position = self._saved.users.find(history.user_keys)
+        (target, ties), order = self._ties_into(position), np.argsort(position).astype(np.int32)
+        ties = ties._replace(source=lookup(order, find(position[order], ties.source), -1))
+        return derived_ties.added(history, [take(ties._replace(target=target), ties.source >= 0)])
+
+    def _ties_into(self, users: Ints) -> tuple[Ints, Ties]:
+        """If any were derived: for each tie, which of the users it runs into; and the ties."""
+        saved = self._saved
+        known = np.flatnonzero((users >= 0) & saved.has_derived_ties).astype(np.int32)
+        first, end = saved.tie_start[users[known]], saved.tie_start[users[known] + 1]
+        return known.repeat(end - first), take(saved.ties, spans(first, end - first))
+
     def placed(self, history: History, answered: Ints) -> Subgraph:
         """A part of the graph, of the run's time or later, with its positions in this history."""
         saved, (source, target) = self._saved, history.ties[:2]
@@ -121,7 +151,7 @@ class SavedHistory:
             *(getattr(history, field.name) for field in fields(History)),
             began=saved.began,
             resolution=saved.resolution,
-            population=len(saved.users.keys),
+            population=self.population,
             positions=Positions.of(users, items, ties),
             answered=answered,
         )

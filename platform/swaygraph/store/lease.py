@@ -106,6 +106,7 @@ class Lease:
             format=FORMAT,
             mapping=mapping.model_dump_json(exclude_defaults=True),
             answers=kinds.answers() if kinds else None,
+            undoes=list(kinds.undoes) if kinds else None,
         )
 
     def _acquire(self) -> None:

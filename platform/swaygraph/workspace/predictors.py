@@ -13,6 +13,7 @@ from swaygraph.models.saving import load_model
 from swaygraph.schema.layout import InRun
 from swaygraph.serving.predictor import Predictor
 from swaygraph.serving.run_arrays import RunArrays
+from swaygraph.serving.seating import Seating
 from swaygraph.store import exclusions
 from swaygraph.store.connection import Connection
 from swaygraph.store.lease import current_writer
@@ -32,8 +33,8 @@ def predictor_of(workspace: Workspace, as_of: str | None = None) -> Predictor:
     state = graph_state(connection)
     opened = _current(workspace, connection, state)
     present = None if as_of == "run" else opened.present(connection, state)
-    graph = PresentGraph(connection, state, opened.respelled)
-    return Predictor(opened.run, opened.arrays, graph, present)
+    graph = PresentGraph(connection, state, opened.respelled, opened.arrays.history.has_invitations)
+    return Predictor(opened.run, opened.arrays, graph, present, opened.seating(state, present))
 
 
 def _current(workspace: Workspace, connection: Connection, state: GraphState) -> "_OpenRun":
@@ -57,7 +58,9 @@ class _OpenRun:
     def __init__(self, workspace: Workspace, state: GraphState) -> None:
         self.identity, self.run = state.identity, workspace.published_run()
         self.run.require_forecasts()
+        self.run.require_counting(workspace.connection.schema.interpretation.counts)
         self.arrays = self._arrays(workspace)
+        self._seated: tuple[object, Seating] = None, Seating(None)
         self.respelled = exclusions.listed_otherwise(workspace.connection)
         self._scanned: tuple[tuple[int, int], int] | None = None
 
@@ -76,6 +79,15 @@ class _OpenRun:
         elif run.started_at - end < times.parse_duration(connection.stale_after):
             return max(end, times.now())
         return max(end, self._end_of_data(connection, state))
+
+    def seating(self, state: GraphState, present: int | None) -> Seating:
+        extent, (moment, seating) = self.arrays.extent, self._seated
+        unchanged = (state.edges, state.loaded_at) == (extent.edges, extent.loaded_at)
+        if present is None or (unchanged and present == self.run.as_of):
+            return Seating(self.arrays.seat_limits)
+        if moment != (state, present):
+            self._seated = _, seating = (state, present), Seating(None)
+        return seating
 
     def _end_of_data(self, connection: Connection, state: GraphState) -> int:
         """By reading every action, once for each change. It takes them all to tell a stray."""

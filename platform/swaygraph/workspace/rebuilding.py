@@ -28,6 +28,7 @@ def write_arrays(
 ) -> None:
     """`before` is from just before the snapshot's records were read."""
     history = forecaster.history
+    forecaster.allot_seats(len(snapshot.everyone) - history.n_users)
     trending = history.items.index[Candidates.chosen(history, horizon).trending]
     extent = Extent(snapshot.end_of_data, before.edges, before.loaded_at)
     save_run_arrays(forecaster, trending.tolist(), extent, folder)

@@ -11,9 +11,11 @@ def test_the_concert_story_runs(graph, command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SWAYGRAPH_MODEL", "ic-em")
     names, said = {}, []
-    for language, block in re.findall(r"```(python|sh)\n(.*?)```", PAGE.read_text(), re.DOTALL):
+    for language, block in re.findall(r"(?s)```(python|sh|toml)\n(.*?)```", PAGE.read_text()):
         if language == "python":
             exec(block, names)
+        elif language == "toml":
+            Path("swaygraph.toml").write_text(block)
         else:
             said += [command(*shlex.split(line, comments=True)[1:]) for line in block.splitlines()]
 

@@ -207,6 +207,27 @@ def test_what_came_after_the_run_is_scored_and_explained(predictors, town, monke
     assert unopened["probability"].between(0, 1, inclusive="right").sum() == len(everyone)
 
 
+def test_forecasts_never_add_up_to_more_than_the_seats_left(model, town, tmp_path):
+    past = town.actions[town.actions["time"] < AS_OF]
+    sold = past["item"].value_counts().loc[lambda n: n.index.str.contains("cafe|gym|club")]
+    scarce, full = past["item"][past["item"].isin(sold.index)][-200:].value_counts().index[:2]
+    items = town.items.assign(kind=town.items["kind"].mask(town.items["kind"] == "venue"))
+    items["capacity"] = items["item"].map({scarce: sold[scarce] + 1, full: sold[full]})
+    tables = town.tables | {"items": items, "actions": past}
+    forecaster = model.forecaster(town_snapshot(town, as_of=AS_OF, **tables))
+    asked = town.users[["user"]].assign(item=scarce)
+    curve = np.array([forecaster.predict(asked, days * DAY) for days in (1, 30, 3000)])
+    assert (np.diff(curve, axis=0) >= -1e-9).all()
+    assert 0.8 < curve[-1].sum() <= 1
+
+    arrays, user = saved_arrays(forecaster, tmp_path / "run"), asked["user"][curve[-1].argmax()]
+    for present in (None, parse_time(AS_OF)):
+        predictor = predictor_on(arrays, TablesAsGraph(tables), present)
+        found = predictor.predict([user, "?"], [scarce, full], 3000 * DAY)
+        assert found["probability"].tolist() == pytest.approx([curve[-1].max(), 0], rel=1e-3)
+        assert found.at[1, "note"] == "sold out"
+
+
 @pytest.fixture(scope="module")
 def planted():
     town = simulate_town(users=300, actions_per_user=60, influence=1.5, seed=2)

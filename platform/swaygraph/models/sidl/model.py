@@ -206,8 +206,10 @@ class SidlForecaster(Forecaster):
         # No id is empty, so that stands for an unknown one.
         asked = pd.DataFrame({k: lookup(t.index.to_numpy(), at, "") for k, (t, at) in ids.items()})
         as_of = lookup(state["user_as_of"], lookup(self._known_as, user, -1), state["fitted_as_of"])
+        # Seats are shared out among everyone at once.
+        unlimited = lookup(self.history.seats_left, item, np.inf) == np.inf
         for moment in np.unique(as_of[as_of < self.history.as_of]):
-            rows = (as_of == moment) & (chance > 0)
+            rows = (as_of == moment) & (chance > 0) & unlimited
             earlier = self.model.forecaster(self._snapshot.earlier(int(moment)))
             chance[rows] = earlier.predict(asked[rows], horizon)
         return chance

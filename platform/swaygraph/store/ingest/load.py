@@ -54,6 +54,8 @@ def _note_latest(lease: Lease, tables: Tables) -> None:
         for column in _DATED.get(name, {})
         if column in rows
     ]
+    if "item" in (sent := tables.get("interactions", {})):
+        columns.append(sent.loc[sent["item"].notna(), "time"].to_numpy(np.int64))
     latest = max([ALWAYS, *(end for c in columns for end in anomalies.extent(c[c <= now]) or ())])
     lease.run("load/latest", latest=latest + 1, now=now)
 

@@ -21,9 +21,19 @@ def read_attributes(reader: Reader, names: Sequence[str], nodes: Ints) -> pd.Dat
         for page in (pages(nodes, BATCH) if names else ())
         for row in reader.row("extract/attributes", nodes=page, names=list(names))["rows"]
     ]
-    found = pd.DataFrame(rows, columns=["node", *(ATTRIBUTE + n for n in names)], dtype=object)
-    text = found.set_index("node").map(str, na_action="ignore").astype("str")
-    return text.mask(text == "").reindex(nodes).reset_index(drop=True)
+    return pd.DataFrame(as_columns(rows, names, nodes.tolist()), dtype="str")
+
+
+def as_columns(
+    rows: list[list[Any]], names: Sequence[str], owners: list[Any]
+) -> dict[str, list[str | None]]:
+    """From rows of an owner and its values. An owner with no row has none."""
+    found, blank = {row[0]: row[1:] for row in rows}, [None] * len(names)
+    ordered = [found.get(owner, blank) for owner in owners]
+    return {
+        ATTRIBUTE + name: [None if row[at] in (None, "") else str(row[at]) for row in ordered]
+        for at, name in enumerate(names)
+    }
 
 
 def as_stored(text: Any) -> str | float | None:

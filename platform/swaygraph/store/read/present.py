@@ -1,6 +1,7 @@
 """The graph as it is now, as far as one question needs it, in a few milliseconds."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,16 +10,20 @@ import pandas as pd
 from swaygraph.history.derived_ties import Interactions
 from swaygraph.history.history import Ties
 from swaygraph.history.records import TEXT, Nodes, Records
-from swaygraph.schema.tables import TAG_SEPARATOR
+from swaygraph.schema.tables import STORED_AS, TAG_SEPARATOR, Role
 from swaygraph.store import exclusions
 from swaygraph.store.columns import MISSING_TIMES, as_arrays
 from swaygraph.store.connection import Connection, Row
+from swaygraph.store.read.attributes import as_columns
+from swaygraph.store.read.contacts import read_contacts
 from swaygraph.store.read.extract import DETAILS, GraphSource, as_groups
 from swaygraph.store.read.known_ids import require_item, usable_users
+from swaygraph.store.schema import QueryTemplate
 from swaygraph.utils.arrays import Ints
 
 # For more users or items than both of these, it is quicker to read the whole graph.
 _MOST_ASKED, _LARGEST_SHARE = 2_000, 0.03
+_NO_INVITATIONS: Row = {name: [] for name in Interactions._fields}
 _CANDIDATES = {"friends": 1_000, "lately": 50}
 
 
@@ -50,31 +55,39 @@ def times_since(connection: Connection, time: int) -> Ints:
 
 
 def candidate_items(connection: Connection, user: str) -> list[str]:
-    rows = connection.rows("present/candidates", user=user, **_CANDIDATES)
-    return [item for row in rows for item in row["stored"] + row["lately"]]
+    kinds = connection.schema.interpretation.actions
+    signals = list(kinds.signals) if kinds else []
+    rows = connection.rows("present/candidates", user=user, signals=signals, **_CANDIDATES)
+    return [item for row in rows for item in row["stored"] + row["noticed"] + row["lately"]]
 
 
 class PresentGraph:
-    """What the predictor reads. `respelled` are left-out users whom the list names otherwise."""
+    """What the predictor reads. `respelled` are left-out users whom the list names otherwise.
 
-    def __init__(self, connection: Connection, state: GraphState, respelled: list[str]) -> None:
+    It spares the read of `invitations` for a run that had none to learn from.
+    """
+
+    def __init__(
+        self, connection: Connection, state: GraphState, respelled: list[str], invitations: bool
+    ) -> None:
         self._connection, self._state, self._respelled = connection, state, respelled
+        self._invitations = invitations
 
     def read(self, items: list[str], users: list[str], listed: bool, all_ties: bool) -> Records:
         state = self._state
         unchecked = [] if listed and not all_ties else users
         if _is_much(items, state.items) or _is_much(unchecked, state.users):
             return GraphSource(self._connection).whole
-        found = self._connection.quick_row(
-            "present/subgraph",
+        ask = partial(
+            self._connection.quick_row,
             items=items,
             users=unchecked,
             outward=unchecked is not users,
-            allTies=all_ties,
             leftOut=exclusions.LEFT_OUT,
-            **MISSING_TIMES,
         )
-        records = self._records(found, found["found"] if unchecked is users else users)
+        found = ask("present/subgraph", allTies=all_ties, **MISSING_TIMES)
+        sent = ask("present/invitations") if self._invitations else _NO_INVITATIONS
+        records = self._records(found, sent, found["found"] if unchecked is users else users)
         left_out = found["left_out"] + self._respelled
         return records.without(pd.Index(left_out)) if left_out else records
 
@@ -82,9 +95,19 @@ class PresentGraph:
         require_item(self._connection, item)
         usable_users(self._connection, pd.Series(users, dtype=TEXT))
 
-    def _records(self, found: Row, asked: list[str]) -> Records:
+    def everyone(self) -> pd.Index:
+        return read_contacts(self._connection).index
+
+    def attributes(self, role: Role, ids: list[str]) -> dict[str, list[str | None]]:
+        if not (names := self._connection.schema.interpretation.attributes.of(role)):
+            return {}
+        query = QueryTemplate("present/attributes", STORED_AS[role][0])
+        found = self._connection.quick_row(query, ids=ids, names=list(names))
+        return as_columns(found["rows"], names, ids)
+
+    def _records(self, found: Row, sent: Row, asked: list[str]) -> Records:
         acted = (user for group in found["actions"] for user in group["user"])
-        ids = sorted({*asked, *acted, *found["sources"]})
+        ids = sorted({*asked, *acted, *found["sources"], *sent["user"], *sent["other"]})
         number = dict(zip(ids, range(len(ids)), strict=True))
 
         def numbers(users: list[str]) -> Ints:
@@ -102,8 +125,16 @@ class PresentGraph:
         ties = Ties(*(column[ends[1] >= 0] for column in (*ends, *period)))
         nowhere = dict.fromkeys(DETAILS["users"], np.full(len(ids), np.nan))
         users = Nodes(pd.Index(ids, dtype=TEXT), nowhere)
+        names = items.ids.tolist()
+        items = Nodes(items.ids, {**items.columns, **self.attributes("items", names)})
+        row = {name: number for number, name in enumerate(names)}
+        invitations = Interactions(
+            *(numbers(sent["user"]), numbers(sent["other"])),
+            np.array([row.get(item, -1) for item in sent["item"]], np.int32),
+            np.array(sent["time"], np.int64),
+        )
         interpretation = self._connection.schema.interpretation
-        return Records.of(users, items, ties, groups, Interactions(), interpretation)
+        return Records.of(users, items, ties, groups, invitations, interpretation)
 
 
 def _is_much(asked: Sequence[str], total: int) -> bool:

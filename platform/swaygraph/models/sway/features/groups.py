@@ -108,10 +108,17 @@ class GroupTables(NamedTuple):
         taster, item_group, totals = tastes.entries()
         row, user_group = _memberships(of_user[taster])
         return cls(
-            *(user_groups, item_groups, of_user, user_totals, user_levels),
-            *((item_totals + 0.5) / (by_item.sum(axis=0) + 1), item_levels),
-            *(Counts.of(user_group, item_group[row], totals[row, 0]), tastes, by_user),
-            len(user) + 1.0,
+            user_groups=user_groups,
+            item_groups=item_groups,
+            group_of_user=of_user,
+            user_group_totals=user_totals,
+            user_group_levels=user_levels,
+            item_group_shares=(item_totals + 0.5) / (by_item.sum(axis=0) + 1),
+            item_group_levels=item_levels,
+            between_groups=Counts.of(user_group, item_group[row], totals[row, 0]),
+            by_user=tastes,
+            user_totals=by_user,
+            all_interest=len(user) + 1.0,
         )
 
 
