@@ -149,13 +149,17 @@ def test_a_shop_with_no_friends_is_refreshed_and_answers_alike_everywhere(graph,
         end = tables["actions"]["time"].max() + pd.Timedelta(hours=1)
         shop.load(
             users=table("user,district\nnew,district-1"),
-            items=table("item,kind,organiser,capacity\ngig,event,music club,2"),
+            items=table("item,category,organiser,capacity\ngig,music,music club,2").assign(
+                opens_at=end - pd.Timedelta(hours=2), starts_at=end + pd.Timedelta(days=25)
+            ),
             interactions=pd.DataFrame({"user": [user], "other": "new", "item": "gig", "time": end}),
         )
-        listed = shop.audience("gig", horizon="3000d").set_index("user")["probability"]
-        alone = shop.predict([("new", "gig")], horizon="3000d").at[0, "probability"]
+        listed = shop.audience("gig").set_index("user")["probability"]
+        alone = shop.predict([("new", "gig")]).at[0, "probability"]
         assert listed["new"] == pytest.approx(alone, rel=1e-3)
-        assert 1.6 < shop.turnout("gig", horizons=["3000d"]).at[0, "expected"] <= 2
+        turnout = shop.turnout("gig", at_least=3, horizons=["30d"]).loc[0]
+        assert 1.6 < turnout["expected"] <= 2
+        assert turnout["probability"] == 0
 
     other = {"counts": ["viewed"], "ignore": ["purchased", "refunded"]}
     with Inspectable(actions=other) as changed, pytest.raises(InputError, match="no longer"):

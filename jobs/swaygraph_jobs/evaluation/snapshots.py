@@ -23,7 +23,8 @@ def open_snapshot(workspace: Workspace, data: Data) -> Snapshot:
     if data is None:
         log.info("Reading the graph")
         return workspace.snapshot()
-    return snapshot_of(louvain=partial(_louvain, workspace), **data)
+    settings = dict(workspace.settings.mapping.interpretation or {})
+    return snapshot_of(louvain=partial(_louvain, workspace), **{"settings": settings, **data})
 
 
 def _louvain(workspace: Workspace, first: Ints, second: Ints) -> pd.Series:

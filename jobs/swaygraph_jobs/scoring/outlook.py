@@ -59,12 +59,13 @@ def turnout(
     group = read_contacts(connection).index if named is None else usable_users(connection, named)
     read = partial(predictor.chances, group.tolist(), str(item), lengths, listed=True)
     chances = between_loads(connection, read)
+    has_room = at_least <= predictor.seats_left(str(item))
     return _by_horizon(
         predictor,
         lengths,
         expected=[chance.sum() for chance in chances],
         at_least=at_least,
-        probability=[chance_of_at_least(chance, at_least) for chance in chances],
+        probability=[chance_of_at_least(chance, at_least) * has_room for chance in chances],
     )
 
 

@@ -117,6 +117,10 @@ class Predictor:
             weight[able] = np.exp(scores - scores.max())
         return np.asarray(weight / max(weight.sum(), 1e-300))
 
+    def seats_left(self, item: str) -> float:
+        subgraph = self._subgraph([], [item], listed=False)
+        return float(lookup(subgraph.seats_left, _numbers(subgraph.items, [item]), np.inf)[0])
+
     def dated(self, rows: int) -> pd.api.extensions.ExtensionArray:
         """A column that says what an answer is as of."""
         return as_datetimes(np.full(rows, self.as_of))
