@@ -10,7 +10,7 @@ from swaygraph.schema.tables import ATTRIBUTE
 from swaygraph.serving.predictor import Predictor
 from swaygraph.serving.run_arrays import Extent, RunArrays, save_run_arrays
 from swaygraph.serving.seating import Seating
-from swaygraph_loaders.options import ReadOptions
+from swaygraph_loaders.formats import Reading
 from swaygraph_loaders.validation.checking import check_tables
 
 
@@ -19,8 +19,8 @@ class TablesAsGraph:
 
     def __init__(self, tables, settings=None):
         self._meaning = Interpretation(**settings or {})
-        options = ReadOptions(attributes=dict(self._meaning.attributes))
-        self._tables = {name: found.rows for name, found in check_tables(tables, options).items()}
+        reading = Reading(flags={"attributes": dict(self._meaning.attributes)})
+        self._tables = {name: found.rows for name, found in check_tables(tables, reading).items()}
 
     def read(self, items, users, listed, all_ties):
         part = {n: t[t["item"].isin(items)] for n, t in self._tables.items() if "item" in t}

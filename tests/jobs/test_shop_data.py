@@ -149,7 +149,7 @@ def test_a_shop_with_no_friends_is_refreshed_and_answers_alike_everywhere(graph,
         end = tables["actions"]["time"].max() + pd.Timedelta(hours=1)
         shop.load(
             users=table("user,district\nnew,district-1"),
-            items=table("item,category,organiser,capacity\ngig,music,music club,2").assign(
+            items=table("item,organiser,capacity,latitude,longitude\ngig,art club,1,45,7").assign(
                 opens_at=end - pd.Timedelta(hours=2), starts_at=end + pd.Timedelta(days=25)
             ),
             interactions=pd.DataFrame({"user": [user], "other": "new", "item": "gig", "time": end}),
@@ -157,8 +157,8 @@ def test_a_shop_with_no_friends_is_refreshed_and_answers_alike_everywhere(graph,
         listed = shop.audience("gig").set_index("user")["probability"]
         alone = shop.predict([("new", "gig")]).at[0, "probability"]
         assert listed["new"] == pytest.approx(alone, rel=1e-3)
-        turnout = shop.turnout("gig", at_least=3, horizons=["30d"]).loc[0]
-        assert 1.6 < turnout["expected"] <= 2
+        turnout = shop.turnout("gig", at_least=2, horizons=["30d"]).loc[0]
+        assert 0.9 < turnout["expected"] <= 1
         assert turnout["probability"] == 0
 
     other = {"counts": ["viewed"], "ignore": ["purchased", "refunded"]}

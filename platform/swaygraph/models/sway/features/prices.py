@@ -9,6 +9,8 @@ from swaygraph.utils.arrays import Floats, Ints
 PRICE_FEATURES = "has_price price usual_amount price_gap"
 CAPACITY_FEATURES = "has_capacity capacity seats_left"
 
+_ROOMY = 10_000
+
 
 def usual_amounts(history: History) -> Floats:
     """The mean log of what each user pays, drawn toward everyone's. Prices stand in for amounts."""
@@ -27,21 +29,17 @@ class PriceFeatures:
         total, count = (np.bincount(item, weight, history.n_items) for weight in (amount, None))
         paid = np.where(count > 0, total / np.maximum(count, 1), np.nan)
         price = history.items["price"].to_numpy()
-        self._price = _logs(np.where(np.isnan(price), paid, price))
+        self._price = np.log1p(np.append(np.where(np.isnan(price), paid, price), np.nan).clip(0))
 
     def features(self, user: Ints, item: Ints) -> list[Floats]:
-        known, price = self._price[item].T
-        usual = self._usual[self._at.users[user]]
-        return [known, price, usual, known * np.abs(price - usual)]
+        """An item with no price is taken to cost what the user usually pays."""
+        price, usual = self._price[item], self._usual[self._at.users[user]]
+        assumed = np.where(np.isnan(price), usual, price)
+        return [np.isfinite(price) * 1.0, assumed, usual, np.abs(assumed - usual)]
 
 
 def capacity_table(history: History) -> Floats:
-    capacity = _logs(history.items["capacity"].to_numpy())
-    return np.column_stack([capacity, _logs(history.seats_left)[:, 1]])
-
-
-def _logs(values: Floats) -> Floats:
-    """For each value, and a last that is missing: whether it is known, and its logarithm or 0."""
-    values = np.append(values, np.nan)
-    known = np.isfinite(values)
-    return np.column_stack([known, np.log1p(np.where(known, values, 0).clip(0))])
+    """With a last row for an unknown item. No capacity counts as a large one."""
+    capacity, left = (np.append(n, np.inf) for n in (history.items["capacity"], history.seats_left))
+    sizes = (np.log1p(np.where(np.isfinite(n), n, _ROOMY).clip(0)) for n in (capacity, left))
+    return np.column_stack([np.isfinite(capacity), *sizes])
