@@ -152,6 +152,7 @@ def test_a_shop_with_no_friends_is_refreshed_and_answers_alike_everywhere(graph,
             items=table("item,organiser,capacity,latitude,longitude\ngig,art club,1,45,7").assign(
                 opens_at=end - pd.Timedelta(hours=2), starts_at=end + pd.Timedelta(days=25)
             ),
+            actions=tables["users"][["user"]].assign(item="gig", time=end, kind="viewed"),
             interactions=pd.DataFrame({"user": [user], "other": "new", "item": "gig", "time": end}),
         )
         listed = shop.audience("gig").set_index("user")["probability"]
