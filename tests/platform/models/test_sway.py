@@ -17,9 +17,11 @@ from swaygraph.models.sway.sparse import capped_rows, nearest, product_at, rows_
 from swaygraph.models.sway.tie_counts import tie_counts_of
 from swaygraph.models.sway.tie_posterior import TieMoments, _tilt
 from swaygraph.simulation import simulate_town
+from swaygraph.snapshot import Excerpt
 from swaygraph.times import DAY
 from swaygraph_loaders.frames import snapshot_of
 from tests.helpers import table, town_snapshot
+from tests.predicting import saved_arrays
 
 HORIZON = 30 * DAY
 
@@ -262,3 +264,20 @@ def test_newcomers_and_new_events_are_scored_without_retraining(model, city):
     assert chance[fans > 0.4].mean() > 1.5 * chance[fans < 0.1].mean()
     tied, stranger = forecaster.predict(table("user,item\nnew,race\nnobody,race"), HORIZON)
     assert tied > 3 * stranger
+
+
+def test_later_adopters_give_a_new_item_the_factors_that_it_would_get_afresh(
+    city, tmp_path, forecaster
+):
+    fans = city.actions.loc[city.actions["item"] == city.actions["item"].mode()[0], "user"].unique()
+    sales = pd.DataFrame({"user": fans[1:], "item": "gig", "time": pd.Timestamp("2025-06-02T00Z")})
+    later = town_snapshot(city, actions=pd.concat([city.actions, sales])).history()
+    arrays = saved_arrays(forecaster, tmp_path / "arrays")
+    subgraph = arrays.history.placed(later, np.zeros(0, int))
+    user, item = later.numbers(pd.DataFrame({"user": later.users.index, "item": "gig"}))
+    features = arrays.forecaster(subgraph, subgraph.positions).features
+    cosine = features.inputs(exposures.of_pairs(later, user, item)).pair
+    cosine = cosine[:, PAIR_FEATURES.index("cosine_3")]
+    afresh = forecaster.model.forecaster(Excerpt(later, town_snapshot(city).communities)).features
+    expected = afresh.inputs(exposures.of_pairs(later, user, item)).pair
+    assert stats.pearsonr(cosine, expected[:, PAIR_FEATURES.index("cosine_3")])[0] > 0.8

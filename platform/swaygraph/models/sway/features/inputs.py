@@ -10,7 +10,7 @@ from swaygraph.history.positions import Positions
 from swaygraph.models.sway.attribution import TieEstimates
 from swaygraph.models.sway.features.activity import ITEM_FEATURES, USER_FEATURES, item_table
 from swaygraph.models.sway.features.collaborative import PEER_FEATURES, PeerFeatures
-from swaygraph.models.sway.features.factors import FACTOR_FEATURES
+from swaygraph.models.sway.features.factors import FACTOR_FEATURES, FactorFeatures
 from swaygraph.models.sway.features.geo import GEO_FEATURES, GeoFeatures
 from swaygraph.models.sway.features.labels import LABEL_FEATURES, LabelFeatures
 from swaygraph.models.sway.features.layout import SideLayout
@@ -103,6 +103,7 @@ class Features:
         self._units = np.minimum(np.abs(self._scales), horizon)
         self._items = item_table(history, horizon, tables.categories, tables.done[at.users])
         self._peers = PeerFeatures(tables.peers, history, at, horizon)
+        self._factors = FactorFeatures(tables.factors, history, at)
         self._weekly = WeeklyFeatures(tables.weekly, history, at)
         self._geo = GeoFeatures(tables.places, history, at)
         self._category = LabelFeatures(tables.category_tastes, "category", history, at.users)
@@ -127,7 +128,7 @@ class Features:
             self._items.take(pairs.item, axis=0),
             *self._peers.features(*here),
             *tables.transitions.features(*saved),
-            *tables.factors.features(*saved),
+            *self._factors.features(*here),
             *self._weekly.features(*here),
             *self._geo.features(*here),
             *self._category.features(*here),
