@@ -20,6 +20,7 @@ from swaygraph.store.lease import current_writer
 from swaygraph.store.read.present import GraphState, PresentGraph, graph_state, times_since
 from swaygraph.workspace.workspace import Workspace
 
+_SEATED_FOR = 60_000
 _OPENING = Lock()
 # By connection, so that closing a workspace lets go of the files.
 _OPEN: WeakKeyDictionary[Connection, "_OpenRun"] = WeakKeyDictionary()
@@ -34,7 +35,9 @@ def predictor_of(workspace: Workspace, as_of: str | None = None) -> Predictor:
     opened = _current(workspace, connection, state)
     present = None if as_of == "run" else opened.present(connection, state)
     graph = PresentGraph(connection, state, opened.respelled, opened.arrays.history.has_invitations)
-    return Predictor(opened.run, opened.arrays, graph, present, opened.seating(state, present))
+    return Predictor(
+        opened.run, opened.arrays, graph, present, opened.seating(connection, state, present)
+    )
 
 
 def _current(workspace: Workspace, connection: Connection, state: GraphState) -> "_OpenRun":
@@ -60,6 +63,7 @@ class _OpenRun:
         self.run.require_forecasts()
         self.run.require_counting(workspace.connection.schema.interpretation.counts)
         self.arrays = self._arrays(workspace)
+        self._end = max(self.run.as_of, self.arrays.extent.end)
         self._seated: tuple[object, Seating] = None, Seating(None)
         self.respelled = exclusions.listed_otherwise(workspace.connection)
         self._scanned: tuple[tuple[int, int], int] | None = None
@@ -69,25 +73,32 @@ class _OpenRun:
 
         No load tells of the actions in an attached graph. If that is in live use, it is the clock.
         """
-        extent, run = self.arrays.extent, self.run
-        end = max(run.as_of, extent.end)
+        extent, end = self.arrays.extent, self._end
         if state.latest is not None and state.loaded_at > extent.loaded_at:
             if state.latest - end <= anomalies.STRAY_GAP_DAYS * times.DAY:
                 return max(end, state.latest)
         elif state.edges == extent.edges or not connection.schema.attached:
             return end
-        elif run.started_at - end < times.parse_duration(connection.stale_after):
+        elif self._is_live(connection):
             return max(end, times.now())
         return max(end, self._end_of_data(connection, state))
 
-    def seating(self, state: GraphState, present: int | None) -> Seating:
+    def seating(self, connection: Connection, state: GraphState, present: int | None) -> Seating:
         extent, (moment, seating) = self.arrays.extent, self._seated
         unchanged = (state.edges, state.loaded_at) == (extent.edges, extent.loaded_at)
         if present is None or (unchanged and present == self.run.as_of):
             return Seating(self.arrays.seat_limits)
-        if moment != (state, present):
-            self._seated = _, seating = (state, present), Seating(None)
+        # A live graph never stands still. An item that sells a seat is still looked into at once.
+        now = present // _SEATED_FOR if self._is_live(connection) else (state, present)
+        if moment != now:
+            self._seated = _, seating = now, Seating(None)
         return seating
+
+    def _is_live(self, connection: Connection) -> bool:
+        age = self.run.started_at - self._end
+        return bool(connection.schema.attached) and age < times.parse_duration(
+            connection.stale_after
+        )
 
     def _end_of_data(self, connection: Connection, state: GraphState) -> int:
         """By reading every action, once for each change. It takes them all to tell a stray."""
