@@ -1,6 +1,5 @@
 """The root command, and the options that many commands share."""
 
-import atexit
 import gc
 from enum import StrEnum
 from pathlib import Path
@@ -114,9 +113,8 @@ def root(
     _chosen["log_format"] = log_format
     choose_logs(log_format)
     if context.invoked_subcommand in _QUESTIONS:
-        # Most of their time is imports, and a quarter of that is looking for garbage in them.
+        # Most of their time is imports, and much of that is looking for garbage in them.
         gc.set_threshold(200_000)
-        atexit.register(gc.freeze)
 
 
 def choose_logs(form: LogFormat | None, default: LogFormat = LogFormat.plain) -> None:
