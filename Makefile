@@ -14,10 +14,10 @@ test: install
 test-all: install
 	$(PYTEST)
 
-# The store and the jobs on a calendar version of Neo4j, with each version of Cypher as its default.
+# The tests that share a server, on a calendar version of Neo4j, with each Cypher as its default.
 test-calendar: install
 	for cypher in 5 25; do \
-		$(PYTEST) --calendar $$cypher -m "server and not long" tests/platform tests/jobs || exit; \
+		$(PYTEST) --calendar $$cypher -m "not long" tests || exit; \
 	done
 
 quick: install

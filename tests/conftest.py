@@ -33,8 +33,10 @@ def pytest_addoption(parser):
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     """Mark tests by their fixtures. Files of quick tests go last, so workers finish together."""
+    if config.getoption("calendar"):  # which only the shared server would be
+        items[:] = [item for item in items if "server" in item.fixturenames]
     for item in items:
         for mark, fixtures in MARKS.items():
             if fixtures.intersection(item.fixturenames):

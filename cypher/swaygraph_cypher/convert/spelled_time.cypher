@@ -1,6 +1,7 @@
 // Any other spelling that a file may have. Cypher's patterns capture nothing, so one checks the
 // form, and the numbers are then taken in turn.
-LET written = CASE WHEN toStringOrNull(given) =~ '.*\\d{4} [(].*[)]' THEN split(given, '(')[0] ELSE <id> END
+LET written = CASE WHEN toStringOrNull(given) =~ '(?i)infinity' THEN '9999-12-31T00:00Z'
+                   WHEN toStringOrNull(given) =~ '.*\\d{4} [(].*[)]' THEN split(given, '(')[0] ELSE <id> END
 LET zone = [word IN split(written, [' ', '[', ']'])
     WHERE word =~ '[A-Z][A-Za-z]+/[A-Z][\\w/+-]*' OR $attachedOffsets[toLower(word)] IS NOT NULL][0]
 LET lower = toLower(trim(replace(replace(written, coalesce(zone, '[]'), ''), '[]', '')))

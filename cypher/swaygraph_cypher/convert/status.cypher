@@ -1,2 +1,2 @@
 // 'yes', 'no' or 'ignore'. An action with no status is a yes.
-$attachedStatuses[CASE WHEN <blank> THEN '' ELSE toLower(trim(coalesce(toStringOrNull(given), '?'))) END]
+$attachedStatuses[CASE WHEN given IS NULL THEN '' ELSE toLower(trim(coalesce(toStringOrNull(given), '?'))) END]

@@ -56,7 +56,7 @@ class Inbox:
                 log.warning("%s changed while it was read, so it stays for next time.", path.name)
             elif reason:
                 kept = _move(path, self.rejected / stamp)
-                kept.with_name(kept.name + _REASON).write_text(reason + "\n")
+                kept.with_name(kept.name + _REASON).write_text(reason + "\n", "utf-8")
                 # The reason quotes the file, so it stays out of the log.
                 log.warning("%s is set aside in %s, with the reason.", path.name, kept.parent)
             elif "erased" in getattr(summary, "columns", ()):

@@ -18,11 +18,10 @@ import pyarrow.compute as pc
 from pandas.api import types
 
 from swaygraph.schema.status_words import FLAGS, STATUSES
-from swaygraph.schema.tables import TAG_SEPARATOR, Kind
+from swaygraph.schema.tables import MAX_ID_LENGTH, TAG_SEPARATOR, Kind
 from swaygraph_loaders.options import ReadOptions
 from swaygraph_loaders.readers.unpacking import MAX_FIELD_LENGTH
 
-MAX_ID_LENGTH = 2_000  # at four bytes each, still within the 8,164 that Neo4j can index
 BRACKETED = r"\[.*\]|\{.*\}"
 
 _NULL = r"\N"  # as PostgreSQL and MySQL write it

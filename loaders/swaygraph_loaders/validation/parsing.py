@@ -8,6 +8,7 @@ import pandas as pd
 
 from swaygraph import times
 from swaygraph.errors import InputError
+from swaygraph.schema.status_words import MISSING, NULLS
 from swaygraph.utils.arrays import Bools
 from swaygraph.utils.progress import log
 from swaygraph_loaders.readers.cells import PARSERS, may_hold
@@ -18,8 +19,6 @@ from swaygraph_loaders.validation.columns import our_cells
 from swaygraph_loaders.validation.ids import DAMAGED
 from swaygraph_loaders.validation.reshaping import spelled_out
 
-_NULLS = ["null", "(null)", "na", "<na>", "nan", "nat"]
-_MISSING = [*_NULLS, "none", "n/a", "#n/a", "-", "-infinity", "{}", "[]"]  # but not as a status
 _CLOCK_SKEW = 5 * 60_000
 _IN_ORDER = [("since", "until"), ("opens_at", "closes_at")]
 
@@ -60,7 +59,7 @@ def parse(sheet: Sheet, wanted: WantedTable) -> Parsed:
     rows, found = _typed(sheet, cells, wanted)
     for name in cells:  # a word for a missing value is blank, but not as an id or as text
         if wanted.table.columns[name] not in ("id", "text") and rows[name].hasnans:
-            blank = _says(cells[name], _NULLS if name == "status" else _MISSING)
+            blank = _says(cells[name], NULLS if name == "status" else MISSING)
             cells[name] = cells[name].mask(blank)
     problems, bad = [], np.zeros(len(cells), dtype=bool)
     malformed = [Problem(which[kept], cause) for cause, which in broken.items()]

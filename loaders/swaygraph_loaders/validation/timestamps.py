@@ -13,7 +13,7 @@ from pandas.api import types
 
 from swaygraph.errors import InputError
 from swaygraph.schema.read_options import MILLISECONDS_PER, ORDERS
-from swaygraph.times import DAY, HOUR
+from swaygraph.times import DAY, HOUR, zone_abbreviations
 from swaygraph.utils.arrays import Bools, Ints, batches
 from swaygraph_loaders.options import ReadOptions
 
@@ -24,7 +24,6 @@ EXPECTED = (
 
 _NONE = np.iinfo(np.int64).min  # NaT
 _BLOCK = 50_000
-_MINUTE = pd.Timedelta(minutes=1)
 _YEAR_1, _YEAR_10000 = -62_135_596_800_000, 253_402_300_800_000
 _SPREADSHEET_EPOCH = -25_569 * DAY
 # Epoch numbers from these on are in seconds, ms, µs and ns: each from 1973 to 2286.
@@ -37,9 +36,6 @@ _MONTHS = "january february march april may june july august september october n
 _MONTH_NUMBERS = {"sept": 9} | {
     name[:length]: number for number, name in enumerate(_MONTHS.split(), 1) for length in (3, 9)
 }
-# Their abbreviations have one usual meaning. CST and IST have several, so those need --timezone.
-_ABBREVIATED = "Europe/London Europe/Lisbon Europe/Rome Europe/Athens Asia/Tokyo Australia/Sydney "
-_ABBREVIATED += "Pacific/Auckland America/New_York America/Denver America/Los_Angeles"
 # Each brings one spelling nearer to _PARTS.
 _REWRITES = [
     (r"[\s\x{a0}\x{202f}]+", " "),
@@ -183,9 +179,7 @@ def _read_spelled(clock: _Clock, text: pd.Series, options: ReadOptions) -> None:
     absolute = ((parts["zone"] != "") | (parts["sign"] != "")).to_numpy(copy=True)
     names = parts["name"].mask(absolute, "")  # an offset says more than a name beside it
     if (names != "").any():
-        usual = [*_ABBREVIATED.split(), options.timezone or "UTC"]
-        seasons = [pd.Timestamp(f"2024-{month}", tz=zone) for zone in usual for month in (1, 7)]
-        offsets = {"cdt": -300} | {t.tzname().lower(): t.utcoffset() // _MINUTE for t in seasons}
+        offsets = zone_abbreviations(options.timezone)
         zones = {zone.lower(): zone for zone in available_timezones() if "/" in zone}
         valid &= names.isin(["", *offsets, *zones]).to_numpy()
         offset += names.map(offsets).fillna(0).to_numpy(np.int64)

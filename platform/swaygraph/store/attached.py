@@ -6,6 +6,7 @@ from copy import copy
 
 from swaygraph.errors import InputError, ServerError
 from swaygraph.schema.attachment import Attachment, Form
+from swaygraph.schema.status_words import MISSING, NULLS
 from swaygraph.schema.tables import MAX_ID_LENGTH
 from swaygraph.store import faults
 from swaygraph.store.connection import Connection
@@ -36,8 +37,10 @@ _SHORT = reprlib.Repr()
 _SHORT.maxstring = _SHORT.maxother = 80
 # A file's cell is trimmed, so no list, of opt-outs for one, could name an id with spaces around it.
 _UNFIT_ID = rf"(?s)[\h\v].*|.*[\h\v]|.{{{MAX_ID_LENGTH + 1},}}"
-# Like 2024050110, which is also a number of seconds.
-_DATE_OR_EPOCH = r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])([0-5]\d)?"
+_DOUBTFUL_EPOCH = (
+    r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])([0-5]\d)?"
+    r"|\d(\.\d{1,6})?[eE]\+\d+"
+)
 
 
 def require_readable(connection: Connection) -> list[str]:
@@ -88,8 +91,9 @@ def _check_values(connection: Connection, attached: Attachment) -> Iterator[str]
         try:
             found = connection.row(
                 QueryTemplate(query, _matched(kind), prop, _ENDS.get(kind, "")),
+                missing=NULLS if stored.form == "status" else MISSING,
                 unfit=_UNFIT_ID if stored.form == "id" else None,
-                suspect=_DATE_OR_EPOCH if stored.form == "time" and not attached.epoch else None,
+                suspect=_DOUBTFUL_EPOCH if stored.form == "time" and not attached.epoch else None,
             )
         except ServerError as error:
             if not faults.rejected(error):  # as Neo4j does a time zone that it does not know
@@ -97,8 +101,8 @@ def _check_values(connection: Connection, attached: Attachment) -> Iterator[str]
             raise InputError(f"{setting}: a value cannot be read. {error}") from error
         if found["suspect"] > found["present"] / 2:
             raise InputError(
-                f"{setting}: values like 2024050110 may be dates or epoch times. For epoch times, "
-                "set attach.epoch. Dates need separators."
+                f"{setting}: most values are like 2024050110, which may be a date, or like "
+                "1.71456E+12, which has lost digits. To take them as epoch times, set attach.epoch."
             )
         if found["unread"]:
             examples = ", ".join(map(_SHORT.repr, found["examples"]))

@@ -9,7 +9,7 @@ import swaygraph_cypher
 from swaygraph.schema.attachment import INPUT_LABELS, INPUT_TYPES, StoredProperty
 from swaygraph.schema.interpretation import Interpretation
 from swaygraph.schema.mapping import RESULT_PROPERTIES, GraphMapping
-from swaygraph.schema.status_words import FLAGS, STATUSES
+from swaygraph.schema.status_words import FLAGS, NULLS, STATUSES
 from swaygraph.times import zone_abbreviations
 
 _UNMAPPED = "swaygraph: not mapped"
@@ -26,7 +26,7 @@ _TOKEN = re.compile(
     | \((?P<node>\w*):(?P<label>User|Item)\ \{{id:\ (?P<id>[^{{}}]*)\}}\)
     | (?<![\w\[])(?P<tested>\w+):(?P<test>{_TYPE})\b
     | (?<=[:|])(?P<kind>[A-Z]\w*)
-    | (?<![\w.$])(?P<variable>\w+)\.(?P<property>\w+)(?P<view>\.epochMillis|\.raw|\.blank)?
+    | (?<![\w.$])(?P<variable>\w+)\.(?P<property>\w+)(?P<view>\.epochMillis|\.raw)?
     """,
     re.VERBOSE,
 )
@@ -59,8 +59,7 @@ class Schema:
     """A query must give each variable its label or type once, so that its properties are known.
 
     `x.id` is always a string and `x.at` a datetime, whatever an attached graph holds; `x.at.raw`
-    is what it holds, and `x.at.blank` whether that counts as missing. Whatever the mapping leaves
-    out is null, or matches nothing.
+    is what it holds. Whatever the mapping leaves out is null, or matches nothing.
 
     `plain_times` leaves out the reading of spelled times, which takes Neo4j a second to plan.
     """
@@ -178,7 +177,8 @@ class Schema:
         """What the expressions in convert/ need, since values are never written into a query."""
         if not self.attached:
             return {}
-        statuses = {"": "yes"} | {word: "yes" if yes else "no" for word, yes in STATUSES.items()}
+        statuses = dict.fromkeys(NULLS, "yes")
+        statuses |= {word: "yes" if yes else "no" for word, yes in STATUSES.items()}
         if actions := self.attached.actions:
             for meaning in ("yes", "no", "ignore"):
                 statuses |= dict.fromkeys(getattr(actions, meaning), meaning)
@@ -200,9 +200,8 @@ def _iso_offset(minutes: int) -> str:
 def _value(variable: str, stored: StoredProperty | None, view: str) -> str:
     if stored is None:
         return "null"
-    if view in (".raw", ".blank"):
-        raw = f"{variable}.{escape(stored.names[0])}"
-        return raw if view == ".raw" else _applied("blank", raw)
+    if view == ".raw":
+        return f"{variable}.{escape(stored.names[0])}"
     if stored.form == "time" and not view:
         return _applied("datetime", _converted(variable, stored))
     return _converted(variable, stored)

@@ -28,7 +28,10 @@ PATTERNS = """%Y-%m-%d|%Y-%m-%dT%H|%Y-%m-%d %H:%M|%Y-%m-%dT%H:%M:%S.%f|%Y-%m-%dT
     |%Y-%m-%d %H:%M:%S %z|%Y-%m-%d %H:%M:%S,%f UTC|%Y-%m-%dt%H:%Mz|%Y/%m/%d %H:%M|%Y.%m.%d|%Y%m%d
     |%Y%m%d%H%M%S|%Y%m%dT%H%M%SZ|%d-%b-%y|%d %B %Y|%B %d, %Y %I:%M %p|%b %d %Y at %I%p
     |%a %b %d %H:%M:%S %z %Y|%a, %d %b %Y %H:%M:%S GMT|%A, %B %d, %Y|%d.%m.%Y %H:%M
-    |%m/%d/%Y %I:%M %p|%m/%d/%y|%s|%s000|%s.25"""
+    |%m/%d/%Y %I:%M %p|%m/%d/%y|%s|%s000|%s.25
+    |%Y-%m-%dT%H:%M%z[Europe/Rome]|%Y-%m-%dT%H:%M[Asia/Kolkata]
+    |%Y-%m-%d %H:%M America/Argentina/Buenos_Aires|%b %d, %Y %I:%M %p %Z|%a %b %d %H:%M:%S %Z %Y
+    |%a %b %d %Y %H:%M:%S GMT%z (Some Standard Time)|1.284967588e+9|infinity"""
 NO_TIMES = """0000-00-00 00:00:00|2023-02-29|2024-04-31 10:00|2024-13-01|2024-05-01 24:30
     |2024-05-01 10:61|2024-05-01T10:00+25:00|2024-05-01 13:00 pm|2024-05-01 10:00 - 12:00
     |May 1 10:00|1 Foo 12 10:00|2024-05|10:00|soon|2024-05-01 10:00 CST|2024-05-01T
@@ -97,7 +100,7 @@ def test_every_spelling_of_a_time_reads_as_in_a_file(graph, options):
 
 
 def test_what_is_no_time_is_left_unread_and_fails_no_query(graph):
-    values = [*listed(NO_TIMES), True, [1, 2], float("inf"), 10**16]
+    values = [*listed(NO_TIMES), True, [1, 2], float("nan"), 10**16]
     assert as_attached(graph, values) == [None] * len(values)
     assert as_attached(graph, [1e300, float("nan")], epoch="seconds") == [None, None]
 
@@ -115,8 +118,8 @@ def test_doctor_fails_just_when_refresh_would_and_says_the_same(gigs):
             """attach.actions.time = "at": 1 of 3 values cannot be read: '0000-00-00 00:00:00'""",
         ),
         ({"times": [*DAYS[:2], "2024-05-03 10:00 Europe/Roma"]}, "Europe/Roma"),
-        ({"times": [2024050110, 2024050210, 2024050310]}, "dates or epoch times"),
-        ({"times": [" ", float("nan"), None]}, "these actions have no times"),
+        ({"times": [2024050110, 2024050210, 2024050310]}, "may be a date"),
+        ({"times": [" ", float("nan"), "NULL"]}, "these actions have no times"),
     ]:
         with gigs(**given) as theirs:
             with pytest.raises(InputError, match=re.escape(cause)) as refusal:
