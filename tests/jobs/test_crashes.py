@@ -59,7 +59,7 @@ def test_a_refresh_killed_at_any_stage(graph, town):
     expected = answers(graph)
     for stage, point, calls, runs_mixed in [
         ("reading", "swaygraph.store.read.extract:read_by_user", 1, 1),
-        ("finding communities", "swaygraph.store.read.louvain:_drop_orphans", 1, 1),
+        ("finding communities", "swaygraph.store.read.louvain:_on_one_member", 1, 1),
         ("training", "swaygraph.models.baselines:base_rate", 3, 1),
         ("saving", "swaygraph.models.saving:write_manifest", 1, 1),
         ("saved but not begun", "swaygraph.store.publish.predictions:node_numbers", 1, 1),
