@@ -122,6 +122,13 @@ def test_someone_who_opts_out_leaves_only_their_seat(shop):
     assert history.seats_left[0] == 0
 
 
+def test_an_erasure_takes_attributes_and_invitations_for_good(shop):
+    shop.privacy_erase(["bob"])
+    shop.load(**TABLES)
+    assert execute(shop, "MATCH (u:User) RETURN u.status") == {("gold",), (None,)}
+    assert execute(shop, "MATCH ()-[i:INTERACTED]->() RETURN i.item") == {(None,)}
+
+
 def test_a_stored_forecast_outlasts_a_view_but_not_the_last_seat(shop):
     execute(shop, "MATCH (u:User), (i:Item) CREATE (u)-[:LIKELY_TO]->(i)")
     assert shop.query("audience", item="play")["user"].tolist() == ["ann", "cy"]
