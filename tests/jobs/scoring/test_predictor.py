@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from swaygraph.errors import InputError
 from swaygraph.store.read import extract, present
 from swaygraph.workspace.erasure import carry_out
 from tests.attaching import attached
@@ -113,6 +114,15 @@ def test_only_the_published_run_keeps_its_arrays(graph, town):
         damage()
         pd.testing.assert_frame_equal(graph.predict(pairs), expected)
         assert len(np.load(first / "arrays/history/ties.source.npy")) == len(town.truth)
+
+
+def test_a_new_kind_of_action_does_not_pass_for_a_purchase(graph, town):
+    graph.load(**town.tables)
+    graph.refresh("popularity")
+    pairs = town.actions[["user", "item"]][:1]
+    graph.load(actions=pairs.assign(time="2025-06-02", kind="viewed"))
+    with pytest.raises(InputError, match="does not say which of them count"):
+        graph.predict(pairs)
 
 
 def test_an_attached_graph_in_live_use_goes_by_the_clock(graph, town):

@@ -9,6 +9,7 @@ import pandas as pd
 
 from swaygraph.history.derived_ties import Interactions
 from swaygraph.history.history import Ties
+from swaygraph.history.kinds import require_known_kinds
 from swaygraph.history.records import TEXT, Nodes, Records
 from swaygraph.schema.tables import STORED_AS, TAG_SEPARATOR, Role
 from swaygraph.store import exclusions
@@ -134,6 +135,7 @@ class PresentGraph:
             np.array(sent["time"], np.int64),
         )
         interpretation = self._connection.schema.interpretation
+        require_known_kinds(groups, interpretation.actions)
         return Records.of(users, items, ties, groups, invitations, interpretation)
 
 
