@@ -101,6 +101,7 @@ def graph(server, tmp_path, monkeypatch, request):
         monkeypatch.setenv("SWAYGRAPH_MODEL_SETTINGS", json.dumps({"sway": QUICK_SWAY}))
     with Inspectable() as workspace:
         empty(workspace)
+        workspace.close()  # or it would go on with the mapping that the last test's graph had
         if "data" in request.fixturenames:  # plans for a small graph may not do for a large one
             execute(workspace, "CALL db.clearQueryCaches()")
         yield workspace

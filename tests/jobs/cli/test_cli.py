@@ -29,7 +29,9 @@ def test_from_files_to_answers(graph, town, command, tmp_path):
 
     (tmp_path / "pairs.csv").write_text("user,item\n007,NA\n")
     command("predict", "--pairs", "pairs.csv", "--out", "answers.csv")
-    assert (tmp_path / "answers.csv").read_text().startswith("user,item,probability\n007,NA,0.")
+    header, answer = (tmp_path / "answers.csv").read_text().splitlines()
+    assert header == "user,item,probability,note,as_of"
+    assert answer.startswith("007,NA,0.")
 
     unknown = command("query", "forecasts", "user=nobody", "--format", "json")
     assert unknown.stdout == "[]\n"

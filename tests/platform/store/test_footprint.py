@@ -32,7 +32,7 @@ def test_a_first_write_refuses_another_applications_graph(graph, theirs):
         "(:User {id: 'ann', email: 'a'})",
         "(:User:Customer {id: 'ann'})",
         "(:User {id: 'ann'})-[:PAID]->(:Payment)",
-        "(:Item {id: 'hat', price: 3})",
+        "(:Item {id: 'hat', stock: 3})",
     ],
 )
 def test_their_nodes_are_noticed_when_they_turn_up_later(graph, theirs):
