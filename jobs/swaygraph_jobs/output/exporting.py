@@ -74,6 +74,10 @@ def write_table(rows: pd.DataFrame, path: Path) -> None:
         else:
             texts = rows.select_dtypes(include=["object", "string", "category"]).astype("str")
             safe = rows.assign(**{str(name): escaped(text) for name, text in texts.items()})
+            for name, moments in rows.select_dtypes("datetimetz").items():
+                # Spelling one is slow, and a column often repeats it in every row.
+                row, distinct = pd.factorize(moments, use_na_sentinel=False)
+                safe[name] = distinct.astype("str")[row]
             has_return = any(
                 text.str.contains("\r", regex=False).any() for _, text in texts.items()
             )

@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from swaygraph import times
 from swaygraph.history import exposures
@@ -25,10 +26,6 @@ from swaygraph.utils.arrays import Floats, Ints, keys_of, lookup
 
 _SOON = times.HOUR
 _NONE = np.zeros(0, np.int64)
-_NOTES = [
-    *("already done", "declined", "answered at a later date", "sold out", "closed"),
-    *("new user and item", "new user", "new item"),
-]
 
 
 class Graph(Protocol):
@@ -76,13 +73,16 @@ class Predictor:
         """
         forecaster, history = self._forecaster(users, items)
         user, item = _numbers(history.users, users), _numbers(history.items, items)
-        texts = {"user": users, "item": items, "note": _notes(history, user, item, horizon)}
-        columns = {name: pd.array(text, dtype=TEXT) for name, text in texts.items()}
-        note = columns.pop("note")
         chance = forecaster.chances(user, item, horizon)
         if known:
             chance[item < 0] = 0
-        columns |= {"probability": chance, "note": note, "as_of": self.dated(len(users))}
+        columns = {
+            "user": pd.array(users, dtype=TEXT),
+            "item": pd.array(items, dtype=TEXT),
+            "probability": chance,
+            "note": _notes(history, user, item, horizon),
+            "as_of": self.dated(len(users)),
+        }
         return pd.DataFrame(columns, copy=False)
 
     def explain(self, user: str, item: str, horizon: int) -> pd.DataFrame:
@@ -90,7 +90,7 @@ class Predictor:
         forecast = forecaster.chances(*pair, horizon)[0]
         columns = explanation(forecaster, exposures.of_pairs(history, *pair), horizon, forecast)
         count = len(columns["cause"])
-        note = pd.array(_notes(history, *pair, horizon) * count, dtype=TEXT)
+        note = _notes(history, *pair, horizon).repeat(count)
         columns |= {"forecast": np.full(count, forecast), "note": note, "as_of": self.dated(count)}
         return pd.DataFrame(columns, copy=False)
 
@@ -121,7 +121,7 @@ class Predictor:
         subgraph = self._subgraph([], [item], listed=False)
         return float(lookup(subgraph.seats_left, _numbers(subgraph.items, [item]), np.inf)[0])
 
-    def dated(self, rows: int) -> pd.api.extensions.ExtensionArray:
+    def dated(self, rows: int) -> ExtensionArray:
         """A column that says what an answer is as of."""
         return as_datetimes(np.full(rows, self.as_of))
 
@@ -192,14 +192,20 @@ def _numbers(nodes: pd.DataFrame, ids: list[str]) -> Ints:
     return np.fromiter((number.get(name, -1) for name in ids), np.int32, len(ids))
 
 
-def _notes(history: Subgraph, user: Ints, item: Ints, horizon: int) -> list[str | None]:
+def _notes(history: Subgraph, user: Ints, item: Ints, horizon: int) -> ExtensionArray:
     """The first that holds. A user is new if the run knew nothing of them, or they are left out."""
     start, end = history.open_window(item, horizon)
     new_user, new_item = history.positions.users[user] < 0, history.positions.items[item] < 0
-    holds = [
-        *(history.adoption_time(user, item) < times.NEVER, history.declined(user, item)),
-        *(history.settled(user, item), lookup(history.seats_left, item, np.inf) == 0, start == end),
-        *(new_user & new_item, new_user, new_item),
-        np.ones(len(user), bool),
-    ]
-    return list(np.array([*_NOTES, None])[np.argmax(holds, axis=0)])
+    holds = {
+        "already done": history.adoption_time(user, item) < times.NEVER,
+        "declined": history.declined(user, item),
+        "answered at a later date": history.settled(user, item),
+        "sold out": lookup(history.seats_left, item, np.inf) == 0,
+        "closed": start == end,
+        "new user and item": new_user & new_item,
+        "new user": new_user,
+        "new item": new_item,
+        None: np.ones(len(user), bool),
+    }
+    first = np.argmax(list(holds.values()), axis=0)
+    return pd.array(np.array(list(holds))[first], dtype=TEXT)

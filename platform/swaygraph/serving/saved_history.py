@@ -73,10 +73,8 @@ class SavedHistory:
         arrays = map_arrays(folder)
         self._saved = saved = nested(_Arrays, arrays)
         self.as_of, self.bulk_hours, self.times = saved.as_of, saved.bulk_hours, saved.actions.time
-        self.population, self.has_invitations = (
-            len(saved.users.keys),
-            len(saved.invitations.user) > 0,
-        )
+        self.population = len(saved.users.keys)
+        self.has_invitations = len(saved.invitations.user) > 0
         self._signals = {
             kind: nested(Signals, arrays, f"signals.{number}.")
             for number, kind in enumerate(saved.signal_kinds.tolist())

@@ -95,10 +95,8 @@ class _OpenRun:
         return seating
 
     def _is_live(self, connection: Connection) -> bool:
-        age = self.run.started_at - self._end
-        return bool(connection.schema.attached) and age < times.parse_duration(
-            connection.stale_after
-        )
+        is_fresh = self.run.started_at - self._end < times.parse_duration(connection.stale_after)
+        return is_fresh and bool(connection.schema.attached)
 
     def _end_of_data(self, connection: Connection, state: GraphState) -> int:
         """By reading every action, once for each change. It takes them all to tell a stray."""
