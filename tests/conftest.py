@@ -78,7 +78,11 @@ def server(isolated, tmp_path_factory, town, pytestconfig):
     try:
         # Only a whole run earns back the time that the archive takes to make.
         first = os.environ.get("PYTEST_XDIST_WORKER") == "gw0"
-        if first and not cypher and not class_sharing.fits(private):
+        if (
+            first
+            and not (cypher or pytestconfig.option.markexpr)
+            and not class_sharing.fits(private)
+        ):
             with Inspectable(private.settings.home) as workspace:
                 workspace.load(**town.tables)
                 workspace.refresh("friend-count")

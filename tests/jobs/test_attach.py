@@ -138,6 +138,7 @@ def test_a_taken_name_is_refused_with_the_setting_that_frees_it(graph, town):
         assert everything(graph) == before
 
 
+@pytest.mark.long
 def test_a_node_that_they_replace_during_a_publish_gets_nothing(graph, town, monkeypatch):
     leaver, write = town.users.at[0, "user"], predictions.write_part
     with attached(graph, town.tables) as theirs:

@@ -294,6 +294,7 @@ def test_the_night_infers_values_only_when_switched_on(graph, egos, town, monkey
     assert len(named(graph)) == 121
 
 
+@pytest.mark.long
 def test_an_attached_graph_gives_the_same_forecast(graph, egos):
     graph.load(**egos.tables)
     expected = graph.values_forecast()

@@ -105,6 +105,7 @@ def test_every_format_keeps_values_and_users_text_as_they_are(graph, command):
     assert "a=USER b=USER" in command("query").stdout
 
 
+@pytest.mark.long
 def test_the_demo_keeps_to_a_home_and_server_of_its_own(graph, command, tmp_path):
     shown = command("demo").stdout
     assert "Who influences" in shown

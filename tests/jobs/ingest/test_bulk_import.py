@@ -87,6 +87,7 @@ def odd_tables(ids):
     }
 
 
+@pytest.mark.long
 def test_it_writes_what_the_online_path_writes(graph, tmp_path, caplog, monkeypatch):
     for name in ("SWAYGRAPH_HEAP", "SWAYGRAPH_PAGE_CACHE"):
         monkeypatch.delenv(name)

@@ -105,7 +105,7 @@ def random_file(rng, name, most):
     return pd.DataFrame(rows, columns=columns, dtype="str")
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.long)])
 def test_after_any_loads_and_corrections_the_graph_is_what_the_files_said(graph, seed, monkeypatch):
     monkeypatch.setattr(diff, "USERS_PER_PAGE", 3)
     rng, ledger = random.Random(seed), Ledger()

@@ -136,6 +136,7 @@ def test_doctor_names_what_is_wrong_and_changes_nothing(graph, town, command):
     assert faults() == {}
 
 
+@pytest.mark.long
 def test_a_dump_brings_back_the_graph_and_its_model(own_server, town, tmp_path):
     graph, file = own_server, tmp_path / "backup.zip"
     graph.load(**town.tables)

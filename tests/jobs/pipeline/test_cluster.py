@@ -96,6 +96,7 @@ def test_community_tasks_outlive_a_worker_and_keep_to_the_rules(graph, town, clu
         assert secret.encode() not in kept
 
 
+@pytest.mark.long
 def test_workers_read_an_attached_graph_and_the_setting_is_enough(graph, town, cluster, caplog):
     number = {name: row for row, name in enumerate([*town.users["user"], *town.items["item"]])}
     with attached(graph, town.tables, number.get, ray=cluster[0]) as theirs:
@@ -157,6 +158,7 @@ def test_a_task_fails_with_its_own_error(graph, town, cluster):
         list(tasks)
 
 
+@pytest.mark.long
 def test_a_command_joins_a_running_cluster(graph, town, cluster, command):
     graph.load(**town.tables)
     done = command("refresh", "--model", "friend-count", "--force", "--ray", cluster[0])

@@ -4,6 +4,7 @@ import pytest
 from tests.helpers import execute
 
 
+@pytest.mark.long
 def test_gowalla_gets_one_edge_per_tie_and_direction(graph, data):
     folder = data / "gowalla"
     graph.load(**{name: folder / f"{name}.csv.gz" for name in ("friends", "actions", "items")})

@@ -284,6 +284,7 @@ def test_the_next_writer_finishes_an_interrupted_erasure(graph, town, monkeypatc
     assert "erasure" not in " ".join(graph.status().problems)
 
 
+@pytest.mark.long
 def test_on_an_attached_graph_only_our_output_goes(graph, town):
     with attached(graph, town.tables) as theirs:
         before = everything(graph)

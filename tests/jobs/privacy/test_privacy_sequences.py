@@ -122,6 +122,7 @@ class Operator:
                 yield found if isinstance(found, str) else found.to_csv()
 
 
+@pytest.mark.long
 def test_nobody_is_named_who_asked_not_to_be(graph, tmp_path):
     operator = Operator(graph, tmp_path, seed=1)
     operator.play(["load", "refresh", "draw", *operator.random.sample(STEPS, len(STEPS)), "load"])

@@ -125,6 +125,7 @@ def test_a_new_kind_of_action_does_not_pass_for_a_purchase(graph, town):
         graph.predict(pairs)
 
 
+@pytest.mark.long
 def test_an_attached_graph_in_live_use_goes_by_the_clock(graph, town):
     item, buyer, friend = waiting_friends(town)
     tables = ending_lately(town.tables | {"actions": town.actions.assign(status="yes")})

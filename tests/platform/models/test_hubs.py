@@ -64,7 +64,7 @@ def test_a_hub_takes_less_memory_than_one_number_for_each_two_friends(snapshot, 
         tracemalloc.stop()
     assert peak < 8 * FRIENDS**2
     assert edges["probability"].between(0, 1).all()
-    assert len(friends) == FRIENDS
+    assert len(friends["user"]) == FRIENDS
 
 
 def test_few_friends_are_all_left_out_and_very_many_are_sampled(snapshot):

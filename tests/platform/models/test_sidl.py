@@ -111,7 +111,9 @@ def three_communities():
 )
 def test_what_each_variant_is_shown(three_communities, name, settings, expected):
     history, pairs, group = three_communities
-    signals = Recipe.of(name, settings, preset="paper").build().signals(history, pairs, group)
+    model = Recipe.of(name, settings, preset="paper").build()
+    model.state["user_group"] = group
+    signals = model.signals(history, pairs, group)
     names = dict(zip(history.user_keys, history.users.index, strict=True))
     names[mix(history.users.at["ann", "key"])[0]] = "id"
     shown = [set(), set(), set()]

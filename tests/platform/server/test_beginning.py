@@ -43,6 +43,7 @@ def test_an_outside_graph_gets_no_second_home_in_a_subfolder(graph, tmp_path):
     assert not (tmp_path / "sub").exists()
 
 
+@pytest.mark.long
 def test_a_server_that_stood_in_for_louvain_holds_no_graph_until_a_load(own_server):
     tables = {"friends": FRIENDS, "actions": table("user,item,time\nann,gig,2024-01-01")}
     assert len(open_snapshot(own_server, tables).communities()) == 3

@@ -56,7 +56,7 @@ def queries():
     yield "extract/actions, attached", Schema(attached.mapping).query("extract/actions")
 
 
-@pytest.mark.parametrize("version", servers.CYPHER_VERSIONS)
+@pytest.mark.parametrize("version", [pytest.param("5", marks=pytest.mark.long), "25"])
 def test_every_query_can_be_planned(calendar, version):
     refused = {}
     for name, text in queries():

@@ -8,7 +8,7 @@ from tests.browsing import page  # noqa: F401
 from tests.helpers import execute
 
 
-@pytest.fixture(params=["loaded", "attached"])
+@pytest.fixture(params=["loaded", pytest.param("attached", marks=pytest.mark.long)])
 def published(request, graph, town):
     """A refreshed town with its true influence on the ties."""
     with ExitStack() as stack:

@@ -80,7 +80,7 @@ class RateNetwork(nn.Module):
         logs = level + own, level.index_select(0, owner) + lift + friend, attention[:, 0]
         return Weights(*(log.clamp(-40, 3).exp() for log in logs))
 
-    @torch.inference_mode()
+    @torch.no_grad()
     def weights(self, inputs: RateInputs) -> tuple[Floats, Floats, Floats]:
         """The Weights as arrays, worked out in batches whose layers stay in the cache."""
         start, parts = offsets(inputs.friends), []
