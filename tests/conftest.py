@@ -32,6 +32,11 @@ def pytest_addoption(parser):
     parser.addoption("--calendar", choices=servers.CYPHER_VERSIONS, help=meaning)
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Archives hold the time of their making, and workers must give a test the same name."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     """Mark tests by their fixtures. Files of quick tests go last, so workers finish together."""
