@@ -117,6 +117,13 @@ class Forecaster(ABC):
         """What it has worked out from the whole graph, and could not from a subgraph."""
         return {}
 
+    def retrieve(self, users: Ints, horizon: int) -> tuple[Ints, Ints]:
+        """Pairs that may be among the likeliest of some users, who come in rising order.
+
+        Items that their friends did, that they signalled or that are trending are scored anyway.
+        """
+        return users[:0], users[:0]
+
     def rate(self, pairs: Pairs, horizon: Horizon) -> Floats:
         return self.model.calibration.rate(self.score(pairs, horizon), pairs.count > 0)
 

@@ -10,10 +10,10 @@ from swaygraph.utils.jit import kernel
 ITEMS_PER_USER = 10
 
 
-def top_per_user(rows: pd.DataFrame, trend: Floats) -> pd.DataFrame:
+def top_per_user(rows: pd.DataFrame, trend: Floats, count: int = ITEMS_PER_USER) -> pd.DataFrame:
     """Each user's likeliest items. The trend settles equal forecasts."""
-    rows = _contenders(rows)
-    return _best(rows, "user", ITEMS_PER_USER, -trend[rows["item"]])
+    rows = _contenders(rows, count)
+    return _best(rows, "user", count, -trend[rows["item"]])
 
 
 def top_per_item(*tables: pd.DataFrame) -> pd.DataFrame:
@@ -28,11 +28,11 @@ def _best(rows: pd.DataFrame, per: str, count: int, then_by: Array) -> pd.DataFr
     return rows.iloc[order[rank_within(group[order]) < count]]
 
 
-def _contenders(scored: pd.DataFrame) -> pd.DataFrame:
-    """The rows that are at least as likely as their user's tenth, which spares sorting the rest."""
+def _contenders(scored: pd.DataFrame, count: int) -> pd.DataFrame:
+    """The rows at least as likely as their user's last place, which spares sorting the rest."""
     user, chance = scored["user"].to_numpy(np.int64), scored["probability"].to_numpy(float, True)
     user = user - user.min(initial=np.iinfo(np.int64).max)
-    best = np.full((user.max(initial=0) + 1, ITEMS_PER_USER), -np.inf)
+    best = np.full((user.max(initial=0) + 1, count), -np.inf)
     _keep_largest(best, user, chance)
     return scored[chance >= best[user, -1]]
 
