@@ -12,7 +12,16 @@ from swaygraph.errors import DiskError, InputError
 from swaygraph.utils.escaping import escaped, escaped_cell, unescaped
 from swaygraph.workspace.workspace import Workspace
 from swaygraph_jobs.cli.app import app
-from swaygraph_jobs.cli.commands import decide, evaluate, export, predict, privacy, values, views
+from swaygraph_jobs.cli.commands import (
+    campaign,
+    decide,
+    evaluate,
+    export,
+    predict,
+    privacy,
+    values,
+    views,
+)
 from swaygraph_jobs.cli.printing import print_rows
 from swaygraph_jobs.ingest.escaped_ids import literal_ids
 from swaygraph_jobs.output.exporting import output_file, write_table
@@ -25,7 +34,8 @@ AWKWARD = ["@ada", "'@ada", "''@ada", "+39 333 1234", "-mei", "=1+1", "-5", "'-5
 AWKWARD += ["'", "NA", "null", "007", "a b", '"q"', "a,b", "a\nb", "a\rb", "a\r\nb", "-٣", "user"]
 TEXT = st.text("'\"=+-@ ,;|\t\r\n\\5aé", min_size=1, max_size=6)
 IDS = st.lists(st.sampled_from(AWKWARD) | TEXT.map(str.strip).filter(len), min_size=1, unique=True)
-COMMANDS = (decide, evaluate, export, predict, privacy, values, views)  # importing adds them
+# Importing adds them.
+COMMANDS = (campaign, decide, evaluate, export, predict, privacy, values, views)
 
 
 def people(*ids):
