@@ -1,2 +1,2 @@
-MATCH (user:User) WHERE user.<property> IS NOT NULL
+MATCH (thing:<kind>) WHERE thing.<property> IS NOT NULL
 RETURN true AS taken LIMIT 1

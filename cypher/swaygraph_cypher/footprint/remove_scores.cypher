@@ -1,3 +1,4 @@
+// $blank has a null for each property that is to go.
 UNWIND $nodes AS node
-MATCH (user:User) WHERE id(user) = node AND coalesce(user.community, user.influence, user.susceptibility) IS NOT NULL
-REMOVE user.community, user.influence, user.susceptibility
+MATCH (thing:<kind>) WHERE id(thing) = node AND any(name IN keys($blank) WHERE thing[name] IS NOT NULL)
+SET thing += $blank

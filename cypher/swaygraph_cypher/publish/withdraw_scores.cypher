@@ -1,3 +1,4 @@
+// $blank has a null for each property that is to go.
 UNWIND $ids AS id
 MATCH (user:User {id: id})
-REMOVE user.community, user.influence, user.susceptibility
+SET user += $blank

@@ -132,9 +132,10 @@ def _learn_and_save(
     log.info("Scoring ties and forecasts")
     forecaster = model.forecaster(snapshot)
     predictions = _predict(lease.connection, forecaster, snapshot, run)
+    items = pd.DataFrame(index=forecaster.history.items.index)
     log.info("Saving run %d", number)
     with atomically(folder) as draft:
-        run.write(predictions.parts(), draft)
+        run.write(predictions.parts(), items, draft)
         save_model(recipe, model, draft)
         if not run.withheld:
             write_arrays(forecaster, snapshot, before, horizon, draft / InRun.ARRAYS)

@@ -1,4 +1,4 @@
-"""A run on disk: run.json, the model, and the predictions as numbered Parquet parts."""
+"""A run on disk: run.json, the model, a table of items, and the rest as numbered Parquet parts."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
@@ -12,7 +12,7 @@ from swaygraph.schema.layout import InRun
 from swaygraph.utils.arrays import cut, offsets
 from swaygraph.utils.manifests import read_manifest, write_manifest
 
-FORMAT = 2
+FORMAT = 3
 TIE_ESTIMATES = ("probability", "low", "high", "delay", "together")
 _ROWS_PER_PART = 20_000
 
@@ -63,6 +63,7 @@ class Run:
     placebo: dict[str, float] = field(default_factory=dict)
     verdict: str | None = None
     counts: list[str] = field(default_factory=list)
+    item_rows: int = 0
 
     @classmethod
     def open(cls, folder: Path, started_at: int | None = None) -> Self:
@@ -76,15 +77,17 @@ class Run:
             "Use the --home that made it, or run `swaygraph refresh`."
         )
 
-    def write(self, parts: Iterable[Part], draft: Path) -> None:
+    def write(self, parts: Iterable[Part], items: pd.DataFrame, draft: Path) -> None:
         """Write the manifest and predictions into a folder that is about to become this run's."""
         for table in Part._fields:
             (draft / table).mkdir(parents=True)
+        items = items.dropna(how="all").rename_axis("item")
+        items.to_parquet(draft / InRun.ITEMS)
         count = 0
         for count, part in enumerate(parts, 1):
             for table, rows in part._asdict().items():
                 rows.to_parquet(_part_file(draft, table, count - 1), index=False)
-        fields = asdict(replace(self, parts=count))
+        fields = asdict(replace(self, parts=count, item_rows=len(items)))
         del fields["folder"]
         write_manifest(draft / InRun.MANIFEST, FORMAT, fields)
 
@@ -102,6 +105,7 @@ class Run:
     def require_readable(self) -> None:
         """So that a damaged run is found out before half of it is published."""
         try:
+            self.items()
             for number in range(self.parts):
                 self.part(number)
         except (OSError, ValueError) as error:
@@ -116,6 +120,15 @@ class Run:
     def table(self, name: str) -> pd.DataFrame:
         """All parts of "users", "influences" or "forecasts"."""
         return pd.read_parquet(self.folder / name)
+
+    def items(self) -> pd.DataFrame:
+        """By id, a column for each property that this run gives to items. Formats 1 and 2 had none.
+
+        `until` is the time up to which an event's turnout counts.
+        """
+        if not self.item_rows:
+            return pd.DataFrame(index=pd.Index([], "str", name="item"))
+        return pd.read_parquet(self.folder / InRun.ITEMS)
 
     def communities(self) -> pd.Series:
         return self.table("users").set_index("user")["community"].dropna().astype("int64")

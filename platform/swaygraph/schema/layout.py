@@ -56,5 +56,6 @@ class InRun(_Entry):
     FORECASTS = "forecasts", "cleared"
     WEIGHTS = "model.npz", "deleted"  # unless it holds only single numbers
     ARRAYS = "arrays", "deleted"
+    ITEMS = "items.parquet", "impersonal"
     RECIPE = "model.json", "impersonal"
     MANIFEST = "run.json", "impersonal"

@@ -10,7 +10,7 @@ import neo4j
 from neo4j import exceptions
 
 from swaygraph.errors import InputError
-from swaygraph.schema.mapping import GraphMapping
+from swaygraph.schema.mapping import RESULT_PROPERTIES, GraphMapping
 from swaygraph.store import faults
 from swaygraph.store.schema import Query, Schema
 from swaygraph.times import Duration
@@ -27,6 +27,7 @@ _METADATA = {"app": "swaygraph"}
 
 T = TypeVar("T")
 Row = dict[str, Any]
+Statement = tuple[str, dict[str, Any]]  # a query and its parameters
 
 
 class Address(NamedTuple):
@@ -43,12 +44,16 @@ class Address(NamedTuple):
 
 
 class Mark(NamedTuple):
-    """What the graph says of itself, once swaygraph has written to it."""
+    """What the graph says of itself, once swaygraph has written to it.
+
+    Only the `properties` are ours. One that a later version writes may be the owner's until then.
+    """
 
     id: str
     format: int
     mapping: GraphMapping
     cleaned: bool
+    properties: list[str]
 
 
 class Transaction:
@@ -126,15 +131,21 @@ class Connection:
     def mark(self) -> Mark | None:
         """Refuses a graph that holds what was written under other names than ours."""
         if mark := self._read_mark():
-            ours, written = (m.footprint(mark.cleaned) for m in (self.schema.mapping, mark.mapping))
+            mappings = self.schema.mapping, mark.mapping
+            ours, written = (m.footprint(mark.properties, mark.cleaned) for m in mappings)
             for setting in (name for name in ours if ours[name] != written[name]):
                 was = f"{setting} = {written[setting]!r}" if written[setting] else "no [attach]"
-                flag = " --forget-opt-outs" * (setting in mark.mapping.footprint(True))
+                flag = " --forget-opt-outs" * (setting in mark.mapping.footprint(lasting_only=True))
                 raise InputError(
                     f"swaygraph has written to this graph with {was}. Set that again in "
                     f"swaygraph.toml, or first run `swaygraph clean{flag}`."
                 )
         return mark
+
+    def blank(self, label: str) -> dict[str, None]:
+        """A null for each property of ours on users or items. `SET node +=` it to remove them."""
+        mark, name = self._read_mark(), self.schema.mapping.name
+        return {name(p): None for p in RESULT_PROPERTIES[label] if mark and p in mark.properties}
 
     def rows(self, query: Query, /, **parameters: Any) -> list[Row]:
         return self.read(lambda transaction: transaction.rows(query, **parameters))
@@ -192,8 +203,8 @@ class Connection:
     def _read_mark(self) -> Mark | None:
         for row in self.rows("graph/read"):
             require_known_format("The graph", row["format"], FORMAT)
-            mapping = GraphMapping.model_validate_json(row["mapping"])
-            return Mark(row["id"], row["format"], mapping, row["cleaned"])
+            mapping = GraphMapping.model_validate_json(row["mapping"], context=row["properties"])
+            return Mark(**row)._replace(mapping=mapping)
         return None
 
     def _managed(

@@ -7,7 +7,7 @@ from operator import itemgetter, methodcaller
 import swaygraph_cypher
 from swaygraph.errors import InputError, ServerError
 from swaygraph.schema.attachment import INPUT_LABELS, INPUT_TYPES
-from swaygraph.schema.mapping import LASTING_LABELS, RESULT_LABELS, RESULT_PROPERTIES, RESULT_TYPES
+from swaygraph.schema.mapping import LASTING_LABELS, OUR_PROPERTIES, RESULT_LABELS, RESULT_TYPES
 from swaygraph.schema.tables import TABLES
 from swaygraph.store.connection import FORMAT, Connection, Mark
 from swaygraph.store.schema import QueryTemplate
@@ -31,22 +31,23 @@ def require_free_names(connection: Connection) -> None:
             f"{', '.join(theirs)}. Nothing was written. Check NEO4J_URI. To use another "
             "application's graph, describe it under [attach] in swaygraph.toml."
         )
-    fresh = mark is None or mark.cleaned
+    fresh, owners = mark is None or mark.cleaned, connection.schema.mapping.properties()
     checks = {
         "has_label": [*(() if mark else LASTING_LABELS), *(RESULT_LABELS if fresh else ())],
         "has_type": RESULT_TYPES if fresh else (),
-        "has_property": RESULT_PROPERTIES if fresh else (),
+        "has_property": [name for name in owners if not (mark and name in mark.properties)],
         # Their application may have begun to use one of our types since.
         "has_foreign_edge": RESULT_TYPES if connection.schema.attached and not fresh else (),
     }
-    taken = [
-        connection.schema.mapping.taken(name)
+    taken = {
+        connection.schema.mapping.taken(name): check
         for check, names in checks.items()
         for name in names
-        if connection.rows(QueryTemplate(f"footprint/{check}", kind=name, property=name))
-    ]
+        if connection.rows(QueryTemplate(f"footprint/{check}", owners.get(name, name), name))
+    }
     if taken:
-        advice = "" if fresh else " Run `swaygraph clean` before you rename it."
+        advice = " Run `swaygraph clean` before you rename it."
+        advice *= "has_foreign_edge" in taken.values()
         raise InputError("\n".join([*taken, f"Nothing was written.{advice}"]))
 
 
@@ -79,7 +80,7 @@ def _foreign_input(connection: Connection, mark: Mark | None) -> list[str]:
 def _unlike_ours(connection: Connection, only_ids: bool) -> list[str]:
     name = connection.schema.mapping.name
     declared = dict(connection.schema.interpretation.attributes).values()
-    others = [*map(name, RESULT_PROPERTIES), *chain(*declared)]
+    others = [*map(name, OUR_PROPERTIES), *chain(*declared)]
     return [
         label
         for label, table in (("User", TABLES["users"]), ("Item", TABLES["items"]))

@@ -105,6 +105,7 @@ class Lease:
             "graph/mark",
             format=FORMAT,
             mapping=mapping.model_dump_json(exclude_defaults=True),
+            properties=list(mapping.properties()),
             answers=kinds.answers() if kinds else None,
             undoes=list(kinds.undoes) if kinds else None,
         )

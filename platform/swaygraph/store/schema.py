@@ -88,7 +88,7 @@ class Schema:
         """Their name for "User" or "User.id", unescaped, for tools that build their own Cypher."""
         kind, _, prop = ours.partition(".")
         if not self.is_theirs(ours):
-            return self.mapping.name(prop or kind) if kind == "User" or not prop else prop
+            return self.mapping.name(prop or kind) if _is_result(kind, prop) or not prop else prop
         if prop:
             return self._properties[ours].names[0] if self.has(ours) else _UNMAPPED
         return self._kinds.get(kind, [_UNMAPPED])[0]
@@ -122,7 +122,7 @@ class Schema:
     def is_theirs(self, ours: str) -> bool:
         kind, _, prop = ours.partition(".")
         read = kind in INPUT_LABELS or kind in INPUT_TYPES
-        return bool(self.attached) and read and prop not in RESULT_PROPERTIES
+        return bool(self.attached) and read and not _is_result(kind, prop)
 
     def _kind(self, *ours: str) -> str:
         theirs = (name for kind in ours for name in self._kinds.get(kind, [self.name(kind)]))
@@ -158,7 +158,7 @@ class Schema:
 
     def _read(self, variable: str, owners: list[str], prop: str, view: str) -> str:
         if not self.is_theirs(f"{owners[0]}.{prop}"):
-            renamed = owners == ["User"] and prop in RESULT_PROPERTIES
+            renamed = _is_result(owners[0], prop)
             return f"{variable}.{escape(self.mapping.name(prop)) if renamed else prop}{view}"
         if prop == "status" and not view:
             return self._status(variable)
@@ -191,6 +191,10 @@ class Schema:
             "attachedOrder": self.attached.time_format,
             "attachedUnit": _MILLISECONDS[self.attached.epoch],
         }
+
+
+def _is_result(kind: str, prop: str) -> bool:
+    return prop in RESULT_PROPERTIES.get(kind, ())
 
 
 def _iso_offset(minutes: int) -> str:

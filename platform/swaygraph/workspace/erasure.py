@@ -81,6 +81,7 @@ def _clear_runs(
         gone["files"] += _delete(folder / InRun.ARRAYS)
         try:
             run = Run.open(folder)
+            run.items()  # so that damage shows here
             parts = [run.part(number) for number in range(run.parts)]
             if (folder / InRun.WEIGHTS).exists() and not _is_impersonal(folder / InRun.WEIGHTS):
                 gone["models"] += _delete(folder / InRun.WEIGHTS)
@@ -118,7 +119,8 @@ def _discounted(
 def _rewrite(run: Run, parts: list[Part], users: pd.Index) -> int:
     """Rows and figures change in one step, so that nobody is discounted twice."""
     with files.atomically(run.folder) as draft:
-        run.write((Part(*(_without(rows, users) for rows in part)) for part in parts), draft)
+        kept = (Part(*(_without(rows, users) for rows in part)) for part in parts)
+        run.write(kept, run.items(), draft)
         for path in filter(Path.exists, (run.folder / InRun.RECIPE, run.folder / InRun.WEIGHTS)):
             shutil.copy(path, draft)
     return sum(int(_naming(rows, users).sum()) for part in parts for rows in part)

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import swaygraph_cypher
+from swaygraph.schema.mapping import OUR_PROPERTIES
 from swaygraph.store.schema import QueryTemplate, escape
 from tests.helpers import execute, table
 
@@ -15,7 +16,7 @@ def test_a_name_cannot_break_out_of_its_quotes():
 
 
 def test_every_variable_with_a_mapped_property_has_its_label():
-    mapped = "id|name|location|category|contactable|at|since|community|influence|susceptibility"
+    mapped = "|".join(["id|name|location|category|contactable|at|since", *OUR_PROPERTIES])
     for path in ROOT.rglob("*.cypher"):
         text = re.sub(r"(?m)^//(?! Bloom ending).*", "", path.read_text())
         labelled = set(re.findall(r"[(\[](\w+):[A-Z<]", text))

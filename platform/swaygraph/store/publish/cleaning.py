@@ -7,12 +7,13 @@ import pandas as pd
 
 from swaygraph.schema.mapping import RESULT_LABELS, RESULT_TYPES
 from swaygraph.store import exclusions
-from swaygraph.store.columns import pages
+from swaygraph.store.columns import BATCH, pages
 from swaygraph.store.connection import Connection
 from swaygraph.store.footprint import SCHEMA_SECONDS
 from swaygraph.store.lease import Lease
 from swaygraph.store.read.extract import USERS_PER_PAGE, all_nodes
 from swaygraph.store.schema import QueryTemplate
+from swaygraph.utils.arrays import Ints
 from swaygraph.utils.progress import log, track
 
 # What loaded data, the lease and the lists still need while the graph keeps its mark.
@@ -27,13 +28,14 @@ def remove_results(lease: Lease) -> Counter[str]:
     removed: Counter[str] = Counter()
     # First, so that no later writer takes up a publish, or believes that one is shown.
     removed["Run"] = remove_nodes(lease, "Run")
-    everyone = list(pages(all_nodes(lease.connection, "users"), USERS_PER_PAGE))
-    for nodes in track(everyone, "cleaning"):
+    everyone = all_nodes(lease.connection, "users")
+    for nodes in track(list(pages(everyone, USERS_PER_PAGE)), "cleaning"):
         for kind in RESULT_TYPES:
             query = QueryTemplate("footprint/delete_edges", kind)
             removed[kind] += lease.delete_all(query, nodes=nodes)
-        counts = lease.write(methodcaller("run", "footprint/remove_scores", nodes=nodes))
-        removed["user properties"] += counts.properties_set
+    removed["user properties"] = remove_properties(lease, "User", everyone)
+    items = all_nodes(lease.connection, "items")
+    removed["item properties"] = remove_properties(lease, "Item", items)
     for label in RESULT_LABELS:
         removed[label] += remove_nodes(lease, label)
     return removed
@@ -57,6 +59,13 @@ def leave(lease: Lease, forget_opt_outs: bool) -> dict[str, int]:
     stays = listed or not connection.schema.attached
     lease.run("footprint/mark_cleaned" if stays else "footprint/unmark")
     return removed
+
+
+def remove_properties(lease: Lease, label: str, nodes: Ints) -> int:
+    """Ours, from some users or items."""
+    query, blank = QueryTemplate("footprint/remove_scores", label), lease.connection.blank(label)
+    removals = (methodcaller("run", query, nodes=page, blank=blank) for page in pages(nodes, BATCH))
+    return sum(lease.write(remove).properties_set for remove in removals)
 
 
 def remove_nodes(lease: Lease, label: str) -> int:

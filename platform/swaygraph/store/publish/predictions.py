@@ -2,26 +2,28 @@
 
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from swaygraph.runs.artifact import Part, Run
+from swaygraph.schema.mapping import RESULT_PROPERTIES
 from swaygraph.schema.tables import positions
 from swaygraph.store import exclusions
 from swaygraph.store.columns import BATCH, as_arrays, as_parameters, pages, write_batches
-from swaygraph.store.connection import Connection, Reader, Transaction
+from swaygraph.store.connection import Connection, Reader, Statement, Transaction
 from swaygraph.store.lease import Lease
+from swaygraph.store.publish.cleaning import remove_properties
+from swaygraph.store.publish.items import ItemFigures
 from swaygraph.store.publish.values import withdraw_values
-from swaygraph.store.read.extract import node_numbers, read_nodes
+from swaygraph.store.read.extract import all_nodes, node_numbers, read_nodes
 from swaygraph.store.runs import record
 from swaygraph.utils import threads
 from swaygraph.utils.progress import log, track
 
 _USERS_PER_WITHDRAWAL = 200
 
-Statement = tuple[str, dict[str, Any]]
 Plan = Callable[[Reader], list[Statement]]
 
 
@@ -58,27 +60,34 @@ def publish(lease: Lease, run: Run, changes: list[Part] | None = None) -> None:
         nodes = _still_there(_located(part, users, items), reader) if attached else (users, items)
         return _statements(run.id, _located(part, *nodes), reader)
 
-    write_in_turn(lease, [partial(plan, number) for number in range(count)], ahead=not attached)
+    figures = ItemFigures(lease.connection, run.items().loc[lambda t: t.index.isin(items.index)])
+    plans: list[Plan] = [partial(plan, number) for number in range(count)]
+    for nodes in pages(all_nodes(lease.connection, "items"), BATCH):
+        plans.append(partial(figures.changes, nodes))
+    write_in_turn(lease, plans, ahead=not attached)
     withdraw(lease, hidden)
     lease.run("publish/finish", id=run.id)
 
 
 def withdraw(lease: Lease, users: pd.Index) -> None:
     """Remove all that is published about these users, and any community left empty."""
+    blank = lease.connection.blank("User")
     for batch in write_batches(len(users), _USERS_PER_WITHDRAWAL):
-        lease.run("publish/withdraw_scores", ids=users[batch].tolist())
+        lease.run("publish/withdraw_scores", ids=users[batch].tolist(), blank=blank)
         lease.delete_all("publish/withdraw_edges", ids=users[batch].tolist())
     withdraw_values(lease, users.intersection(exclusions.listed(lease.connection)))
     lease.run("publish/drop_empty_communities")
 
 
 def withdraw_categories(lease: Lease, categories: Collection[str]) -> list[str]:
-    """Remove the forecasts for these categories' items. Returns those that no item has."""
+    """Remove what is published about these categories' items. Returns those that no item has."""
     if not categories:
         return []
     items = read_nodes(lease.connection, "items")
     within = {name: exclusions.in_categories(items["category"], [name]) for name in categories}
-    for page in pages(items["node"].to_numpy()[np.any([*within.values()], axis=0)], BATCH):
+    nodes = items["node"].to_numpy()[np.any([*within.values()], axis=0)]
+    remove_properties(lease, "Item", nodes)
+    for page in pages(nodes, BATCH):
         lease.delete_all("privacy/withdraw_items", nodes=page)
     return sorted(name for name, found in within.items() if not found.any())
 
@@ -127,8 +136,10 @@ def _statements(run: int, part: Part, reader: Reader) -> list[Statement]:
     owners = part.users["user"].tolist()
     influences = part.influences.rename(columns={"target": "user", "source": "other"})
     forecasts = part.forecasts.rename(columns={"item": "other"})
+    # A run that lacks a column leaves no other run's values in it.
+    users = part.users.reindex(columns=["user", *RESULT_PROPERTIES["User"]])
     return [
-        ("publish/users", as_parameters(part.users)),
+        ("publish/users", as_parameters(users)),
         *edge_changes("influences", run, owners, influences, reader),
         *edge_changes("forecasts", run, owners, forecasts, reader),
     ]

@@ -67,14 +67,14 @@ def object_classes(connection: Connection) -> Objects:
 
     user = model(
         "User",
-        [*TABLES["users"].properties().values(), *RESULT_PROPERTIES],
+        [*TABLES["users"].properties().values(), *RESULT_PROPERTIES["User"]],
         influences_in=stored(Influence, "INFLUENCES", "influencers", outgoing=False),
         influences_out=stored(Influence, "INFLUENCES", "influenced", outgoing=True),
         forecasts=stored(Forecast, "LIKELY_TO", "likely_items", outgoing=True),
     )
     item = model(
         "Item",
-        TABLES["items"].properties().values(),
+        [*TABLES["items"].properties().values(), *RESULT_PROPERTIES["Item"]],
         audience=stored(Forecast, "LIKELY_TO", "likely_users", outgoing=False),
     )
     community = model("Community", ["size"])

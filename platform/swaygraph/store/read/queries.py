@@ -11,7 +11,6 @@ from neo4j import exceptions, graph, spatial, time
 
 import swaygraph_cypher
 from swaygraph.errors import InputError
-from swaygraph.schema.mapping import RESULT_PROPERTIES
 from swaygraph.schema.tables import TABLES
 from swaygraph.store.connection import Connection, Transaction
 from swaygraph.store.read.chains import strongest_chain
@@ -98,11 +97,11 @@ def held_about(connection: Connection, user: str) -> dict[str, QueryResult]:
     # A trajectory has no pulls, which would tell where friends' values lie.
     files["values"] = "queries/values-trajectory"
     schema = connection.schema
-    ours = ["id", *TABLES["users"].properties().values()]
+    ours = ["id", *TABLES["users"].properties().values(), *connection.blank("User")]
     given = {
         "user": user,
         "declared": list(schema.interpretation.attributes.users),
-        "ours": None if schema.attached else [*ours, *map(schema.mapping.name, RESULT_PROPERTIES)],
+        "ours": None if schema.attached else ours,
     }
     return connection.read(
         lambda transaction: {p: _answer(transaction.result(f, **given)) for p, f in files.items()}
