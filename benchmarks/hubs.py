@@ -26,7 +26,7 @@ import pandas as pd
 
 from benchmarks.harness import PeakMemory, scratch_graph, seconds
 from swaygraph.analysis.predictability import predictability
-from swaygraph.evaluation.backtest import Backtest, carried_forward
+from swaygraph.evaluation.backtest import Backtest
 from swaygraph.history import exposures
 from swaygraph.models.registry import MODELS, Recipe
 from swaygraph.scoring.batch import predict_all
@@ -86,11 +86,10 @@ def model_stages(name: str, scale: float, hubs: bool) -> Iterator[str]:
     history, everyone = snapshot.history(), snapshot.everyone
     del tables
     yield "snapshot"
-    tested = Backtest(snapshot, HORIZON).run(recipe).model
+    trial = Backtest(snapshot, HORIZON).run(recipe)
     yield "backtest"
-    model = carried_forward(tested, recipe, snapshot, HORIZON)
+    forecaster = trial.carried_forward(snapshot, HORIZON)
     yield "fit"
-    forecaster = model.forecaster(snapshot)
     predict_all(forecaster, HORIZON, everyone, communities)
     yield "predict all"
     asked = pd.DataFrame({"user": ["mixer"], "item": ["hit"]})

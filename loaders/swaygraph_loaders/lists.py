@@ -17,24 +17,30 @@ def read_users(
     source: Input, literal_ids: LiteralIds | None = None, settings: Settings | None = None
 ) -> pd.DataFrame:
     """The column `user`, without repeats. `settings` are by default those of swaygraph.toml."""
-    return _read(source, (), literal_ids, settings).drop_duplicates()
+    return _read(source, Table(("user",)), literal_ids, settings).drop_duplicates()
 
 
 def read_pairs(
     source: Input, literal_ids: LiteralIds | None = None, settings: Settings | None = None
 ) -> pd.DataFrame:
     """The columns `user` and `item`, row for row."""
-    return _read(source, ("item",), literal_ids, settings)
+    return _read(source, Table(("user",), ("item",)), literal_ids, settings)
+
+
+def read_scores(source: Input, settings: Settings | None = None) -> pd.DataFrame:
+    """The columns `user`, `item` and `score`, and `cutoff` if it is there, row for row."""
+    table = Table(("user",), ("item",), {"score": "number"}, {"cutoff": "time"})
+    return _read(source, table, None, settings)
 
 
 def _read(
-    source: Input, items: tuple[str, ...], literal: LiteralIds | None, settings: Settings | None
+    source: Input, table: Table, literal: LiteralIds | None, settings: Settings | None
 ) -> pd.DataFrame:
     settings = None if isinstance(source, pd.DataFrame) else settings or read_settings()
     # A skipped row could be somebody who asked to be erased.
     reading = Reading(settings, {"literal_ids": literal, "skip_invalid": False})
     try:
-        rows = parse_all(source, LISTS, Table(("user",), items), reading).rows
+        rows = parse_all(source, LISTS, table, reading).rows
     except InputError as error:
         advice = f"\nFor a list, such options go in swaygraph.toml, under [sources.{LISTS}]."
         raise InputError(f"{error}{advice if ' --' in str(error) else ''}") from error

@@ -4,7 +4,7 @@ import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -174,6 +174,17 @@ class Excerpt(Snapshot):
 
     def earlier(self, time: int) -> Self:
         return type(self)(self._source.whole.history(time), self._communities)
+
+
+class WithoutTies(Excerpt):
+    """Another snapshot, numbered alike, in which nobody knows anybody."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        super().__init__(snapshot.history().without_ties(), partial(pd.Series, dtype=np.int64))
+        self._with_ties = snapshot
+
+    def earlier(self, time: int) -> Self:
+        return type(self)(self._with_ties.earlier(time))
 
 
 class _HistorySource(RecordSource):

@@ -2,15 +2,23 @@
 
 import pandas as pd
 
+from swaygraph.evaluation.comparison import FRIENDS_ADD
 from swaygraph.evaluation.protocols.forecast import GROUPS
 from swaygraph.evaluation.protocols.horizon import HORIZONS
 from swaygraph_jobs.cli.printing import print_json, print_rows
 
+_GROUP_TITLES = ("Pairs with an active friend", "No active friend", "Items with no actions yet")
 _TITLES = {
-    **dict(zip(GROUPS, ("No active friend", "Items with no actions yet"), strict=True)),
+    **dict(zip(GROUPS, _GROUP_TITLES, strict=True)),
     HORIZONS["variable"]: "Variable horizons",
     HORIZONS["actual"]: "Actual-time horizons",
 }
+_COUNTS = {
+    "adopters": "{:,.0f} first actions",
+    "users": "top tens of {:,.0f} users who acted",
+    "events": "turnout of {:,.0f} events",
+}
+_GAINS = {"average_precision": "average precision", "ndcg@10": "NDCG@10"}
 
 
 def print_scores(table: pd.DataFrame, as_json: bool) -> None:
@@ -19,13 +27,36 @@ def print_scores(table: pd.DataFrame, as_json: bool) -> None:
     if as_json:
         print_json({model: row.dropna().to_dict() for model, row in figures.iterrows()})
         return
-    for name in [name.removesuffix("_low") for name in figures if name.endswith("_low")]:
-        ends = zip(figures[name], *map(figures.pop, (f"{name}_low", f"{name}_high")), strict=True)
-        figures[name] = ["{:#.3g} [{:#.3g}, {:#.3g}]".format(*three) for three in ends]
-    figures["fit_seconds"] = figures["fit_seconds"].round(2)
-    print_rows(figures.loc[:, ~figures.columns.str.startswith(tuple(_TITLES))].reset_index())
+    figures["fit_seconds"] = figures.pop("fit_seconds").round(2)
+    first = figures.loc[:, ~figures.columns.str.startswith((*_TITLES, FRIENDS_ADD))]
+    _print_group("All pairs" if "adopters" in first else "", first)
+    for model, gains in _prefixed(figures, FRIENDS_ADD).dropna(how="all").iterrows():
+        said = (
+            f"{word} by {_with_interval(gains, name, '+.0%')}"
+            for name, word in _GAINS.items()
+            if name in gains
+        )
+        print(f"\nKnowing friends changes {model}'s {' and its '.join(said)}.")
     for prefix, title in _TITLES.items():
-        group = figures.loc[:, figures.columns.str.startswith(prefix)]
-        if len(group.columns):
-            print(f"\n{title}")
-            print_rows(group.set_axis(group.columns.str.removeprefix(prefix), axis=1).reset_index())
+        if len((group := _prefixed(figures, prefix)).columns):
+            _print_group(f"\n{title}", group)
+
+
+def _prefixed(figures: pd.DataFrame, prefix: str) -> pd.DataFrame:
+    group = figures.loc[:, figures.columns.str.startswith(prefix)]
+    return group.set_axis(group.columns.str.removeprefix(prefix), axis=1)
+
+
+def _print_group(title: str, figures: pd.DataFrame) -> None:
+    """The counts are the same for every model, so they go in the title."""
+    counts = [form.format(figures[name].max()) for name, form in _COUNTS.items() if name in figures]
+    if title:
+        print(f"{title}: {'; '.join(counts)}" if counts else title)
+    shown = figures.drop(columns=list(_COUNTS), errors="ignore")
+    for name in [name.removesuffix("_low") for name in shown if name.endswith("_low")]:
+        shown[name] = shown.apply(_with_interval, axis=1, args=(name, "#.3g"))
+    print_rows(shown.loc[:, ~shown.columns.str.endswith(("_low", "_high"))].reset_index())
+
+
+def _with_interval(row: pd.Series, name: str, form: str) -> str:
+    return f"{row[name]:{form}} [{row[f'{name}_low']:{form}}, {row[f'{name}_high']:{form}}]"

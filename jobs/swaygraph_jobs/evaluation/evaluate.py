@@ -1,6 +1,7 @@
 """Comparing models, and choosing their settings. Neither writes to the graph."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,18 +10,21 @@ import pandas as pd
 from swaygraph import times
 from swaygraph.errors import InputError
 from swaygraph.evaluation import charts
-from swaygraph.evaluation.comparison import compare_models
+from swaygraph.evaluation.comparison import WITHOUT_TIES, Entry, compare_models
 from swaygraph.evaluation.protocols.base import EvaluationProtocol
-from swaygraph.evaluation.protocols.forecast import ForecastProtocol
+from swaygraph.evaluation.protocols.forecast import ForecastFold, ForecastProtocol
 from swaygraph.evaluation.protocols.horizon import HorizonProtocol
 from swaygraph.evaluation.protocols.next_user import NextProtocol
 from swaygraph.evaluation.protocols.paper import PaperProtocol
+from swaygraph.evaluation.rival import Rival
 from swaygraph.evaluation.tuning import Grid, grid_recipes, search
 from swaygraph.models.registry import BASELINES, Recipe, model_class
 from swaygraph.workspace.workspace import Workspace
 from swaygraph_jobs.evaluation.snapshots import Data, open_snapshot
 from swaygraph_jobs.output.drawing import drawing
 from swaygraph_jobs.output.exporting import require_output, write_table
+from swaygraph_loaders.lists import read_scores
+from swaygraph_loaders.readers.reading import Input
 
 PROTOCOLS: dict[str, type[EvaluationProtocol]] = {
     "paper": PaperProtocol,
@@ -44,22 +48,36 @@ def evaluate(
     out: str | Path | None = None,
     plot: str | Path | None = None,
     paper_sampling: bool = False,
+    cutoff: times.Time | None = None,
+    rival: Input | None = None,
     data: Data = None,
 ) -> pd.DataFrame:
     """A row per model, the cheap baselines included. `out` gets every pair's fold and scores.
 
     A model's name can carry settings of its own, as in "g-sidl:cell=lstm". `settings` and `preset`
     go to each model that has them. `plot` and `paper_sampling` are for the horizon protocol.
+    `rival` has your own user, item and score, made as of `cutoff` or of its column of that name.
     """
+    if (cutoff is not None or rival is not None) and protocol != "forecast":
+        raise InputError("--cutoff and --rival go with --protocol forecast.")
     if (plot or paper_sampling) and protocol != "horizon":
         raise InputError("--plot and --paper-sampling go with --protocol horizon.")
     require_output(out)
     draw = drawing(charts.plot_horizons, plot)
     named = models.split(",") if isinstance(models, str) else list(models or [])
     named = [name.strip() for name in named] or [_default_model(workspace, protocol)]
-    recipes = recipes_of(workspace, [*named, *BASELINES], settings or {}, preset, seed, protocol)
-    rules = _protocol(workspace, protocol, recipes, data, horizon, seed, paper_sampling)
-    comparison = compare_models(rules, recipes, rules.folds(folds))
+    names = [*named, *_protocol_type(protocol).baselines]
+    recipes = recipes_of(workspace, names, settings or {}, preset, seed, protocol)
+    moment = None if cutoff is None else times.parse_time(cutoff)
+    theirs = None if rival is None else Rival(read_scores(rival, workspace.settings), moment)
+    cutoffs = theirs.cutoffs if theirs else [] if moment is None else [moment]
+    rules = _protocol(workspace, protocol, recipes, data, horizon, seed, paper_sampling, cutoffs)
+    # The rival goes first, so that a fault in its ids shows before the long work.
+    entries: dict[str, Entry] = {**({"rival": theirs.answer} if theirs else {}), **recipes}
+    first = recipes[named[0]]
+    if isinstance(rules, ForecastProtocol) and rules.has_ties and first.name not in BASELINES:
+        entries[named[0] + WITHOUT_TIES] = partial(ForecastFold.answer_without_ties, recipe=first)
+    comparison = compare_models(rules, entries, rules.folds(folds))
     if out is not None:
         write_table(comparison.predictions, Path(out))
     draw(comparison.predictions)
@@ -94,8 +112,7 @@ def recipes_of(
     seed: int,
     protocol: str = "paper",
 ) -> dict[str, Recipe]:
-    if protocol not in PROTOCOLS:
-        raise InputError(f"There is no protocol {protocol!r}. There are: {', '.join(PROTOCOLS)}.")
+    defaults = _protocol_type(protocol).model_settings
     recipes = {}
     for full_name in names:
         name, *assignments = full_name.split(":")
@@ -106,7 +123,7 @@ def recipes_of(
         its_settings = {
             # A preset names a published recipe, which the nightly job's settings must not bend.
             **({} if its_preset else workspace.settings.model_settings.get(name, {})),
-            **PROTOCOLS[protocol].model_settings.get(name, {}),
+            **defaults.get(name, {}),
             **{key: settings[key] for key in settings.keys() & kind.config_type.model_fields},
             **dict(assignment.split("=", 1) for assignment in assignments),
         }
@@ -123,6 +140,12 @@ def recipes_of(
     return recipes
 
 
+def _protocol_type(name: str) -> type[EvaluationProtocol]:
+    if name not in PROTOCOLS:
+        raise InputError(f"There is no protocol {name!r}. There are: {', '.join(PROTOCOLS)}.")
+    return PROTOCOLS[name]
+
+
 def _default_model(workspace: Workspace, protocol: str) -> str:
     return _OWN_MODELS.get(protocol, workspace.settings.model)
 
@@ -135,6 +158,7 @@ def _protocol(
     horizon: times.Duration | None,
     seed: int,
     paper_sampling: bool = False,
+    cutoffs: Sequence[int] = (),
 ) -> EvaluationProtocol:
     """Every mistake in the arguments is refused before any data is read."""
     for recipe in recipes.values():
@@ -150,4 +174,4 @@ def _protocol(
             return HorizonProtocol(snapshot, length, seed, paper_sampling)
         case "next":
             return NextProtocol(snapshot, length, seed)
-    return ForecastProtocol(snapshot, length, seed)
+    return ForecastProtocol(snapshot, length, seed, cutoffs)

@@ -11,13 +11,13 @@ from swaygraph.analysis.bots import implausible_accounts
 from swaygraph.analysis.communities import keep_ids
 from swaygraph.distributed.ray_session import workers_at
 from swaygraph.errors import InputError, RefusedError
-from swaygraph.evaluation.backtest import Backtest, carried_forward, require_dated_actions
-from swaygraph.evaluation.level import hold_to_recent_rate, why_no_forecasts
+from swaygraph.evaluation.backtest import Backtest, Trial, require_dated_actions
+from swaygraph.evaluation.level import why_no_forecasts
 from swaygraph.evaluation.metrics import reliability
 from swaygraph.evaluation.shuffle import ShuffleTest, run_shuffle_test
 from swaygraph.history.history import History
 from swaygraph.history.workers import Workers
-from swaygraph.models.base import Forecaster, Model
+from swaygraph.models.base import Forecaster
 from swaygraph.models.registry import BASELINES, Recipe
 from swaygraph.models.saving import save_model
 from swaygraph.runs import gate
@@ -109,7 +109,7 @@ def _learn_and_save(
     snapshot, bots = _snapshot_without_bots(lease.connection, barred, as_of)
     left_out = barred.union(bots.index)
     snapshot.workers = workers(GraphReader.of(lease.connection, left_out, snapshot.as_of))
-    tested, figures = _test(recipe, snapshot, horizon)
+    trial, figures = _test(recipe, snapshot, horizon)
     placebo = _placebo(recipe, snapshot)
     number = reserve_id(lease)
     inputs = input_figures(snapshot.history(), horizon) | {"bots": float(len(bots))}
@@ -128,22 +128,21 @@ def _learn_and_save(
     run = _pass_gate(workspace, lease, run, snapshot.history(), force, of_all=as_of is None)
 
     log.info("Bringing %s up to %s", recipe.name, times.format_time(snapshot.as_of))
-    model = carried_forward(tested, recipe, snapshot, horizon)
+    forecaster = trial.carried_forward(snapshot, horizon)
     log.info("Scoring ties and forecasts")
-    forecaster = model.forecaster(snapshot)
     predictions = _predict(lease.connection, forecaster, snapshot, run)
     items = pd.DataFrame(index=forecaster.history.items.index)
     log.info("Saving run %d", number)
     with atomically(folder) as draft:
         run.write(predictions.parts(), items, draft)
-        save_model(recipe, model, draft)
+        save_model(recipe, forecaster.model, draft)
         if not run.withheld:
             write_arrays(forecaster, snapshot, before, horizon, draft / InRun.ARRAYS)
     exclusions.flag(lease, bots)
     return number, _summary(run, predictions.numbered)
 
 
-def _test(recipe: Recipe, snapshot: Snapshot, horizon: int) -> tuple[Model[Any], dict[str, Any]]:
+def _test(recipe: Recipe, snapshot: Snapshot, horizon: int) -> tuple[Trial, dict[str, Any]]:
     """The model as of one horizon ago, and how it and the baselines have done since."""
     require_dated_actions(snapshot.history())
     _note_odd_times(snapshot)
@@ -151,10 +150,11 @@ def _test(recipe: Recipe, snapshot: Snapshot, horizon: int) -> tuple[Model[Any],
     log.info("Testing %s on the latest actions", recipe.name)
     backtest = Backtest(snapshot, horizon)
     trial = backtest.run(recipe)
-    return trial.model, {
+    label, weight = trial.outcomes.label, trial.outcomes.weight
+    return trial, {
         "metrics": trial.metrics,
         "baselines": {other: backtest.run(Recipe.of(other)).metrics for other in BASELINES},
-        "reliability": reliability(*trial.judged).to_dict("records"),
+        "reliability": reliability(label, trial.probability, weight).to_dict("records"),
     }
 
 
@@ -242,8 +242,6 @@ def _predict(
     communities = keep_ids(
         snapshot.communities(), published_communities(connection), next_id(connection, "community")
     )
-    if not run.withheld and (factor := hold_to_recent_rate(forecaster, run.horizon)) != 1:
-        log.info("Scaling the forecasts by %.2g, to agree with the recent rate of actions", factor)
     everyone, mean = snapshot.everyone, run.placebo.get("mean_probability")
     found = predict_all(forecaster, run.horizon, everyone, communities, snapshot.workers, mean)
     return found.without_forecasts() if run.withheld else found

@@ -5,24 +5,31 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from swaygraph.errors import InputError
-from swaygraph.evaluation.metrics import forecast_metrics
+from swaygraph.evaluation.level import hold_to_recent_rate, shift_to_recent_rate
+from swaygraph.evaluation.metrics import lead_bands, run_metrics
 from swaygraph.history.history import History
 from swaygraph.history.sampling import Outcomes, sample_outcomes
-from swaygraph.models.base import Model
+from swaygraph.history.windows import latest_window, window_length
+from swaygraph.models.base import Forecaster, Model
 from swaygraph.models.calibration import Calibration
 from swaygraph.models.registry import Recipe
 from swaygraph.snapshot import Snapshot
 from swaygraph.times import NEVER
-from swaygraph.utils.arrays import Bools, Floats
+from swaygraph.utils.arrays import Floats, Ints
+from swaygraph.utils.progress import log
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """A model's forecasts of a window that it never saw, calibrated on that window."""
+    """Forecasts that owe nothing to their window, and the model, since calibrated on it."""
 
     outcomes: Outcomes
     probability: Floats
+    lead_band: Ints
+    recipe: Recipe
     model: Model[Any]
     fit_seconds: float
 
@@ -31,56 +38,60 @@ class Trial:
         return self.model.calibration
 
     @cached_property
-    def judged(self) -> tuple[Bools, Floats, Floats]:
-        """Label, forecast and weight of the exposed pairs; of all, if no exposed user adopted."""
-        outcomes = self.outcomes
-        rows = outcomes.exposed if outcomes.label[outcomes.exposed].any() else slice(None)
-        return outcomes.label[rows], self.probability[rows], outcomes.weight[rows]
-
-    @cached_property
     def metrics(self) -> dict[str, float]:
-        return forecast_metrics(*self.judged)
+        return run_metrics(self.outcomes, self.probability, self.lead_band)
+
+    def carried_forward(self, now: Snapshot, horizon: int) -> Forecaster:
+        """The forecaster to publish: up to date, so calibrated, and held to the recent rate."""
+        model = self.model
+        if window_length(now.history(), horizon) < horizon or model.needs_refit(now):
+            model = self.recipe.fit(now, horizon)
+            model.calibration = self.calibration
+        forecaster = model.forecaster(now)
+        if (factor := hold_to_recent_rate(forecaster, horizon)) != 1:
+            log.info("Scaling the forecasts by %.2g, to agree with the recent rate", factor)
+        return forecaster
 
 
 class Backtest:
-    """The last horizon of a snapshot, or the last third of a history shorter than three.
-
-    A window in an outage, or just after one, gives way to the latest that is not.
-    """
+    """The latest window of a snapshot, and the `past` before it."""
 
     def __init__(self, snapshot: Snapshot, horizon: int) -> None:
         history = snapshot.history()
         require_dated_actions(history)
-        self.horizon = _test_horizon(history, horizon)
-        end = history.last_unbroken(self.horizon * 3 // 2, snapshot.as_of)
-        self.past = snapshot.earlier(end - self.horizon)
-        self._later = history
+        self.horizon = window_length(history, horizon)
+        start, end = latest_window(history, horizon)
+        self.past, self._length, self._later = snapshot.earlier(start), end - start, history
 
     @cached_property
     def outcomes(self) -> Outcomes:
         """Not drawn before the first fit, which needs the memory."""
-        return sample_outcomes(self.past.history(), self._later, self.horizon)
+        return sample_outcomes(self.past.history(), self._later, self._length)
 
     def run(self, recipe: Recipe) -> Trial:
         started = time.perf_counter()
         model = recipe.fit(self.past, self.horizon)
         seconds = time.perf_counter() - started
-        outcomes = self.outcomes
-        probability = model.forecaster(self.past).calibrate(outcomes, self.horizon)
-        return Trial(outcomes, probability, model, seconds)
+        outcomes, forecaster = self.outcomes, model.forecaster(self.past)
+        pairs, able = outcomes.pairs, outcomes.with_seats(self._length)
+        score, days = forecaster.score(pairs, able), forecaster.open_days(pairs, able)
+        probability = self._forecasts(forecaster, score, days)
+        exposed = outcomes.exposed if model.sees_friends else None
+        model.calibration = Calibration.fit(
+            score, exposed, outcomes.label, outcomes.weight, days, forecaster.calibration_slopes
+        )
+        band = lead_bands(forecaster.history, self._length)[pairs.item]
+        return Trial(outcomes, probability, band, recipe, model, seconds)
 
-
-def carried_forward(tested: Model[Any], recipe: Recipe, now: Snapshot, horizon: int) -> Model[Any]:
-    """The model to use from now on, with the calibration that its backtest found."""
-    if _test_horizon(now.history(), horizon) == horizon and not tested.needs_refit(now):
-        return tested
-    model = recipe.fit(now, horizon)
-    model.calibration = tested.calibration
-    return model
-
-
-def _test_horizon(history: History, horizon: int) -> int:
-    return min(horizon, max(history.recorded // 3, 1))
+    def _forecasts(self, forecaster: Forecaster, score: Floats, days: Floats) -> Floats:
+        """At the model's own level, held to the rate of actions before the window."""
+        outcomes, length = self.outcomes, self._length
+        if forecaster.seat_limits:  # `days` knows when an item really sold out
+            hold_to_recent_rate(forecaster, length)
+            return forecaster.probability(outcomes.pairs, length)
+        hazard = forecaster.model.calibration.rate(score, outcomes.exposed) * days
+        shift = shift_to_recent_rate(forecaster.history, length, hazard, outcomes.weight)
+        return np.asarray(-np.expm1(-hazard * np.exp(shift)))
 
 
 def require_dated_actions(history: History) -> None:

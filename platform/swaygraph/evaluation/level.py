@@ -10,7 +10,7 @@ from swaygraph.history.history import History, described, has_attributes
 from swaygraph.history.sampling import sample_outcomes
 from swaygraph.models.base import Forecaster
 from swaygraph.times import ALWAYS, DAY, NEVER, format_duration, format_time
-from swaygraph.utils.arrays import Bools, Ints, take
+from swaygraph.utils.arrays import Bools, Floats, Ints, take
 
 _FEWEST_DATES = 4
 _FURTHEST = 10  # horizons, in lengths of the log
@@ -43,31 +43,36 @@ def why_no_forecasts(history: History, horizon: int) -> str | None:
 
 def hold_to_recent_rate(forecaster: Forecaster, horizon: int) -> float:
     """Scale the model's rates, if its forecasts' total is out of range. Returns the factor."""
-    from scipy.optimize import brentq
-
-    history, model = forecaster.history, forecaster.model
+    history = forecaster.history
     sample = sample_outcomes(history, history, horizon, _SAMPLE)
-    if not len(sample.pairs):
-        return 1.0
     able = forecaster.until_sold_out(sample.pairs.item, horizon)
     hazard = forecaster.rate(sample.pairs, able) * forecaster.open_days(sample.pairs, able)
+    if shift := shift_to_recent_rate(history, horizon, hazard, sample.weight):
+        forecaster.recalibrate(forecaster.model.calibration.shifted(shift))
+    return float(np.exp(shift))
+
+
+def shift_to_recent_rate(history: History, horizon: int, hazard: Floats, weight: Floats) -> float:
+    """The logarithm of that factor, from the hazards of a weighted sample of all open pairs."""
+    from scipy.optimize import brentq
+
+    if not len(hazard) or history.began == NEVER or why_no_forecasts(history, horizon):
+        return 0.0
 
     def total(shift: float) -> float:
-        return float(sample.weight @ -np.expm1(-hazard * np.exp(shift)))
+        return float(weight @ -np.expm1(-hazard * np.exp(shift)))
 
     (least, most), found = expected_total(history, horizon), total(0)
     # Where people have done nearly all that there is, the rate cannot go on.
     least = min(least, total(60) / 2)
     if least / _MARGIN <= found <= most * _MARGIN:
-        return 1.0
+        return 0.0
     # The further out it is, the less of the margin it keeps; so no small change makes it jump.
     if found > most:
         wanted = max((most * _MARGIN) ** 2 / found, most)
     else:
         wanted = min((least / _MARGIN) ** 2 / found, least)
-    shift = float(brentq(lambda shift: total(shift) - wanted, -60, 60))
-    forecaster.recalibrate(model.calibration.shifted(shift))
-    return float(np.exp(shift))
+    return float(brentq(lambda shift: total(shift) - wanted, -60, 60))
 
 
 def expected_total(history: History, horizon: int) -> tuple[float, float]:

@@ -31,8 +31,6 @@ def grid_recipes(base: Recipe, grid: Grid) -> dict[str, Recipe]:
 def search(protocol: EvaluationProtocol, recipes: Mapping[str, Recipe]) -> pd.DataFrame:
     """A row per recipe, best first."""
     table = compare_models(protocol, recipes, [protocol.validation()]).table
-    if protocol.headline not in table:
-        raise InputError("Nobody followed a friend in the window judged. Use a longer --horizon.")
     return table.sort_values(protocol.headline, ascending=False, kind="stable", ignore_index=True)
 
 

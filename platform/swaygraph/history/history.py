@@ -213,6 +213,11 @@ class History:
         start, end = self.open_window(np.arange(self.n_items), horizon)
         return end > start
 
+    def is_within(self, item: Ints, time: Ints, start: int, horizon: int) -> Bools:
+        """Which actions fall in a window. A check-in at the door counts as just before closing."""
+        in_time = np.minimum(time, lookup(self.closes, item, NEVER) - 1) < start + horizon
+        return np.asarray((start <= time) & (time < NEVER) & in_time)
+
     def around(self, users: Ints) -> Self:
         """These users, those who can influence them, the ties among them all and their actions."""
         inside = np.zeros(self.n_users, dtype=bool)
@@ -247,6 +252,9 @@ class History:
             declines=renumber(self.declines),
             side=self.side.renumbered(new_numbers(users), new_numbers(items)),
         )
+
+    def without_ties(self) -> Self:
+        return replace(self, ties=take(self.ties, slice(0)), has_derived_ties=False)
 
     def to_hetero_data(self) -> "HeteroData":
         """Live ties and first actions as torch-geometric tensors, with times in epoch ms."""

@@ -49,7 +49,7 @@ def sample_outcomes(
 
     The pairs are of users and open items that `past` knows; `later` only supplies the answers.
     """
-    user, item, acted_at = _adoptions(past, later, horizon)
+    user, item, acted_at = adoptions(past, later, horizon)
     adopter_rate = min(1, size / max(len(user), 1))
     kept = uniform(past.user_keys[user], past.item_keys[item], seed, 1) < adopter_rate
     adopters = exposures.of_pairs(past, user[kept], item[kept])
@@ -87,7 +87,8 @@ def _interested(past: History, is_open: Bools, size: int, seed: int) -> tuple[Pa
     return exposures.of_pairs(past, user[chosen], item[chosen]), rate
 
 
-def _adoptions(past: History, later: History, horizon: int) -> tuple[Ints, Ints, Ints]:
+def adoptions(past: History, later: History, horizon: int) -> tuple[Ints, Ints, Ints]:
+    """The user, item and time of each first action in the horizon, by the past's numbers."""
     new = later.actions.time >= past.as_of
     user = past.users.index.get_indexer(later.users.index)[later.actions.user[new]]
     item = past.items.index.get_indexer(later.items.index)[later.actions.item[new]]

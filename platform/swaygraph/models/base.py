@@ -13,7 +13,6 @@ from swaygraph.history import exposures
 from swaygraph.history.exposures import Pairs
 from swaygraph.history.history import History
 from swaygraph.history.positions import Positions
-from swaygraph.history.sampling import Outcomes
 from swaygraph.models.calibration import ANY_RISING_SLOPE, Calibration, Line
 from swaygraph.models.leave_one_out import marginal_effects
 from swaygraph.models.seat_limits import SeatLimits
@@ -49,6 +48,7 @@ class Model(ABC, Generic[C]):
     separable: ClassVar[bool] = False
     # The others' edges only rank the ties, until `calibration.ties` gives them a scale.
     estimates_ties: ClassVar[bool] = False
+    sees_friends: ClassVar[bool] = True  # or even its calibration is blind to them
     # Whether a forecast also depends on the friends who have not done the item.
     sees_inactive_friends: ClassVar[bool] = False
 
@@ -173,18 +173,6 @@ class Forecaster(ABC):
             pairs = exposures.of_pairs(history, user[rows], item[rows])
             chance[rows] = self.probability(pairs, horizon)
         return chance
-
-    def calibrate(self, outcomes: Outcomes, horizon: int) -> Floats:
-        """Calibrate the model to have foreseen the outcomes best, and give those forecasts."""
-        pairs, able = outcomes.pairs, outcomes.with_seats(horizon)
-        score, days = self.score(pairs, able), self.open_days(pairs, able)
-        calibration = Calibration.fit(
-            score, outcomes.exposed, outcomes.label, outcomes.weight, days, self.calibration_slopes
-        )
-        self.recalibrate(calibration)
-        if self.seat_limits:  # a forecast may not know when an item really sold out
-            return self.probability(pairs, horizon)
-        return np.asarray(-np.expm1(-calibration.rate(score, outcomes.exposed) * days))
 
     def explain(self, pairs: Pairs, horizon: int) -> Explanation:
         """The forecast with no active friend, and how far it falls without each friend alone."""

@@ -51,13 +51,19 @@ class Calibration:
     def fit(
         cls,
         score: Floats,
-        exposed: Bools,
+        exposed: Bools | None,
         label: Bools,
         weight: Floats,
         days: Floats,
         slopes: Line = ANY_RISING_SLOPE,
     ) -> Self:
-        """`days` is how long each pair had the chance to act. `slopes` bounds the slope."""
+        """`days` is how long each pair had the chance to act. `slopes` bounds the slope.
+
+        With no `exposed`, one line serves all pairs.
+        """
+        if exposed is None:
+            line = _fit_line(score, label, weight, days, slopes)
+            return cls(line, line)
         lines = [
             _fit_line(score[g], label[g], weight[g], days[g], slopes) for g in (~exposed, exposed)
         ]

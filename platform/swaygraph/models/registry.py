@@ -27,8 +27,10 @@ MODELS = {
     "sf": "cascades.factorization.SurvivalFactorization",
     "friend-count": "baselines.FriendCount",
     "popularity": "baselines.Popularity",
+    "recommender": "recommender.Recommender",
 }
-BASELINES = ("friend-count", "popularity")
+COUNTERS = ("friend-count", "popularity")  # the baselines that can follow any protocol
+BASELINES = (*COUNTERS, "recommender")
 
 
 def model_class(name: str) -> type[Model[Any]]:

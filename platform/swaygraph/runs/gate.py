@@ -17,6 +17,8 @@ from swaygraph.runs.record import RunRecord
 from swaygraph.times import ALWAYS, DAY, NEVER, format_time
 
 FEWEST_ADOPTERS = 50
+# These see all that the baselines do. Sound models of influence alone often trail popularity.
+_GENERAL_MODELS = ("sway",)
 _AUC_MARGIN = 0.1
 _STANDARD_ERRORS = 3.5
 _QUIET_PERIODS = 10
@@ -78,21 +80,22 @@ def _allowance(*adopters: float) -> float:
 
 
 def _behind_baselines(run: Run) -> Iterator[str]:
-    # Sound models of influence often trail popularity, so the bar is the weaker baseline.
     scores = {name: figures["auc"] for name, figures in run.baselines.items() if figures}
     if not (scores and can_be_judged(run)):
         return
-    if run.metrics["auc"] < min(scores.values()) - _allowance(run.metrics["adopters"]):
+    bar, which = (max, "the best") if run.model in _GENERAL_MODELS else (min, "every")
+    if run.metrics["auc"] < bar(scores.values()) - _allowance(run.metrics["adopters"]):
         others = ", ".join(f"{name} {auc:.2f}" for name, auc in scores.items())
-        yield f"Its AUC of {run.metrics['auc']:.2f} is far below every baseline's ({others})."
+        yield f"Its AUC of {run.metrics['auc']:.2f} is far below {which} baseline's ({others})."
 
 
 def _behind_recent_runs(run: Run, recent: list[RunRecord]) -> Iterator[str]:
-    # With no ties a backtest judges other pairs, and a window long past is another question.
+    # A graph that has lost its ties is another question, and so is a window long past.
     alike = [
         other.figures
         for other in recent
         if (other.model, other.horizon) == (run.model, run.horizon)
+        and not other.has_earlier_figures
         and run.as_of - other.as_of <= run.horizon
         and bool(other.figures.get("ties")) == bool(run.inputs["ties"])
         and other.figures.get("adopters", 0) >= FEWEST_ADOPTERS

@@ -16,3 +16,8 @@ class RunRecord(NamedTuple):
     figures: dict[str, float]
     withheld: str | None = None
     verdict: str | None = None
+
+    @property
+    def has_earlier_figures(self) -> bool:
+        """Earlier versions judged only pairs with an active friend, after calibrating on them."""
+        return "auc" in self.figures and "pairs" not in self.figures

@@ -6,8 +6,7 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from swaygraph.errors import SwaygraphError
-from swaygraph.evaluation.backtest import Backtest, carried_forward
-from swaygraph.evaluation.level import hold_to_recent_rate
+from swaygraph.evaluation.backtest import Backtest
 from swaygraph.models.base import Forecaster
 from swaygraph.models.registry import Recipe
 from swaygraph.models.saving import load_model, save_model
@@ -67,7 +66,4 @@ def _refitted(run: Run, recipe: Recipe, snapshot: Snapshot) -> Forecaster:
         "forecasts will differ from the stored ones until the next refresh.",
         run.id,
     )
-    tested = Backtest(snapshot, run.horizon).run(recipe).model
-    forecaster = carried_forward(tested, recipe, snapshot, run.horizon).forecaster(snapshot)
-    hold_to_recent_rate(forecaster, run.horizon)
-    return forecaster
+    return Backtest(snapshot, run.horizon).run(recipe).carried_forward(snapshot, run.horizon)

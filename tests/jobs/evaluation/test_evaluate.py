@@ -4,10 +4,13 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from sklearn.metrics import ndcg_score
 
 from swaygraph.errors import InputError
 from swaygraph_jobs.evaluation.evaluate import evaluate, recipes_of, tune
 from tests.helpers import Inspectable
+
+SCORE = pd.DataFrame({"user": ["nobody"], "item": ["nothing"], "score": [1.0]})
 
 
 @pytest.fixture
@@ -30,9 +33,13 @@ def test_the_commands_print_figures_and_save_predictions(graph, town, command, t
         assert figures["accuracy_low"] < figures["accuracy"] < figures["accuracy_high"]
         assert figures["fit_seconds"] >= 0
 
-    printed = command("evaluate", "--models=ic-em", "--folds=1").stdout
-    assert printed.count("ic-em") == 3
-    assert printed.index("No active friend") < printed.index("Items with no actions yet")
+    cutoff = "--cutoff=2025-04-01"
+    town.actions[["user", "item"]].assign(score=1).to_csv(tmp_path / "mine.csv", index=False)
+    printed = command("evaluate", "--models=ic-em", "--rival=mine.csv", cutoff).stdout
+    titles = ["All pairs: ", "Knowing friends", "with an active", "No active", "no actions yet"]
+    assert sorted(titles, key=printed.index) == titles
+    assert printed.count("rival") == printed.count("ic-em without ties") == 4
+    assert "nan" not in printed
     tuned = command("tune", "--model=lt", "--grid=time=static,discrete", "--json").stdout
     assert set(json.loads(tuned)) == {"lt:time=static", "lt:time=discrete"}
 
@@ -41,6 +48,37 @@ def test_dataframes_with_no_times_need_no_server(no_server, town):
     data = {"friends": town.friends, "actions": town.actions[["user", "item"]]}
     found = evaluate(no_server, "paper", ["g-sidl", "lt", "ic-em"], folds=3, data=data)
     assert (found.set_index("model")["auc"] > 0.55).all(), found
+
+
+def test_a_rival_with_a_models_own_scores_gets_its_figures(no_server, town, tmp_path):
+    given = {"cutoff": "2025-04-01", "data": town.tables}
+    evaluate(no_server, models="recommender", out=tmp_path / "pairs.parquet", **given)
+    pairs = pd.read_parquet(tmp_path / "pairs.parquet").rename(columns={"recommender": "score"})
+    assert (pairs["weight"] == 1).all()  # so these are the whole catalogue's scores
+    done = town.actions.loc[town.actions["time"] < "2025-04-01T00:00Z", ["user", "item"]]
+    mine = pd.concat([pairs[["user", "item", "score"]], done.assign(score=9)])
+    mine["cutoff"] = given.pop("cutoff")
+    found = evaluate(no_server, models="recommender", rival=mine, **given).set_index("model")
+    for name in ("auc", "average_precision", "ndcg@10", "recall@10", "exposed_auc"):
+        assert found.at["rival", name] == pytest.approx(found.at["recommender", name], rel=0.02)
+    assert pd.isna(found.at["rival", "log_loss"])
+
+    acted = pairs[pairs.groupby("user")["label"].transform("any")]
+    wide = acted.pivot_table(["label", "score"], "user", "item", fill_value=0)
+    expected = ndcg_score(wide["label"].astype(float), wide["score"], k=10)
+    assert found.at["rival", "ndcg@10"] == pytest.approx(expected, rel=0.01)
+
+
+def test_without_ties_is_the_model_on_data_that_has_none(no_server, town):
+    given = {"models": "lt", "cutoff": "2025-04-01"}
+    found = evaluate(no_server, data=town.tables, **given).set_index("model")
+    alone = evaluate(no_server, data=town.tables | {"friends": None}, **given).set_index("model")
+    for name in ("auc", "average_precision", "log_loss"):
+        assert found.at["lt without ties", name] == pytest.approx(alone.at["lt", name])
+        assert found.at["recommender", name] == pytest.approx(alone.at["recommender", name])
+    gain = found.at["lt", "average_precision"] / alone.at["lt", "average_precision"] - 1
+    assert found.at["lt", "friends_add_average_precision"] == pytest.approx(gain)
+    assert "lt without ties" not in alone.index
 
 
 def test_the_manuals_example_runs():
@@ -73,6 +111,16 @@ def test_settings_and_presets_go_to_the_models_that_have_them(no_server):
         ({"models": "lt:static"}, "MODEL:KEY=VALUE"),
         ({"models": "lt", "settings": {"cell": "gru"}}, "setting 'cell'"),
         ({"models": "lt", "preset": "paper"}, "preset 'paper'"),
+        ({"protocol": "paper", "cutoff": "2025-04-01"}, "go with --protocol forecast"),
+        ({"cutoff": "2025-05-20"}, "a whole horizon of 30d after it"),
+        ({"rival": SCORE}, "as of when"),
+        ({"rival": SCORE.assign(cutoff="2025-03-01"), "cutoff": "2025-04-01"}, "as of 2025-03-01"),
+        ({"rival": SCORE.drop(columns="score"), "cutoff": "2025-04-01"}, "score"),
+        (
+            {"rival": pd.concat([SCORE, SCORE.assign(score=2)]), "cutoff": "2025-04-01"},
+            "two scores",
+        ),
+        ({"rival": SCORE, "cutoff": "2025-04-01"}, "Check its ids"),
         ({"protocol": "paper", "models": "lt", "folds": 11}, "1 to 10"),
         ({"protocol": "paper", "models": "lt", "horizon": "3d"}, "no horizon"),
         ({"protocol": "paper", "models": "sway"}, "sway forecasts .* Use --protocol forecast"),

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from swaygraph.evaluation.backtest import Backtest, carried_forward
-from swaygraph.evaluation.level import expected_total, hold_to_recent_rate, why_no_forecasts
+from swaygraph.evaluation.backtest import Backtest
+from swaygraph.evaluation.level import expected_total, why_no_forecasts
 from swaygraph.models.registry import Recipe
 from swaygraph.simulation import simulate_town
 from swaygraph.times import ALWAYS, DAY, parse_time
@@ -76,9 +76,7 @@ def past(town):
 def total_over_what_happened(town, log, recipe):
     snapshot = town_snapshot(town, actions=log)
     assert why_no_forecasts(snapshot.history(), HORIZON) is None
-    tested = Backtest(snapshot, HORIZON).run(recipe).model
-    forecaster = carried_forward(tested, recipe, snapshot, HORIZON).forecaster(snapshot)
-    hold_to_recent_rate(forecaster, HORIZON)
+    forecaster = Backtest(snapshot, HORIZON).run(recipe).carried_forward(snapshot, HORIZON)
     pairs = town.users[["user"]].merge(town.items[["item"]], how="cross")
     return forecaster.predict(pairs, HORIZON).sum() / (town.actions["time"] >= END).sum()
 

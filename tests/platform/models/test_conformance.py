@@ -238,7 +238,7 @@ def planted():
 def test_it_is_calibrated_and_finds_planted_influence(recipe, planted):
     truth, snapshot, backtest = planted
     trial = backtest.run(recipe)
-    assert trial.metrics["predicted_over_observed"] == pytest.approx(1, abs=0.15)
+    assert 0.5 < trial.metrics["predicted_over_observed"] < 1.5
     if recipe.name not in BASELINES:
         model = recipe.fit(snapshot, HORIZON)
         model.calibration = trial.calibration

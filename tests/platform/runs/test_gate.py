@@ -23,7 +23,7 @@ def city():
 
 
 def run_on(history, auc=0.7, adopters=2000):
-    metrics = {"auc": auc, "adopters": adopters}
+    metrics = {"auc": auc, "adopters": adopters, "pairs": 1e6}
     baselines = {"friend-count": {"auc": 0.65}, "popularity": {"auc": 0.85}}
     inputs = input_figures(history, MONTH)
     return Run(Path(), 2, "m", history.as_of, MONTH, 0, metrics, baselines, [], inputs=inputs)
@@ -50,6 +50,16 @@ def test_only_a_model_clearly_behind_every_baseline_is_refused(town, auc, adopte
     assert bool(objections(run_on(history, auc, adopters), history, [], 3 * DAY)) == refused
 
 
+def test_sway_is_held_to_the_best_baseline(town):
+    history = town_snapshot(town).history()
+    found = [
+        objections(replace(run_on(history, auc), model="sway"), history, [], 3 * DAY)
+        for auc in (0.7, 0.8)
+    ]
+    assert "the best baseline's" in found[0][0]
+    assert found[1] == []
+
+
 def test_a_model_is_held_to_its_own_recent_figures(town):
     history = town_snapshot(town).history()
     good, tonight = run_on(history, 0.9), run_on(history, 0.7)
@@ -61,6 +71,7 @@ def test_a_model_is_held_to_its_own_recent_figures(town):
     assert refused(recorded(tonight, "refused"), recorded(good))
     assert not refused(recorded(replace(good, model="another")))
     assert not refused(recorded(replace(good, as_of=good.as_of + DAY)))
+    assert not refused(recorded(replace(good, metrics={"auc": 0.9, "adopters": 2000})))
     assert not refused(recorded(good, "rolled-back"))
     forced = recorded(replace(tonight, objections=["far below"]))
     assert not refused(forced, recorded(good, "superseded"), recorded(good, "superseded"))

@@ -47,6 +47,12 @@ def evaluate(
     paper_sampling: Annotated[
         bool, typer.Option("--paper-sampling", help="For horizon: ask as the PATH paper does.")
     ] = False,
+    cutoff: Annotated[
+        str | None, typer.Option(help="For forecast: stop the clock at this one time.")
+    ] = None,
+    rival: Annotated[
+        Path | None, typer.Option(help="Your own user,item,score, made as of --cutoff.")
+    ] = None,
     shuffle_test: Annotated[
         bool, typer.Option("--shuffle-test", help="Instead, test for any sign of influence.")
     ] = False,
@@ -55,7 +61,8 @@ def evaluate(
 ) -> None:
     """Compare models on your data. Writes nothing to the graph."""
     if shuffle_test:
-        if settings or preset or folds or horizon or out or plot or models not in (None, "sway"):
+        others = settings, preset, folds, horizon, out, plot, cutoff, rival
+        if any(others) or models not in (None, "sway"):
             raise InputError("--shuffle-test always uses sway, and takes only --seed and --json.")
         _print_shuffle_test(seed, as_json)
         return
@@ -77,6 +84,8 @@ def evaluate(
             out=out,
             plot=plot,
             paper_sampling=paper_sampling,
+            cutoff=cutoff,
+            rival=rival,
         )
     print_scores(table, as_json)
 

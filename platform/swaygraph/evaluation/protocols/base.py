@@ -1,20 +1,22 @@
 """What every protocol gives: folds of labelled pairs, and a way to try a model on one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple
 
 import pandas as pd
 
 from swaygraph.history.exposures import Pairs
 from swaygraph.history.history import History
-from swaygraph.models.registry import Recipe
+from swaygraph.models.registry import COUNTERS, Recipe
 from swaygraph.utils.arrays import Floats
 
 
 class FoldScores(NamedTuple):
     score: Floats
     fit_seconds: float
+    figures: Mapping[str, Floats] = MappingProxyType({})  # those that take more than the scores
 
 
 class Fold(ABC):
@@ -29,6 +31,8 @@ class Fold(ABC):
 class EvaluationProtocol(ABC):
     headline: ClassVar[str]
     """The figure by which settings are chosen. Higher is better."""
+
+    baselines: ClassVar[tuple[str, ...]] = COUNTERS
 
     model_settings: ClassVar[dict[str, dict[str, Any]]] = {}
     """Settings that some models have by default under this protocol."""

@@ -50,7 +50,7 @@ class CascadeProtocol(EvaluationProtocol):
             Actions(timeline.user, timeline.item, timeline.time if time is None else time), events
         )
         rows = take(rows, np.argsort(pair_codes(rows.user, rows.item)))
-        items = whole.items.assign(opens=ALWAYS, closes=NEVER)
+        items = whole.items.assign(opens=ALWAYS, starts=NEVER, closes=NEVER)
         history = replace(
             whole, items=items, actions=rows, visits=rows, declines=take(rows, slice(0))
         )

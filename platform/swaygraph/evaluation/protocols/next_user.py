@@ -13,7 +13,7 @@ from swaygraph.history import exposures
 from swaygraph.models.base import Forecaster
 from swaygraph.models.cascades.base import CascadeForecaster, CascadeModel
 from swaygraph.models.cascades.timeline import Timeline
-from swaygraph.models.registry import BASELINES, Recipe, model_class
+from swaygraph.models.registry import COUNTERS, Recipe, model_class
 from swaygraph.snapshot import Snapshot
 from swaygraph.utils.arrays import Floats, Ints, cut
 from swaygraph.utils.progress import track
@@ -40,7 +40,7 @@ class NextProtocol(CascadeProtocol):
 
     @classmethod
     def check(cls, recipe: Recipe) -> None:
-        if recipe.name not in BASELINES and not issubclass(model_class(recipe.name), CascadeModel):
+        if recipe.name not in COUNTERS and not issubclass(model_class(recipe.name), CascadeModel):
             raise InputError(
                 f"{recipe.name} cannot be asked from the middle of a cascade. "
                 "Use path, cox or sf; or --protocol horizon."

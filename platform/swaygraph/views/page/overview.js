@@ -1,6 +1,8 @@
 // All that does not change: the totals, the rankings, and the model's quality.
 
-const BASELINES = { "friend-count": "Counting friends", popularity: "Popularity" };
+const BASELINES = { "friend-count": "Counting friends", popularity: "Popularity", recommender: "Recommender" };
+// Earlier versions judged only pairs with an active friend, after calibrating on them.
+const judgedOnAll = "pairs" in run.metrics;
 
 function showTotals() {
   const day = new Date(run.asOf).toLocaleDateString("en-GB", { dateStyle: "long", timeZone: "UTC" });
@@ -9,7 +11,7 @@ function showTotals() {
     ["people", whole(totals.people)],
     ["directed ties", whole(totals.ties)],
     ["communities", whole(totals.communities)],
-    ...("auc" in run.metrics ? [["forecast AUC", run.metrics.auc.toFixed(2)]] : []),
+    ...("auc" in run.metrics ? [[`forecast AUC, on ${whole(run.metrics.adopters)} actions`, run.metrics.auc.toFixed(2)]] : []),
   ]);
   const who = data.pages < totals.people
     ? `${whole(data.pages)} of ${whole(totals.people)} people have a page here: the most influential of each community on the map, and then of all.`
@@ -41,7 +43,8 @@ function showQuality() {
   if (run.verdict) note(card, run.verdict);
   if (run.withheld) note(card, `This run gives no forecasts. ${run.withheld}`).classed("warning", true);
   if (!("auc" in run.metrics)) return note(card, "Too little happened lately to test the model.");
-  note(card, `The model was fitted without the latest stretch of the data, and asked to forecast it. It is judged on ${whole(run.metrics.adopters)} of the first actions that followed, beside simple rules.`);
+  const which = judgedOnAll ? "all pairs of a known person and an open item" : "pairs with an active friend only, if there were any";
+  note(card, `The model was fitted without the latest stretch of the data, and asked to forecast it. It is judged beside the baselines, on ${which}. That took in ${whole(run.metrics.adopters)} first actions.`);
   const rivals = Object.entries(run.baselines).filter(([name, metrics]) => name !== run.model && "auc" in metrics);
   const rows = [
     { ...run.metrics, label: `${run.model} (this model)`, colour: data.colours[0] },
@@ -54,13 +57,17 @@ function showQuality() {
   ]) {
     table(card, rows, [chipColumn(title), meterColumn(meaning, "58%", (row) => row[key], format)]);
   }
+  if (!("exposed_auc" in run.metrics)) return;
+  note(card, `${whole(run.metrics.exposed_adopters)} of those actions were on items that a friend had already done.`);
+  table(card, rows, [chipColumn("AUC on such pairs"), meterColumn("0.5 is a guess", "58%", (row) => row.exposed_auc, (value) => value.toFixed(3))]);
 }
 
 function showCalibration() {
   const card = d3.select("#calibration");
   const bins = rowsOf(run.reliability).filter((bin) => bin.predicted > 0);
   if (!("auc" in run.metrics) || !bins.length) return note(card, "Too little happened lately to check.");
-  note(card, "Forecasts in groups, from unlikely to likely. On the dashed line, things happen as often as forecast. The model's scale was set on this same stretch, so expect a looser fit in future.");
+  const scaled = judgedOnAll ? "Their scale was set before this stretch began." : "The model's scale was set on this same stretch, so expect a looser fit in future.";
+  note(card, `Forecasts in groups, from unlikely to likely. On the dashed line, things happen as often as forecast. ${scaled}`);
   const [width, height, left, bottom] = [580, 410, 62, 44];
   const values = bins.flatMap((bin) => [bin.predicted, bin.observed]);
   const [least, most] = d3.extent(values.filter((value) => value > 0));

@@ -41,11 +41,13 @@ def test_each_group_of_pairs_is_judged_apart(town):
     figures, rows = compare_models(protocol, {"p": Recipe.of("popularity")}, protocol.folds(1))
     begun = town.actions.loc[town.actions["time"] < rows.at[0, "cutoff"], "item"]
     for prefix, chosen in {
-        "": rows["active_friends"] > 0,
+        "": rows["active_friends"] >= 0,
+        "exposed_": rows["active_friends"] > 0,
         "unexposed_": rows["active_friends"] == 0,
         "new_item_": ~rows["item"].isin(begun),
     }.items():
-        expected = forecast_metrics(*(rows[chosen][c].to_numpy() for c in ("label", "p", "weight")))
+        columns = (rows[chosen][c].to_numpy() for c in ("label", "p", "weight", "lead_band"))
+        expected = forecast_metrics(*columns)
         assert len(expected) == 5
         for name, value in expected.items():
             assert figures.at[0, prefix + name] == pytest.approx(value)
