@@ -54,6 +54,7 @@ class Settings(BaseSettings):
 
     stale_after: str = "3d"
     keep_runs: PositiveInt = 5
+    track_record: bool = True
     cron: str = "0 3 * * *"
     timezone: str | None = None
     inbox: Folder | None = None

@@ -34,6 +34,7 @@ def clean(workspace: Workspace, forget_opt_outs: bool = False) -> pd.DataFrame:
                 folder = workspace.settings.graph_folder(graph_id)
                 for saved in filter(Path.exists, (folder / InGraph.RUNS, folder / InGraph.VALUES)):
                     files.discard(saved)
+                (folder / InGraph.TRACK_RECORD).unlink(missing_ok=True)
                 removed.update(cleaning.leave(lease, forget_opt_outs))
             if connection.graph_id() is None and (folder / InGraph.CAMPAIGNS).exists():
                 log.warning(

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 import pandas as pd
 
 from swaygraph import times
+from swaygraph.errors import InputError
 from swaygraph.runs.record import RunRecord
+from swaygraph.runs.retention import awaited
 from swaygraph.store.lease import current_writer
 from swaygraph.store.read.consistency import last_load
 from swaygraph.store.runs import published_among, recorded_runs
 from swaygraph.store.tombstones import is_erasing
 from swaygraph.workspace import inboxes
+from swaygraph.workspace.track_record import Entry, read_track_record
 from swaygraph.workspace.workspace import Workspace
 from swaygraph_jobs.nightly.inbox import Inbox
 from swaygraph_jobs.nightly.journal import last_night
@@ -28,6 +31,8 @@ class Status:
     writer: str | None
     runs: pd.DataFrame
     verdict: str | None  # on whether the published run found influence
+    track_record: pd.DataFrame
+    notes: list[str]
 
     @property
     def healthy(self) -> bool:
@@ -44,6 +49,10 @@ def status(workspace: Workspace, max_age: times.Duration = "36h") -> Status:
         *([] if writer else _interruptions(workspace, runs)),
         *_input_problems(workspace),
     ]
+    try:
+        scored = read_track_record(workspace)
+    except InputError as error:
+        scored, problems = [], [*problems, str(error)]
     return Status(
         problems,
         published.id if published else None,
@@ -52,7 +61,21 @@ def status(workspace: Workspace, max_age: times.Duration = "36h") -> Status:
         writer,
         pd.DataFrame(map(_row, runs)),
         published.verdict if published else None,
+        pd.DataFrame(map(_scored_row, scored)),
+        list(_notes(runs, workspace.settings.track_record)),
     )
+
+
+def _notes(runs: list[RunRecord], tracking: bool) -> Iterator[str]:
+    if earlier := [str(run.id) for run in runs if run.has_earlier_figures]:
+        yield (
+            f"The figures of run {', '.join(earlier)} are an earlier version's: of pairs with an "
+            "active friend only, if there were any, and calibrated on the window that they judge."
+        )
+    waiting = awaited(runs) if tracking else set()
+    for run in (run for run in runs if run.id in waiting):
+        due = times.format_time(run.as_of + run.horizon)
+        yield f"Run {run.id} is kept for the track record. Its horizon ends at {due}."
 
 
 def _run_problems(runs: list[RunRecord], published: RunRecord | None, due: int) -> Iterator[str]:
@@ -100,3 +123,9 @@ def _row(run: RunRecord) -> dict[str, object]:
         **dict(sorted(run.figures.items())),
         "objections": run.objections,
     }
+
+
+def _scored_row(entry: Entry) -> Entry:
+    moments = ("started_at", "as_of", "scored_as_of")
+    row = entry | {name: times.to_datetime(entry[name]) for name in moments}
+    return row | {"horizon": times.format_duration(entry["horizon"])}

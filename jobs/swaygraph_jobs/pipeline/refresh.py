@@ -40,6 +40,7 @@ from swaygraph.utils.files import atomically
 from swaygraph.utils.progress import log
 from swaygraph.workspace.discounts import without_withdrawn
 from swaygraph.workspace.rebuilding import write_arrays
+from swaygraph.workspace.track_record import update_track_record
 from swaygraph.workspace.workspace import Workspace
 from swaygraph.workspace.writing import writing
 
@@ -126,6 +127,8 @@ def _learn_and_save(
         counts=lease.connection.schema.interpretation.counts,
     )
     run = _pass_gate(workspace, lease, run, snapshot.history(), force, of_all=as_of is None)
+    if workspace.settings.track_record:
+        update_track_record(workspace, snapshot)
 
     log.info("Bringing %s up to %s", recipe.name, times.format_time(snapshot.as_of))
     forecaster = trial.carried_forward(snapshot, horizon)

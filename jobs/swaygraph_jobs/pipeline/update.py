@@ -59,7 +59,8 @@ def update(workspace: Workspace, users: str | Sequence[str] | None = None) -> pd
         after = incremental.patched(before, changes, present)
         with atomically(folder) as draft:
             # It keeps the refresh's start, so that updates never hide that the rest is stale.
-            replace(run, id=number, as_of=as_of).write(after.split(), run.items(), draft)
+            updated = replace(run, id=number, as_of=as_of, inputs=run.inputs | {"updated": 1.0})
+            updated.write(after.split(), run.items(), draft)
             save_model(recipe, model, draft)
 
         changes = incremental.only_users(after, pd.Index(changes.users["user"]))

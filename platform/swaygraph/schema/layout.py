@@ -47,6 +47,7 @@ class InGraph(_Entry):
     STAGED = "staged", "deleted"
     SET_ASIDE = "set-aside", "deleted"
     VALUES = "values", "deleted"
+    TRACK_RECORD = "track-record.json", "impersonal"
     ERASURE_KEY = "erasure.key", "impersonal"
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from swaygraph.runs.retention import awaited
 from swaygraph.schema.layout import InGraph, InRun
 from swaygraph.store import exclusions, footprint
 from swaygraph.store.lease import Lease
@@ -62,8 +63,9 @@ def _restart_server(workspace: Workspace) -> None:
 
 
 def _prune(workspace: Workspace, lease: Lease) -> None:
-    """Keep the latest good runs and all since. Delete other runs' folders, and saved profiles.
+    """Keep the latest good runs, all since, and those that the track record waits for.
 
+    Other runs' folders are deleted, and so are saved profiles.
     Only the published run keeps its arrays, which are large, and can be made again.
     """
     unused = next_id(lease.connection, "run")
@@ -72,6 +74,7 @@ def _prune(workspace: Workspace, lease: Lease) -> None:
     oldest = min(good, default=0)
     shown = {run.id for run in runs if run.status in ("published", "publishing")}
     kept = shown | {run.id for run in runs if run.id >= oldest}
+    kept |= awaited(runs) if workspace.settings.track_record else set()
     profiles = list(workspace.folder.glob(f"{InGraph.VALUES}/[!.]*"))
     # This write also proves that the lease is still ours, before any file is deleted.
     forget_runs(lease, [run.id for run in runs if run.id not in kept])
