@@ -30,9 +30,9 @@ from swaygraph.evaluation.backtest import Backtest
 from swaygraph.history import exposures
 from swaygraph.models.registry import MODELS, Recipe
 from swaygraph.scoring.batch import predict_all
+from swaygraph.scoring.turnout import TurnoutModel
 from swaygraph.serving.audience import AudienceScorer
 from swaygraph.serving.explanations import causes
-from swaygraph.serving.poisson_binomial import chance_of_at_least
 from swaygraph.times import DAY
 from swaygraph_loaders.frames import snapshot_of
 
@@ -100,7 +100,7 @@ def model_stages(name: str, scale: float, hubs: bool) -> Iterator[str]:
     scorer.with_reasons(scorer.ranked())
     yield "audience"
     chances = forecaster.predict(asked, HORIZON)
-    chance_of_at_least(chances, len(chances) // 10)
+    TurnoutModel().of_group(history, history.items.index.get_loc("hit"), chances, 1)
     yield "turnout"
     predictability(history)
     yield "audit"

@@ -37,6 +37,10 @@ class TablesAsGraph:
     def everyone(self):
         return pd.Index(self._tables["users"]["user"]).sort_values()
 
+    def events(self, closing_after):
+        items = self._tables["items"]
+        return items.loc[items["starts_at"] > closing_after, "item"].tolist()
+
     def attributes(self, role, ids):
         rows = self._tables[role].set_index(role[:-1]).filter(like=ATTRIBUTE).reindex(ids)
         return rows.to_dict("list")

@@ -22,6 +22,7 @@ from swaygraph.workspace.predictors import predictor_of
 from swaygraph.workspace.workspace import Workspace
 from swaygraph_jobs.http import schemas
 from swaygraph_jobs.scoring.explain import explain
+from swaygraph_jobs.scoring.outlook import turnout
 from swaygraph_jobs.scoring.predict import predict, top_items
 from swaygraph_jobs.targeting.audience import audience
 
@@ -74,6 +75,11 @@ def make_app(workspace: Workspace, token: str) -> FastAPI:
     async def audience_of_an_item(asked: schemas.AudienceRequest) -> Response:
         """Those who may be invited to an item, likeliest first, with the friends behind each."""
         return await rows(slow, audience, **dict(asked))
+
+    @routes.post("/turnout", response_model=list[schemas.Turnout])
+    async def turnout_of_items(asked: schemas.TurnoutRequest) -> Response:
+        """The further adopters of an item, or of every open event, with a 90% interval."""
+        return await rows(slow, turnout, **dict(asked))
 
     @routes.get("/health")
     def health() -> schemas.Health:

@@ -40,6 +40,13 @@ class AudienceRequest(_Question):
     top: int = Field(100, ge=1, le=10_000)
 
 
+class TurnoutRequest(_Request):
+    item: Id | None = Field(None, description="With none, every open event.")
+    at_least: int = Field(1, ge=1)
+    horizons: list[Annotated[str, Field(max_length=20)]] | None = Field(None, max_length=10)
+    as_of: Literal["present", "run"] = "present"
+
+
 class Forecast(BaseModel):
     user: str
     item: str
@@ -73,6 +80,18 @@ class Invitee(BaseModel):
     contribution_2: float | None
     friend_3: str | None
     contribution_3: float | None
+    as_of: datetime
+
+
+class Turnout(BaseModel):
+    item: str
+    expected: float
+    low: int
+    high: int
+    at_least: int
+    probability: float
+    horizon: str
+    until: datetime
     as_of: datetime
 
 

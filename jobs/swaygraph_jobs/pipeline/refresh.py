@@ -1,7 +1,7 @@
 """The main job: find communities, extract, train, judge and publish."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -26,6 +26,7 @@ from swaygraph.runs.input_stats import input_figures
 from swaygraph.runs.record import RunRecord
 from swaygraph.schema.layout import InRun
 from swaygraph.scoring.batch import Predictions, predict_all
+from swaygraph.scoring.turnout import open_events
 from swaygraph.settings import ray_place
 from swaygraph.snapshot import Snapshot
 from swaygraph.store import exclusions
@@ -135,6 +136,9 @@ def _learn_and_save(
     log.info("Scoring ties and forecasts")
     predictions = _predict(lease.connection, forecaster, snapshot, run)
     items = pd.DataFrame(index=forecaster.history.items.index)
+    if not run.withheld:
+        events = open_events(forecaster.history, horizon)
+        items = items.join(trial.turnout.table(forecaster, events, horizon))
     log.info("Saving run %d", number)
     with atomically(folder) as draft:
         run.write(predictions.parts(), items, draft)
@@ -152,11 +156,12 @@ def _test(recipe: Recipe, snapshot: Snapshot, horizon: int) -> tuple[Trial, dict
     snapshot.communities()  # now, so that a fault in Louvain shows before the long work
     log.info("Testing %s on the latest actions", recipe.name)
     backtest = Backtest(snapshot, horizon)
-    trial = backtest.run(recipe)
+    trial = backtest.run(recipe, with_turnout=True)
     label, weight = trial.outcomes.label, trial.outcomes.weight
     return trial, {
         "metrics": trial.metrics,
         "baselines": {other: backtest.run(Recipe.of(other)).metrics for other in BASELINES},
+        "turnout": asdict(trial.turnout),
         "reliability": reliability(label, trial.probability, weight).to_dict("records"),
     }
 

@@ -8,7 +8,6 @@ import pandas as pd
 
 from swaygraph import times
 from swaygraph.errors import InputError
-from swaygraph.serving.poisson_binomial import chance_of_at_least
 from swaygraph.serving.predictor import Predictor
 from swaygraph.store.read.consistency import between_loads
 from swaygraph.store.read.contacts import read_contacts
@@ -40,33 +39,35 @@ def curve(
 
 def turnout(
     workspace: Workspace,
-    item: Id,
+    item: Id | None = None,
     users: Input | None = None,
     at_least: int = 1,
-    horizons: Sequence[times.Duration] = HORIZONS,
+    horizons: Sequence[times.Duration] | None = None,
     as_of: str | None = None,
 ) -> pd.DataFrame:
-    """By each time, the expected further adopters, and the chance of `at_least` so many.
+    """By each time, the further adopters: `expected`, a 90% interval, and the chance of `at_least`.
 
-    `users`, a table with the column `user`, narrows that from everyone to a group.
+    With no item, there is a row for each open event, by default at the run's horizon.
+    `users`, a table with the column `user`, narrows one item's figures from everyone to a group.
     """
     if not 1 <= at_least < 2**63:
         raise InputError("at_least must be 1 or more, and a possible number of people.")
+    if item is None and users is not None:
+        raise InputError("A group's turnout is for one item. Name the item.")
     literal, settings = literal_ids(workspace), workspace.settings
     named = None if users is None else read_users(users, literal, settings)["user"]
-    lengths, predictor = _lengths(horizons), predictor_of(workspace, as_of)
-    connection = workspace.connection
-    group = read_contacts(connection).index if named is None else usable_users(connection, named)
-    read = partial(predictor.chances, group.tolist(), str(item), lengths, listed=True)
-    chances = between_loads(connection, read)
-    has_room = at_least <= predictor.seats_left(str(item))
-    return _by_horizon(
-        predictor,
-        lengths,
-        expected=[chance.sum() for chance in chances],
-        at_least=at_least,
-        probability=[chance_of_at_least(chance, at_least) * has_room for chance in chances],
-    )
+    lengths = _lengths(HORIZONS if horizons is None else horizons)
+    predictor, connection = predictor_of(workspace, as_of), workspace.connection
+    if item is None:
+        lengths = [predictor.run.horizon] if horizons is None else lengths
+        read = partial(predictor.upcoming, lengths, at_least)
+    else:
+        group = None if named is None else usable_users(connection, named)
+        read = partial(predictor.turnout, str(item), lengths, at_least, group)
+    rows = between_loads(connection, read).reset_index(names="item")
+    rows.insert(rows.columns.get_loc("probability"), "at_least", at_least)
+    when = _by_horizon(predictor, rows.pop("horizon").tolist())
+    return rows.join(when)
 
 
 def who_is_next(

@@ -133,7 +133,9 @@ def _network(
         scorer = audience_scorer(workspace, predictor_of(workspace, as_of), item, everyone, horizon)
         users = scorer.users
         forecast = scorer.forecasts()["probability"].to_numpy()
-        log.info("About %.1f more are expected with no invitation", forecast.sum())
+        log.info(
+            "About %.1f more are expected with no invitation, of today's users", forecast.sum()
+        )
     network = Network.among(users, published_influences(workspace.connection))
     if not len(network.source):
         raise InputError(

@@ -1,7 +1,7 @@
 """The one backtest: fit as of one horizon ago, and compare with what has happened since."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +16,7 @@ from swaygraph.history.windows import latest_window, window_length
 from swaygraph.models.base import Forecaster, Model
 from swaygraph.models.calibration import Calibration
 from swaygraph.models.registry import Recipe
+from swaygraph.scoring.turnout import TurnoutModel
 from swaygraph.snapshot import Snapshot
 from swaygraph.times import NEVER
 from swaygraph.utils.arrays import Floats, Ints
@@ -32,6 +33,7 @@ class Trial:
     recipe: Recipe
     model: Model[Any]
     fit_seconds: float
+    turnout: TurnoutModel = field(default_factory=TurnoutModel)
 
     @property
     def calibration(self) -> Calibration:
@@ -68,7 +70,8 @@ class Backtest:
         """Not drawn before the first fit, which needs the memory."""
         return sample_outcomes(self.past.history(), self._later, self._length)
 
-    def run(self, recipe: Recipe) -> Trial:
+    def run(self, recipe: Recipe, with_turnout: bool = False) -> Trial:
+        """`with_turnout` also learns from the window how far events stray from the forecasts."""
         started = time.perf_counter()
         model = recipe.fit(self.past, self.horizon)
         seconds = time.perf_counter() - started
@@ -81,7 +84,10 @@ class Backtest:
             score, exposed, outcomes.label, outcomes.weight, days, forecaster.calibration_slopes
         )
         band = lead_bands(forecaster.history, self._length)[pairs.item]
-        return Trial(outcomes, probability, band, recipe, model, seconds)
+        turnout = TurnoutModel()
+        if with_turnout:
+            turnout = TurnoutModel.fit(forecaster, self._later, self._length)
+        return Trial(outcomes, probability, band, recipe, model, seconds, turnout)
 
     def _forecasts(self, forecaster: Forecaster, score: Floats, days: Floats) -> Floats:
         """At the model's own level, held to the rate of actions before the window."""

@@ -74,7 +74,7 @@ class Records:
         sender, other = interactions[:2]
         rows = where(interactions, (sender >= 0) & (other >= 0) & (sender != other))
         sent = Invitations(rows.other, rows.item, rows.time, rows.user.astype(np.int32))
-        details, derive = _item_features(items), interpretation.ties.derive
+        details, derive = item_features(items), interpretation.ties.derive
         return cls(
             _details(users),
             details,
@@ -260,7 +260,7 @@ def _details(nodes: Nodes, **more: Any) -> pd.DataFrame:
     return pd.DataFrame(columns, ids.rename("id"), copy=False)
 
 
-def _item_features(items: Nodes) -> pd.DataFrame:
+def item_features(items: Nodes) -> pd.DataFrame:
     given = items.columns
     kind, names = pd.factorize(pd.array(given["kind"], dtype=TEXT))
     spelled = np.array([*map(str.lower, names.tolist()), ""])

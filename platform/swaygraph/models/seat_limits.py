@@ -4,7 +4,7 @@ Where more people are expected than there are seats, the item is expected to sel
 forecast runs past that time. So at any horizon they add up to no more than the seats.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -47,18 +47,25 @@ class SeatLimits(NamedTuple):
 
     def find(self, item: Ints, history: History, demand: Demand, strangers: int) -> None:
         """Look into these items. `strangers` are further users, of whom nothing is known."""
-        items = self.pending(item)
-        at_once = _PAIRS_AT_ONCE // min(history.population + 1, PANEL)
-        for some in batches(len(items), at_once):
-            crowd = _Crowd.of(history, items[some], strangers)
-            self.sells_out_in[items[some]], self.scale[items[some]] = _limits(crowd, demand)
+        for crowd in crowds(history, self.pending(item), strangers, PANEL):
+            self.sells_out_in[crowd.items], self.scale[crowd.items] = _limits(crowd, demand)
 
 
-def in_panel(user_keys: Keys, population: int) -> Bools:
-    return np.asarray(uniform(user_keys) * population < PANEL)
+def in_panel(user_keys: Keys, population: int, size: int) -> Bools:
+    return np.asarray(uniform(user_keys) * population < size)
 
 
-class _Crowd(NamedTuple):
+def crowds(
+    history: History, items: Ints, strangers: int, size: int, among: Bools | bool = True
+) -> Iterator["Crowd"]:
+    """For a few of the items at a time, with a panel of that `size` drawn from `among` users."""
+    items, population = np.unique(items), history.population
+    for some in batches(len(items), _PAIRS_AT_ONCE // min(population + 1, size)):
+        panel = np.flatnonzero(in_panel(history.user_keys, population, size) & among)
+        yield Crowd.of(history, items[some], panel, max(population / size, 1), strangers)
+
+
+class Crowd(NamedTuple):
     """The undecided pairs of some items. Each stands for `weight` users, and some were `drawn`."""
 
     history: History
@@ -68,34 +75,37 @@ class _Crowd(NamedTuple):
     drawn: Bools
 
     @classmethod
-    def of(cls, history: History, items: Ints, strangers: int) -> Self:
+    def of(
+        cls, history: History, items: Ints, panel: Ints, stands_for: float, strangers: int
+    ) -> Self:
         """All who have shown interest in an item are there, since they are most of its demand."""
         user, item = history.interested
         asked = np.isin(item, items)
         sure = pair_codes(user[asked], item[asked])
-        panel = np.append(np.flatnonzero(in_panel(history.user_keys, history.population)), -1)
-        codes = np.union1d(sure, pair_codes(panel[:, None], items))
+        codes = np.union1d(sure, pair_codes(np.append(panel, -1)[:, None], items))
         user, item = codes >> 32, codes & 0xFFFFFFFF
         kept = ~history.settled(user, item)
         drawn = (user >= 0) & ~history.is_interested(user, item)
-        weight = np.where(
-            drawn, max(history.population / PANEL, 1), np.where(user < 0, strangers, 1)
-        )
+        weight = np.where(drawn, stands_for, np.where(user < 0, strangers, 1))
         pairs = exposures.of_pairs(history, user[kept], item[kept])
         return cls(history, items, pairs, weight[kept], drawn[kept])
 
-    def total(self, demand: Demand, horizon: Ints, which: Bools) -> Floats:
-        """For some of the items, the most buyers that can be expected within a horizon for each."""
+    def moments(self, demand: Demand, horizon: Ints, which: Bools) -> Floats:
+        """For some of the items, the buyers within a horizon for each; and the panel's variance."""
         column = self.items.searchsorted(self.pairs.item)
         rows = np.flatnonzero(which[column])
         column, weight = column[rows], self.weight[rows]
         chance = demand(self.pairs.take(rows), horizon[column])
         terms = weight * chance, self.drawn[rows] * weight * (weight - 1) * chance**2
-        mean, variance = (np.bincount(column, term, len(which))[which] for term in terms)
+        return np.array([np.bincount(column, term, len(which))[which] for term in terms])
+
+    def total(self, demand: Demand, horizon: Ints, which: Bools) -> Floats:
+        """The most of those buyers that can be expected."""
+        mean, variance = self.moments(demand, horizon, which)
         return np.asarray(mean + _STANDARD_ERRORS * np.sqrt(variance) + 1e-30)
 
 
-def _limits(crowd: _Crowd, demand: Demand) -> tuple[Ints, Floats]:
+def _limits(crowd: Crowd, demand: Demand) -> tuple[Ints, Floats]:
     """By the secant method, on the logarithms of time and demand."""
     history, items = crowd.history, crowd.items
     start, end = history.open_window(items, NEVER)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
@@ -43,7 +43,8 @@ class Run:
     `inputs` are figures about its data, and `objections` those of the quality gate. A run
     whose data could not support forecasts has none, and `withheld` says why. Where there are ties,
     `placebo` has the figures of the test for influence, and `verdict` says them in words. `counts`
-    has the kinds of action that it forecasts, if the settings named them.
+    has the kinds of action that it forecasts, if the settings named them. `turnout` has the fields
+    of its TurnoutModel.
     """
 
     folder: Path
@@ -64,6 +65,7 @@ class Run:
     verdict: str | None = None
     counts: list[str] = field(default_factory=list)
     item_rows: int = 0
+    turnout: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def open(cls, folder: Path, started_at: int | None = None) -> Self:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -17,12 +18,13 @@ from swaygraph.models.base import Forecaster
 from swaygraph.models.cascades.base import CascadeForecaster
 from swaygraph.runs.artifact import Run
 from swaygraph.schema.tables import Role
+from swaygraph.scoring.turnout import TurnoutModel, open_events
 from swaygraph.serving.audience import AudienceScorer
 from swaygraph.serving.explanations import as_datetimes, explanation
 from swaygraph.serving.run_arrays import RunArrays
 from swaygraph.serving.saved_history import Subgraph
-from swaygraph.serving.seating import Seating
-from swaygraph.utils.arrays import Floats, Ints, keys_of, lookup
+from swaygraph.serving.seating import ITEMS_AT_ONCE, Seating
+from swaygraph.utils.arrays import Floats, Ints, batches, keys_of, lookup
 
 _SOON = times.HOUR
 _NONE = np.zeros(0, np.int64)
@@ -41,6 +43,8 @@ class Graph(Protocol):
         """Refuse, with the reason, what is not in it."""
 
     def everyone(self) -> pd.Index: ...
+
+    def events(self, closing_after: int) -> list[str]: ...
 
     def attributes(self, role: Role, ids: list[str]) -> Mapping[str, Sequence[str | None]]:
         """A column for each that is declared."""
@@ -117,9 +121,32 @@ class Predictor:
             weight[able] = np.exp(scores - scores.max())
         return np.asarray(weight / max(weight.sum(), 1e-300))
 
-    def seats_left(self, item: str) -> float:
-        subgraph = self._subgraph([], [item], listed=False)
-        return float(lookup(subgraph.seats_left, _numbers(subgraph.items, [item]), np.inf)[0])
+    def turnout(
+        self, item: str, horizons: Sequence[int], at_least: int, group: pd.Index | None = None
+    ) -> pd.DataFrame:
+        """For each `horizon`, the item's further adopters: among everyone, or in a group."""
+        users = (self._graph.everyone() if group is None else group).tolist()
+        history = self._subgraph(users, [item], listed=True)
+        (at,) = asked = _numbers(history.items, [item])
+        if at < 0:
+            self._graph.require([], item)
+        if group is None and history.items["event"].iloc[at]:
+            return self._of_events(history, dict.fromkeys(horizons, asked), at_least)
+        forecaster, user = self._seated(history), _numbers(history.users, users)
+        chances = ((h, forecaster.chances(user, asked.repeat(len(user)), h)) for h in horizons)
+        of_group = TurnoutModel(**self.run.turnout).of_group
+        return pd.concat(of_group(history, at, p, at_least).assign(horizon=h) for h, p in chances)
+
+    def upcoming(self, horizons: Sequence[int], at_least: int) -> pd.DataFrame:
+        """The same for every event that is open within each horizon."""
+        events, parts = self._graph.events(self.as_of), []
+        users = self._panel(TurnoutModel(**self.run.turnout).panel)[0]
+        for some in batches(max(len(events), 1), ITEMS_AT_ONCE):
+            history = self._subgraph(users, events[some], listed=True)
+            asked = np.flatnonzero(history.items.index.isin(events[some]))
+            items = {h: np.intersect1d(open_events(history, h), asked) for h in horizons}
+            parts.append(self._of_events(history, items, at_least))
+        return pd.concat(parts).sort_index(kind="stable")
 
     def dated(self, rows: int) -> ExtensionArray:
         """A column that says what an answer is as of."""
@@ -139,19 +166,33 @@ class Predictor:
         self, users: list[str], items: list[str], listed: bool = False
     ) -> tuple[Forecaster, Subgraph]:
         subgraph = self._subgraph(users, items, listed)
+        return self._seated(subgraph), subgraph
+
+    def _seated(self, subgraph: Subgraph) -> Forecaster:
         forecaster = self.arrays.forecaster(subgraph, subgraph.positions)
         if forecaster.seat_limits:
             self._seating.fill(forecaster.seat_limits, subgraph, self._crowd)
-        return forecaster, subgraph
+        return forecaster
+
+    def _of_events(self, history: Subgraph, items: dict[int, Ints], at_least: int) -> pd.DataFrame:
+        """`items` are by horizon."""
+        forecaster = self.arrays.forecaster(history, history.positions)
+        model, known = TurnoutModel(**self.run.turnout), history.positions.users[:-1] >= 0
+        of_events = partial(model.of_events, forecaster, self.arrays.past_sales)
+        return pd.concat(of_events(items[h], h, at_least, known).assign(horizon=h) for h in items)
+
+    def _panel(self, size: int) -> tuple[list[str], int]:
+        """The users who stand for everyone, and how many newcomers they leave out."""
+        saved, users = self.arrays.history, self._graph.everyone()
+        if saved.population <= size:
+            return users.tolist(), 0
+        known = saved.knows(keys := keys_of(users.tolist()))
+        users = users[known & seat_limits.in_panel(keys, saved.population, size)]
+        return users.tolist(), int(np.count_nonzero(~known))
 
     def _crowd(self, items: list[str]) -> Forecaster:
-        saved, users, strangers = self.arrays.history, self._graph.everyone(), 0
-        if saved.population > seat_limits.PANEL:
-            keys = keys_of(users.tolist())
-            known = saved.knows(keys)
-            users = users[known & seat_limits.in_panel(keys, saved.population)]
-            strangers = int(np.count_nonzero(~known))
-        subgraph = self._subgraph(users.tolist(), items, listed=True)
+        users, strangers = self._panel(seat_limits.PANEL)
+        subgraph = self._subgraph(users, items, listed=True)
         forecaster = self.arrays.forecaster(subgraph, subgraph.positions)
         forecaster.strangers = strangers
         forecaster.until_sold_out(_numbers(subgraph.items, items), 0)

@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 
 from swaygraph.models.base import Forecaster, Model
 from swaygraph.models.seat_limits import SeatLimits
+from swaygraph.scoring.past_sales import PastSales
 from swaygraph.serving.saved_history import SavedHistory
 from swaygraph.utils.array_files import flattened, map_arrays, nested, save_arrays
 from swaygraph.utils.manifests import read_manifest, write_manifest
 
 # These are derived data. Arrays of another format, or that lack one that is needed, are rebuilt.
 FORMAT = 1
-_MANIFEST, _HISTORY, _MODEL, _SEATS = "arrays.json", "history", "model", "seats"
+_MANIFEST, _HISTORY, _MODEL, _SEATS, _SALES = "arrays.json", "history", "model", "seats", "sales"
 
 
 class Extent(NamedTuple):
@@ -35,6 +36,7 @@ class RunArrays:
         self.forecaster = model.reopened(map_arrays(folder / _MODEL))
         seats = map_arrays(folder / _SEATS)
         self.seat_limits = nested(SeatLimits, seats) if seats else None
+        self.past_sales = nested(PastSales, map_arrays(folder / _SALES))
 
 
 def save_run_arrays(
@@ -43,5 +45,6 @@ def save_run_arrays(
     save_arrays(forecaster.arrays(), folder / _MODEL)
     if forecaster.seat_limits:
         save_arrays(flattened(forecaster.seat_limits), folder / _SEATS)
+    save_arrays(flattened(PastSales.of(forecaster.history)), folder / _SALES)
     SavedHistory.save(forecaster.history, folder / _HISTORY)
     write_manifest(folder / _MANIFEST, FORMAT, {"extent": extent._asdict(), "trending": trending})

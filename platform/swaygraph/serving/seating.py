@@ -10,7 +10,7 @@ from swaygraph.models.seat_limits import SeatLimits
 from swaygraph.serving.saved_history import Subgraph
 from swaygraph.utils.arrays import batches
 
-_ITEMS_AT_ONCE = 200
+ITEMS_AT_ONCE = 200
 
 # Gives a forecaster for some items and all who may want them, with its seat limits found.
 Crowd = Callable[[list[str]], Forecaster]
@@ -39,7 +39,7 @@ class Seating:
     def _find(self, keys: list[tuple[str, float]], crowd: Crowd) -> None:
         with self._lock:
             new = [key for key in keys if key not in self._found]
-            for some in batches(len(new), _ITEMS_AT_ONCE):
+            for some in batches(len(new), ITEMS_AT_ONCE):
                 names = [name for name, _ in new[some]]
                 forecaster = crowd(names)
                 items = forecaster.history.items.index.get_indexer(names)

@@ -16,7 +16,8 @@ Json = dict[str, Any]
 
 _NODES = {
     "User": "id:id name:string community:bigint influence:number susceptibility:number",
-    "Item": "id:id name:string kind:string category:string startsAt:DateTime",
+    "Item": "id:id name:string kind:string category:string startsAt:DateTime "
+    "expected:number expectedLow:bigint expectedHigh:bigint",
     "Community": "id:id size:bigint",
 }
 _NODE_COLOURS = {"User": NEUTRAL, "Item": "#f2dfb0", "Community": "#c9d6ee"}

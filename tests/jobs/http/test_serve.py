@@ -71,6 +71,7 @@ def test_it_answers_as_the_commands_do_across_a_refresh(graph, town, served, pag
         "/explain": (pair, graph.explain(user, item)),
         "/top-items": ({"user": user, "limit": 3}, graph.top_items(user, 3)),
         "/audience": ({"item": item, "top": 3}, graph.audience(item, 3)),
+        "/turnout": ({"at_least": 3}, graph.turnout(at_least=3)),
     }
     described = ask("/openapi.json", token=None)
     for route, (body, expected) in routes.items():

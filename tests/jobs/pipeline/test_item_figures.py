@@ -30,7 +30,7 @@ def test_items_show_the_published_runs_figures_and_no_others(graph, town, monkey
     old = graph.published_run().folder
     (old / "items.parquet").unlink()
     fields = json.loads((old / "run.json").read_text())
-    del fields["item_rows"]
+    del fields["item_rows"], fields["turnout"]
     (old / "run.json").write_text(json.dumps(fields | {"format": 2}))
 
     graph.refresh("popularity")
@@ -47,6 +47,7 @@ def test_items_show_the_published_runs_figures_and_no_others(graph, town, monkey
     assert execute(graph, STORED) == {(b, 2.5, 7)}
     graph.rollback(1)
     assert execute(graph, STORED) == set()
+    assert graph.turnout()["high"].gt(0).any()
     graph.privacy_erase(town.users.at[0, "user"])
     graph.rollback(2)
     assert execute(graph, STORED) == {(b, 2.5, 7)}

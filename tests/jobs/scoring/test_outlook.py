@@ -1,20 +1,9 @@
 import json
-from itertools import product
 
-import numpy as np
 import pandas as pd
 import pytest
 
 from swaygraph.errors import InputError
-from swaygraph.serving.poisson_binomial import chance_of_at_least
-
-
-def test_the_chance_of_at_least_some_equals_enumeration():
-    chances = np.array([0.1, 0.5, 0.0, 0.9, 0.3])
-    for count in range(1, 7):
-        ways = [way for way in product([0, 1], repeat=5) if sum(way) >= count]
-        expected = sum(np.where(way, chances, 1 - chances).prod() for way in ways)
-        assert chance_of_at_least(chances, count) == pytest.approx(expected)
 
 
 def test_path_answers_from_actions_alone(graph, town, command):
@@ -34,7 +23,8 @@ def test_path_answers_from_actions_alone(graph, town, command):
     everyone = graph.turnout(item, horizons=["30d"]).iloc[0]
     assert everyone["expected"] == pytest.approx(chances.sum())
     pair = graph.turnout(item, pd.concat([waiting[:2]] * 2), at_least=2, horizons=["30d"]).iloc[0]
-    assert pair["probability"] == pytest.approx(chances[0] * chances[1], rel=1e-4)
+    assert 1 < pair["probability"] / (chances[0] * chances[1]) < 1.5  # they share the item's appeal
+    assert graph.turnout().empty
 
     ranked = graph.who_is_next(item, limit=1000)
     assert set(ranked["user"]) == set(waiting["user"])
@@ -43,12 +33,26 @@ def test_path_answers_from_actions_alone(graph, town, command):
     assert first["user"] == ranked.at[0, "user"]
 
 
-def test_nobody_is_next_for_an_event_that_is_over(graph, town):
+def test_only_open_events_have_a_turnout_and_all_commands_agree(graph, town, command, tmp_path):
     graph.load(actions=town.actions, items=town.items)
-    graph.refresh("popularity")
+    as_of = graph.refresh("popularity").at[0, "as_of"]
     over = town.items.at[town.items["starts_at"].idxmin(), "item"]
     assert graph.who_is_next(over).empty
-    assert graph.turnout(over)["expected"].eq(0).all()
+    assert graph.turnout(over)[["expected", "high", "probability"]].eq(0).all(axis=None)
+
+    command("outlook", "turnout", "--out", tmp_path / "turnout.csv")
+    rows = pd.read_csv(tmp_path / "turnout.csv").iloc[:, :4]
+    soon = town.items["opens_at"] < as_of + pd.Timedelta(days=30)
+    assert set(rows["item"]) == set(town.items["item"][soon & (town.items["starts_at"] > as_of)])
+    stored = graph.query("upcoming").sort_values("item", ignore_index=True)
+    first = graph.turnout(rows.at[0, "item"], horizons=["30d"])
+    for same in (stored, first):
+        pd.testing.assert_frame_equal(same[list(rows)], rows[: len(same)], check_dtype=False)
+
+    starts = stored["starts_at"].min()
+    graph.load(actions=town.actions[:1].assign(time=starts))
+    left = set(stored["item"][stored["starts_at"] > starts])
+    assert set(graph.query("upcoming")["item"]) == left <= set(graph.turnout()["item"])
 
 
 def test_what_has_nothing_behind_it_gets_no_answer(graph, town):
@@ -58,6 +62,7 @@ def test_what_has_nothing_behind_it_gets_no_answer(graph, town):
     item = town.items.query("kind == 'venue'")["item"].iloc[0]
     graph.privacy_opt_out([shy])
     for call, message in {
+        lambda: graph.turnout(users=town.users): "Name the item",
         lambda: graph.turnout("typo"): "no item 'typo'",
         lambda: graph.who_is_next("typo"): "no item 'typo'",
         lambda: graph.curve(user, "typo"): "no item 'typo'",

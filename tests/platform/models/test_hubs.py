@@ -6,7 +6,6 @@ from unittest import mock
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import binom
 
 from swaygraph.history import exposures
 from swaygraph.history.history import History, pair_codes
@@ -19,7 +18,6 @@ from swaygraph.models.registry import Recipe
 from swaygraph.models.sidl import signals
 from swaygraph.models.sidl.community_counts import CommunityCounts
 from swaygraph.models.sway import shared_items
-from swaygraph.serving import poisson_binomial
 from swaygraph.serving.explanations import causes
 from swaygraph.times import DAY
 from swaygraph_loaders.frames import snapshot_of
@@ -167,14 +165,3 @@ def test_what_a_tie_has_in_common_costs_little_when_one_end_did_everything(monke
     _, theirs, mine = shared_items._in_common.py_func(source, target, item.view(Counted), start)
     assert item[theirs].tolist() == item[mine].tolist() == [10, 7000, 19_998]
     assert Counted.reads < 50
-
-
-def test_a_large_turnout_follows_only_the_likely_totals(monkeypatch):
-    found = poisson_binomial.chance_of_at_least(np.full(20_000, 0.5), 10_100)
-    assert found == pytest.approx(binom.sf(10_099, 20_000, 0.5))
-    steps = []
-    monkeypatch.setattr(
-        poisson_binomial, "range", lambda *a: steps.append(len(range(*a))) or range(*a), False
-    )
-    poisson_binomial.chance_of_at_least.py_func(np.full(1500, 0.99), 1400)
-    assert max(steps) < 100

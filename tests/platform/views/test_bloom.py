@@ -50,6 +50,7 @@ def test_every_phrase_and_action_draws_what_its_query_lists(published, town, tmp
         "largest communities": edges(ask("communities"), "leader", "community"),
         "bridges between communities": edges(ask("bridges")),
         "strongest ties": edges(ask("strongest-ties")),
+        "upcoming events": (set(ask("upcoming")["item"]), set()),
         "top influencers": (set(ask("top-influencers")["user"]), set()),
     }
     values = {"$user": user, "$item": item, "$a": user, "$b": other, "$n": n}

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from swaygraph_jobs.cli.app import AnswerAsOf, Device, Format, FormatOption, app, open_workspace
-from swaygraph_jobs.cli.printing import print_rows
+from swaygraph_jobs.cli.printing import deliver, print_rows
 
 outlook = typer.Typer(no_args_is_help=True, help="Who will do an item, and by when.")
 app.add_typer(outlook, name="outlook")
@@ -32,22 +32,25 @@ def curve(
 
 @outlook.command()
 def turnout(
-    item: str,
+    item: Annotated[str | None, typer.Argument(help="[default: every open event]")] = None,
     users: Annotated[
         Path | None, typer.Option(help="A CSV file with the column user [default: everyone].")
     ] = None,
     at_least: Annotated[int, typer.Option(help="Give the chance of this many or more.")] = 1,
     horizons: Horizons = None,
+    out: Annotated[Path | None, typer.Option(help="Write the rows to this file.")] = None,
     form: FormatOption = Format.table,
     as_of: AnswerAsOf = None,
     device: Device = None,
 ) -> None:
-    """An item's expected further adopters, among everyone or in a group."""
-    from swaygraph_jobs.scoring.outlook import HORIZONS, turnout
+    """The further adopters of an item, or of every open event, with a 90% interval."""
+    from swaygraph_jobs.output.exporting import require_output
+    from swaygraph_jobs.scoring.outlook import turnout
 
+    require_output(out, reading=[users])
     with open_workspace(device=device) as workspace:
-        lengths = horizons.split(",") if horizons else HORIZONS
-        print_rows(turnout(workspace, item, users, at_least, lengths, as_of), form)
+        lengths = horizons.split(",") if horizons else None
+        deliver(turnout(workspace, item, users, at_least, lengths, as_of), out, form)
 
 
 @outlook.command("next")

@@ -10,14 +10,14 @@ import pandas as pd
 from swaygraph.history.derived_ties import Interactions
 from swaygraph.history.history import Ties
 from swaygraph.history.kinds import require_known_kinds
-from swaygraph.history.records import TEXT, Nodes, Records
+from swaygraph.history.records import TEXT, Nodes, Records, item_features
 from swaygraph.schema.tables import STORED_AS, TAG_SEPARATOR, Role
 from swaygraph.store import exclusions
 from swaygraph.store.columns import MISSING_TIMES, as_arrays
 from swaygraph.store.connection import Connection, Row
 from swaygraph.store.read.attributes import as_columns
 from swaygraph.store.read.contacts import read_contacts
-from swaygraph.store.read.extract import DETAILS, GraphSource, as_groups
+from swaygraph.store.read.extract import DETAILS, GraphSource, as_groups, read_nodes
 from swaygraph.store.read.known_ids import require_item, usable_users
 from swaygraph.store.schema import QueryTemplate
 from swaygraph.utils.arrays import Ints
@@ -98,6 +98,10 @@ class PresentGraph:
 
     def everyone(self) -> pd.Index:
         return read_contacts(self._connection).index
+
+    def events(self, closing_after: int) -> list[str]:
+        items = item_features(Nodes.of(read_nodes(self._connection, "items")))
+        return list(items.index[items["event"] & (items["closes"] > closing_after)])
 
     def attributes(self, role: Role, ids: list[str]) -> dict[str, list[str | None]]:
         if not (names := self._connection.schema.interpretation.attributes.of(role)):

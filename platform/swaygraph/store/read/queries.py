@@ -146,7 +146,7 @@ def _say_why_empty(connection: Connection, query: str, arguments: list[tuple[str
         log.warning("These answers are written by `swaygraph values forecast`.")
     elif not (run := published_among(recorded_runs(connection))):
         log.warning("Nothing is published yet. Run `swaygraph refresh`.")
-    elif query in ("audience", "forecasts") and run.withheld:
+    elif query in ("audience", "forecasts", "upcoming") and run.withheld:
         log.warning("Run %d gives no forecasts. %s", run.id, run.withheld)
 
 
