@@ -33,6 +33,7 @@ class Affinity:
     def __init__(self, history: History, shared: SharedItems, prior: Floats) -> None:
         self._history, self._shared = history, shared
         self.posterior = PairRates(shared.tie, len(history.live), prior)
+        self._lift: Floats = np.zeros(len(shared.tie), np.float32)
 
     def weigh(self, own: Floats) -> None:
         """Count each friend's action as far as it was their own idea."""
@@ -43,17 +44,21 @@ class Affinity:
         self._tries = np.sqrt(source * (target + 1))
         # An item that the target did could only have been done during about half of its time.
         room = source - _totals(tie, own[theirs], len(source)) / 2
-        self._weight = own[theirs] * (self._tries / (room + 1e-9))[tie]
+        self._own, self._scale = own[theirs], (self._tries / (room + 1e-9))[tie]
 
     def rates(self, density: Floats) -> Floats:
         """`density` is that of each action's time, given that affinity brought it about."""
-        self._per_unit = self._weight * density[self._shared.mine]
+        # The friend's action looks more like their own idea for sharing an item with this one.
+        # That is taken out again, or a follow would pass for affinity by vouching for itself.
+        self._weight = self._own / (1 + (1 - self._own) * self._lift)
+        self._per_unit = self._weight * self._scale * density[self._shared.mine]
         self._rate = self._per_unit * self.posterior.without
         return _totals(self._shared.mine, self._rate, len(density))
 
     def update(self, prior: Floats, total: Floats) -> None:
         odds = _odds(self._per_unit, self._rate, total[self._shared.mine])
         self.posterior.update(prior, self._tries, odds)
+        self._lift = odds * self.posterior.without / (self._weight + 1e-30)
 
 
 class Coincidences(NamedTuple):
