@@ -88,10 +88,18 @@ def with_influence(world: World, rng: np.random.Generator, mean: float, delay: f
     sway = rng.lognormal(0, 0.8, world.users) / np.sqrt(np.maximum(degree / 12, 1))
     chance = sway[ties["source"]] * rng.lognormal(0, 0.6, len(ties))
     chance = np.minimum(chance * mean / chance.mean(), 0.7)
-    closes = np.full(world.log["item"].max() + 1, world.log["day"].max() + 1e-9)
-    own = world.log[["day", "user", "item"]]
-    log = spread(rng, own, offsets(degree), ties["target"].to_numpy(), chance, closes, delay)
-    return replace(world, ties=ties.assign(probability=chance), log=log)
+    ties = ties.assign(probability=chance)
+    return replace(world, ties=ties, log=cascades(rng, world.log, ties, world.users, delay))
+
+
+def cascades(
+    rng: np.random.Generator, own: pd.DataFrame, ties: pd.DataFrame, users: int, delay: float
+) -> pd.DataFrame:
+    """People's `own` actions and all that follow, each with its `cause`. Ties come by source."""
+    start = offsets(np.bincount(ties["source"], minlength=users))
+    closes = np.full(own["item"].max() + 1, own["day"].max() + 1e-9)
+    target, chance = ties["target"].to_numpy(), ties["probability"].to_numpy()
+    return spread(rng, own[["day", "user", "item"]], start, target, chance, closes, delay)
 
 
 def placebo(world: World, rng: np.random.Generator) -> World:

@@ -16,7 +16,7 @@ import pandas as pd
 from benchmarks.confounders import CONFOUNDERS, World, placebo, town, with_influence
 from benchmarks.harness import data_set, scratch_graph
 from swaygraph.models.registry import Recipe
-from swaygraph.models.sway.attribution import Attribution
+from swaygraph.models.sway.attribution import Attribution, TieEstimates
 from swaygraph.models.sway.neighborhoods import Neighborhoods
 from swaygraph.models.sway.tie_prior import TiePrior
 from swaygraph.models.torch_utils import seeded
@@ -63,13 +63,17 @@ def true_ties(world: World, snapshot: Snapshot) -> pd.DataFrame:
     return truth.reindex(pd.MultiIndex.from_arrays(ends)).reset_index(drop=True)
 
 
-def figures(world: World, snapshot: Snapshot) -> dict[str, float]:
-    """Of the edges that `sway` would publish; its forecasts play no part in those."""
-    neighborhoods, truth = Neighborhoods.of(snapshot), true_ties(world, snapshot)
+def estimated(snapshot: Snapshot) -> TieEstimates:
+    """The ties that `sway` would publish; its forecasts play no part in those."""
+    neighborhoods = Neighborhoods.of(snapshot)
     with seeded(0):
         prior = TiePrior()
     hyperparameters = Attribution.learned(neighborhoods, prior).hyperparameters
-    edges = Attribution.under(hyperparameters, prior, neighborhoods).edges()
+    return Attribution.under(hyperparameters, prior, neighborhoods)
+
+
+def figures(world: World, snapshot: Snapshot) -> dict[str, float]:
+    edges, truth = estimated(snapshot).edges(), true_ties(world, snapshot)
     found, true = edges["probability"], truth["probability"]
     row = {"true": true.mean(), "mean": found.mean(), "together": edges["together"].mean()}
     row["claims"] = (edges["low"] > 0.002).mean()

@@ -212,17 +212,20 @@ def spread(
     closes: Array,
     delay: float = 4.5,
 ) -> pd.DataFrame:
-    """Independent cascades: each first action has one try at each friend. `delay` is a mean."""
-    due = sorted(own.itertuples(index=False, name=None))
-    first: dict[tuple[int, int], float] = {}
+    """Independent cascades: each first action has one try at each friend. `delay` is a mean.
+
+    `cause` is the friend who brought an action on, or -1.
+    """
+    due = sorted(own.assign(cause=-1).itertuples(index=False, name=None))
+    first: dict[tuple[int, int], tuple[int, int, float, int]] = {}
     while due:
-        day, user, item = heapq.heappop(due)
+        day, user, item, cause = heapq.heappop(due)
         if day < closes[item] and (user, item) not in first:
-            first[user, item] = day
+            first[user, item] = user, item, day, cause
             ties = slice(tie_start[user], tie_start[user + 1])
             for friend in target[ties][rng.random(ties.stop - ties.start) < chance[ties]].tolist():
-                heapq.heappush(due, (day + rng.gamma(1.5, delay / 1.5), friend, item))
-    return pd.DataFrame(list(first), columns=["user", "item"]).assign(day=list(first.values()))
+                heapq.heappush(due, (day + rng.gamma(1.5, delay / 1.5), friend, item, user))
+    return pd.DataFrame(first.values(), columns=["user", "item", "day", "cause"])
 
 
 def _names(rng: np.random.Generator, choices: list[str], count: int) -> pd.Series:

@@ -14,7 +14,6 @@ from swaygraph.errors import InputError, RefusedError
 from swaygraph.evaluation.backtest import Backtest, Trial, require_dated_actions
 from swaygraph.evaluation.level import why_no_forecasts
 from swaygraph.evaluation.metrics import reliability
-from swaygraph.evaluation.shuffle import ShuffleTest, run_shuffle_test
 from swaygraph.history.history import History
 from swaygraph.history.workers import Workers
 from swaygraph.models.base import Forecaster
@@ -44,6 +43,7 @@ from swaygraph.workspace.rebuilding import write_arrays
 from swaygraph.workspace.track_record import update_track_record
 from swaygraph.workspace.workspace import Workspace
 from swaygraph.workspace.writing import writing
+from swaygraph_jobs.pipeline.influence import weigh_influence
 
 
 class Plan(NamedTuple):
@@ -112,15 +112,12 @@ def _learn_and_save(
     left_out = barred.union(bots.index)
     snapshot.workers = workers(GraphReader.of(lease.connection, left_out, snapshot.as_of))
     trial, figures = _test(recipe, snapshot, horizon)
-    placebo = _placebo(recipe, snapshot)
     number = reserve_id(lease)
     inputs = input_figures(snapshot.history(), horizon) | {"bots": float(len(bots))}
     folder = workspace.run_folder(number)
     run = Run(
         folder, number, recipe.name, snapshot.as_of, horizon, started_at, inputs=inputs, **figures
     )
-    if placebo:
-        run = replace(run, placebo=_figures_of(placebo), verdict=placebo.verdict)
     run = replace(
         run,
         withheld=why_no_forecasts(snapshot.history(), horizon),
@@ -134,8 +131,8 @@ def _learn_and_save(
     log.info("Bringing %s up to %s", recipe.name, times.format_time(snapshot.as_of))
     forecaster = trial.carried_forward(snapshot, horizon)
     log.info("Scoring ties and forecasts")
-    predictions = _predict(lease.connection, forecaster, snapshot, run)
-    items = pd.DataFrame(index=forecaster.history.items.index)
+    run, users, items = weigh_influence(run, recipe, snapshot, forecaster)
+    predictions = _predict(lease.connection, forecaster, snapshot, run).with_users(users)
     if not run.withheld:
         events = open_events(forecaster.history, horizon)
         items = items.join(trial.turnout.table(forecaster, events, horizon))
@@ -163,25 +160,6 @@ def _test(recipe: Recipe, snapshot: Snapshot, horizon: int) -> tuple[Trial, dict
         "baselines": {other: backtest.run(Recipe.of(other)).metrics for other in BASELINES},
         "turnout": asdict(trial.turnout),
         "reliability": reliability(label, trial.probability, weight).to_dict("records"),
-    }
-
-
-def _placebo(recipe: Recipe, snapshot: Snapshot) -> ShuffleTest | None:
-    if not snapshot.history().live.any():
-        return None
-    log.info("Looking for influence, beside a placebo")
-    found = run_shuffle_test(snapshot, recipe.seed, 1, recipe.settings.get("fast_follows", "auto"))
-    log.info("%s", found.verdict)
-    return found
-
-
-def _figures_of(placebo: ShuffleTest) -> dict[str, float]:
-    return {
-        "influence_share": placebo.share,
-        "placebo_share": placebo.shuffled_share,
-        "together_share": placebo.together_share,
-        "mean_probability": placebo.mean_probability,
-        "sign_of_influence": float(placebo.sign_of_influence),
     }
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from swaygraph.errors import InputError
 from swaygraph.evaluation.backtest import require_dated_actions
 from swaygraph.history.history import History
+from swaygraph.models.credit import Credit
 from swaygraph.models.sway.attribution import Attribution, FastFollows
 from swaygraph.models.sway.neighborhoods import Neighborhoods
 from swaygraph.snapshot import Snapshot
@@ -38,11 +39,23 @@ class ShuffleTest(NamedTuple):
     together_share: float
     mean_probability: float
 
+    @property
+    def spurious_share(self) -> float:
+        """The share that could have been found with no influence: with no sign of it, any."""
+        return self.shuffled_share if self.sign_of_influence else 1
+
 
 def run_shuffle_test(
-    snapshot: Snapshot, seed: int = 0, shuffles: int = SHUFFLES, fast_follows: FastFollows = "auto"
+    snapshot: Snapshot,
+    seed: int = 0,
+    shuffles: int = SHUFFLES,
+    fast_follows: FastFollows = "auto",
+    credit: Credit | None = None,
 ) -> ShuffleTest:
-    """On a bounded sample. With one shuffle, this is the placebo of a refresh."""
+    """On a bounded sample. With one shuffle, this is the placebo of a refresh.
+
+    Where a model has shared out the real actions already, its `credit` is what is tested.
+    """
     require_dated_actions(snapshot.history())
     if not len(snapshot.history().ties.source):
         raise InputError("The shuffle test needs ties, and none are loaded.")
@@ -52,9 +65,9 @@ def run_shuffle_test(
     def attributed(version: History) -> Attribution:
         return Attribution.learned(Neighborhoods(version, community), fast_follows=fast_follows)
 
-    real = attributed(history)
-    share, together = real.shares()
-    mean = float(real.estimates().edges()["probability"].sum() / max(len(history.live), 1))
+    credit = credit or attributed(history).estimates().credit()
+    share, together = credit.shares()
+    mean = float(credit.probability.sum() / max(len(credit.probability), 1))
     others = np.array(
         [
             attributed(shuffled(history, rng)).shares()[0]

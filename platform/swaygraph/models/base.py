@@ -14,6 +14,7 @@ from swaygraph.history.exposures import Pairs
 from swaygraph.history.history import History
 from swaygraph.history.positions import Positions
 from swaygraph.models.calibration import ANY_RISING_SLOPE, Calibration, Line
+from swaygraph.models.credit import Credit
 from swaygraph.models.leave_one_out import marginal_effects
 from swaygraph.models.seat_limits import SeatLimits
 from swaygraph.snapshot import Excerpt, Snapshot
@@ -189,6 +190,10 @@ class Forecaster(ABC):
         rate = partial(self.rate, horizon=horizon)
         gain = marginal_effects(rate, self.history, pairs, EXACT_EFFECTS, self.model.seed)
         return np.asarray(-np.expm1(-np.maximum(gain * horizon / DAY, -1)))
+
+    def credit(self) -> Credit | None:
+        """To whom past actions are put down, if the model tells influence from shared taste."""
+        return None
 
     def edges(self, horizon: int) -> pd.DataFrame:
         """A `probability` for each row of History.ties, and `low`, `high`, `delay` and `together`

@@ -20,7 +20,7 @@ _ROWS_PER_PART = 20_000
 class Part(NamedTuple):
     """Some users, the influences on them and their forecasts, all in the order of those users."""
 
-    users: pd.DataFrame  # user, community, influence, susceptibility
+    users: pd.DataFrame  # user, and those of RESULT_PROPERTIES that the model gives
     influences: pd.DataFrame  # source, target, TIE_ESTIMATES, exposures, adoptions
     forecasts: pd.DataFrame  # user, item, probability, until
 
@@ -44,7 +44,7 @@ class Run:
     whose data could not support forecasts has none, and `withheld` says why. Where there are ties,
     `placebo` has the figures of the test for influence, and `verdict` says them in words. `counts`
     has the kinds of action that it forecasts, if the settings named them. `turnout` has the fields
-    of its TurnoutModel.
+    of its TurnoutModel, and `word_of_mouth` the columns of that query, if the model gives them.
     """
 
     folder: Path
@@ -66,6 +66,7 @@ class Run:
     counts: list[str] = field(default_factory=list)
     item_rows: int = 0
     turnout: dict[str, Any] = field(default_factory=dict)
+    word_of_mouth: dict[str, list[Any]] = field(default_factory=dict)
 
     @classmethod
     def open(cls, folder: Path, started_at: int | None = None) -> Self:

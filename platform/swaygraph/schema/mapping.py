@@ -17,8 +17,8 @@ RESULT_TYPES = ("INFLUENCES", "LIKELY_TO", "MEMBER_OF", "HAS_VALUES", "PULLS")
 TURNOUT = ("expected", "expectedLow", "expectedHigh")
 # Each is a column, of the same name, in a run's table of users or of items.
 RESULT_PROPERTIES = {
-    "User": ("community", "influence", "susceptibility"),
-    "Item": (*TURNOUT,),
+    "User": ("community", "influence", "susceptibility", "brought", "networkValue"),
+    "Item": (*TURNOUT, "wordOfMouth"),
 }
 OUR_PROPERTIES = tuple(chain(*RESULT_PROPERTIES.values()))
 OUR_NAMES = (*LASTING_LABELS, *RESULT_LABELS, *RESULT_TYPES, *OUR_PROPERTIES)

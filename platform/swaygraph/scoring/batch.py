@@ -34,6 +34,11 @@ class Predictions(NamedTuple):
         none = self.numbered.forecasts[:0]
         return self._replace(numbered=self.numbered._replace(forecasts=none))
 
+    def with_users(self, columns: pd.DataFrame) -> "Predictions":
+        """With more numbers about users, by id. Those whom they leave out get 0."""
+        more = columns.reindex(self.users, fill_value=0.0).reset_index(drop=True)
+        return self._replace(numbered=self.numbered._replace(users=self.numbered.users.join(more)))
+
     def _named(self, part: Part) -> Part:
         ids = {"user": self.users, "source": self.users, "target": self.users, "item": self.items}
         return Part(*(t.assign(**{c: ids[c].take(t[c]) for c in ids if c in t}) for t in part))

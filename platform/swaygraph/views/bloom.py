@@ -15,9 +15,10 @@ from swaygraph.utils.palette import COLOURS, NEUTRAL
 Json = dict[str, Any]
 
 _NODES = {
-    "User": "id:id name:string community:bigint influence:number susceptibility:number",
+    "User": "id:id name:string community:bigint influence:number susceptibility:number "
+    "brought:number networkValue:number",
     "Item": "id:id name:string kind:string category:string startsAt:DateTime "
-    "expected:number expectedLow:bigint expectedHigh:bigint",
+    "expected:number expectedLow:bigint expectedHigh:bigint wordOfMouth:number",
     "Community": "id:id size:bigint",
 }
 _NODE_COLOURS = {"User": NEUTRAL, "Item": "#f2dfb0", "Community": "#c9d6ee"}

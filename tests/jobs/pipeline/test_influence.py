@@ -57,6 +57,40 @@ def test_going_together_counts_and_rankings_need_evidence(graph):
     assert friend["contribution"] >= friend["together"] > 0.05
 
 
+def test_word_of_mouth_is_published_and_withdrawn(graph, town, caplog):
+    def valued():
+        return dict(execute(graph, "MATCH (u:User WHERE u.brought >= 0) RETURN u.id, u.brought"))
+
+    def groups():
+        return set(graph.query("word-of-mouth")["group"])
+
+    graph.load(**town.tables | {"items": town.items.assign(price=10)})
+    graph.refresh("sway", QUICK)
+    whole = graph.query("word-of-mouth").iloc[0]
+    assert 0 < whole["low"] < whole["share"] < whole["high"]
+    assert f"About {whole['share']:.1%} of" in graph.status().verdict
+    assert whole["revenue"] == 10 * whole["actions"] == 10 * len(town.actions)
+    assert sum(valued().values()) == pytest.approx(whole["share"] * whole["actions"], rel=0.01)
+    assert execute(graph, "MATCH (i:Item) RETURN max(i.wordOfMouth) > 0.5") == {(True,)}
+    first, second = graph.query("valuable-users", limit=2).itertuples()
+    held = graph.privacy_export(first.user)["estimates"].iloc[0]
+    assert held["network_value"] == first.network_value > second.network_value
+
+    assert {"music", "art", "2025-05"} < groups()
+    graph.privacy_opt_out(first.user, categories="Music")
+    assert groups() & {"music", "art"} == {"art"}
+    graph.refresh("popularity", force=True)
+    assert graph.query("word-of-mouth").empty
+    assert not valued()
+    assert "(popularity) puts no actions down to anyone" in caplog.text
+    graph.privacy_erase(second.user)
+    graph.rollback(1)
+    assert groups() & {"music", "art"} == {"art"}
+    assert set(valued()) == set(town.users["user"]) - {first.user, second.user}
+    graph.clean()
+    assert not valued()
+
+
 def test_a_run_of_the_first_format_answers_and_rolls_back(graph, town, caplog):
     graph.load(**town.tables)
     graph.refresh("sway", QUICK)

@@ -51,6 +51,7 @@ def test_every_phrase_and_action_draws_what_its_query_lists(published, town, tmp
         "bridges between communities": edges(ask("bridges")),
         "strongest ties": edges(ask("strongest-ties")),
         "upcoming events": (set(ask("upcoming")["item"]), set()),
+        "valuable users": (set(ask("valuable-users")["user"]), set()),
         "top influencers": (set(ask("top-influencers")["user"]), set()),
     }
     values = {"$user": user, "$item": item, "$a": user, "$b": other, "$n": n}

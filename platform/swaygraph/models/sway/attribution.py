@@ -5,16 +5,18 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from swaygraph.models.credit import Credit, dated_shares
 from swaygraph.models.sway.confounders.background import Background, Parts, Rates
 from swaygraph.models.sway.confounders.direction import is_one_way
 from swaygraph.models.sway.confounders.pairs import Affinity, Friendships, Meetings, Together
 from swaygraph.models.sway.hyperparameters import Hyperparameters
 from swaygraph.models.sway.neighborhoods import Neighborhoods
 from swaygraph.models.sway.shared_items import SharedItems, shared_items
-from swaygraph.models.sway.tie_counts import tie_counts_of
+from swaygraph.models.sway.sparse import entries_at
+from swaygraph.models.sway.tie_counts import expected_follows, tie_counts_of
 from swaygraph.models.sway.tie_posterior import TieMoments, TiePosterior
 from swaygraph.times import ALWAYS, DAY
-from swaygraph.utils.arrays import Floats, batches
+from swaygraph.utils.arrays import Floats, Ints, batches
 from swaygraph.utils.progress import track
 
 if TYPE_CHECKING:  # the placebo of every refresh does without the network, and so without torch
@@ -30,9 +32,17 @@ _MARGIN, _PLENTY = 0.2, 0.3
 _EVIDENCE = 0.5  # actions put down to a tie
 
 
+class Follows(NamedTuple):
+    """A row per exposure that an action soon followed, with the `chance` that it brought it on."""
+
+    tie: Ints
+    action: Ints
+    chance: Floats
+
+
 class TieEstimates(NamedTuple):
     """What remains of an attribution. Per tie, `caused` counts the actions put down to it, and
-    `delay` is their typical one in days."""
+    `delay` is their typical one in days. `joined` is each action's chance of going together."""
 
     neighborhoods: Neighborhoods
     hyperparameters: Hyperparameters
@@ -42,10 +52,21 @@ class TieEstimates(NamedTuple):
     delay: Floats
     together: Floats
     affinity: Floats
+    follows: Follows
+    joined: Floats
 
     def edges(self) -> pd.DataFrame:
         edges = self.moments.probabilities(evident=self.caused >= _EVIDENCE)
         return edges.assign(delay=self.delay, together=self.together)
+
+    def credit(self) -> Credit:
+        history, (tie, action, chance) = self.neighborhoods.history, self.follows
+        item = history.actions.item
+        leader = entries_at(history.action_start, item, history.ties.source[tie], item[action])
+        expected = expected_follows(history, self.hyperparameters.delays, self.moments.strength)
+        expected *= chance.sum() / max(expected.sum(), 1e-300)
+        probability = self.edges()["probability"].to_numpy()
+        return Credit(history, leader, action, chance, expected, self.joined, probability)
 
 
 class Attribution:
@@ -122,10 +143,7 @@ class Attribution:
         return found
 
     def shares(self) -> tuple[float, float]:
-        """Of dated first actions, those put down to following a friend, and to going with one."""
-        history = self.neighborhoods.history
-        dated = max(np.count_nonzero(history.actions.time >= history.began), 1)
-        return float(self._caused.sum() / dated), float(self._together.credit.sum() / dated)
+        return dated_shares(self.neighborhoods.history, self._caused, self._together.credit)
 
     def estimates(self) -> TieEstimates:
         tie, ties, delays = self._tie_counts.tie, len(self._guess), self.hyperparameters.delays
@@ -134,12 +152,17 @@ class Attribution:
         # As if each tie had also brought on three actions with the population's delay.
         total = np.bincount(tie, self._caused * log_days, ties)
         delay = np.exp((total + 3 * delays.shares @ np.log(delays.middles)) / (caused + 3))
-        moments, pairs = (
-            self.posterior.moments,
-            (self._together.chances(), self._affinity.posterior.mean),
-        )
         return TieEstimates(
-            self.neighborhoods, self.hyperparameters, self._shared, moments, caused, delay, *pairs
+            self.neighborhoods,
+            self.hyperparameters,
+            self._shared,
+            self.posterior.moments,
+            caused,
+            delay,
+            self._together.chances(),
+            self._affinity.posterior.mean,
+            Follows(tie, self._tie_counts.action, self._caused),
+            self._together.by_action(),
         )
 
     @property

@@ -21,6 +21,7 @@ from swaygraph.models.base import (
     Model,
     SubgraphForecaster,
 )
+from swaygraph.models.credit import Credit
 from swaygraph.models.devices import find_device
 from swaygraph.models.sway.attribution import Attribution, FastFollows
 from swaygraph.models.sway.features.inputs import Features, RateInputs, feature_names, user_batches
@@ -202,6 +203,9 @@ class _WholeGraphForecaster(SwayForecaster):
     def arrays(self) -> dict[str, Array]:
         side = self.features.side
         return flattened(self.features.tables) | (flattened(side.tables, "side.") if side else {})
+
+    def credit(self) -> Credit:
+        return self._estimates.credit()
 
     def edges(self, horizon: int) -> pd.DataFrame:
         return self._estimates.edges()

@@ -30,13 +30,10 @@ class TieCounts(NamedTuple):
 
 def tie_counts_of(history: History, delays: Delays) -> TieCounts:
     tries = np.zeros((len(history.ties.source), len(delays.shares)), dtype=np.float32)
-    began = history.began
 
     def of_users(users: slice) -> tuple[Ints, Ints, Floats]:
         pairs = exposures.of_users(history, users)
-        end = np.minimum(np.minimum(pairs.adopted, history.as_of), history.closes[pairs.item])
-        days = (end[pairs.pair] - pairs.time) / DAY
-        days[pairs.time < began] = np.nan  # undated ones say nothing
+        days = _days_undecided(history, pairs)
         _add_tries(tries, pairs.tie, days, delays.edges)
         in_time = (days >= delays.edges[0]) & (days < delays.edges[-1])
         rows = np.flatnonzero((pairs.adopted < NEVER)[pairs.pair] & in_time)
@@ -48,6 +45,28 @@ def tie_counts_of(history: History, delays: Delays) -> TieCounts:
     followed = threads.mapped(of_users, exposures.user_blocks(history) or [slice(0, 0)])
     tie, action, days = map(np.concatenate, zip(*followed, strict=True))
     return TieCounts(tries, tie, action, delays.bin_of(days), days)
+
+
+def expected_follows(history: History, delays: Delays, strength: Floats) -> Floats:
+    """For each action, how many others it should have brought on by now, at these strengths."""
+    expected = np.zeros(len(history.actions.user))
+
+    def of_users(users: slice) -> tuple[Ints, Floats]:
+        pairs = exposures.of_users(history, users)
+        friend, item = history.ties.source[pairs.tie], pairs.item[pairs.pair]
+        arrived = delays.share_within(np.nan_to_num(_days_undecided(history, pairs)))
+        leader = entries_at(history.action_start, history.actions.item, friend, item)
+        return leader, strength[pairs.tie] * arrived
+
+    for leader, pull in threads.mapped(of_users, exposures.user_blocks(history)):
+        np.add.at(expected, leader, pull)
+    return expected
+
+
+def _days_undecided(history: History, pairs: exposures.Pairs) -> Floats:
+    """After each exposure. An undated one says nothing, and gets NaN."""
+    end = np.minimum(np.minimum(pairs.adopted, history.as_of), history.closes[pairs.item])
+    return np.where(pairs.time < history.began, np.nan, (end[pairs.pair] - pairs.time) / DAY)
 
 
 @kernel

@@ -17,6 +17,7 @@ from swaygraph.store.lease import Lease
 from swaygraph.store.publish.cleaning import remove_properties
 from swaygraph.store.publish.items import ItemFigures
 from swaygraph.store.publish.values import withdraw_values
+from swaygraph.store.publish.word_of_mouth import publish_shares, withdraw_shares
 from swaygraph.store.read.extract import all_nodes, node_numbers, read_nodes
 from swaygraph.store.runs import record
 from swaygraph.utils import threads
@@ -65,6 +66,7 @@ def publish(lease: Lease, run: Run, changes: list[Part] | None = None) -> None:
     for nodes in pages(all_nodes(lease.connection, "items"), BATCH):
         plans.append(partial(figures.changes, nodes))
     write_in_turn(lease, plans, ahead=not attached)
+    publish_shares(lease, run.id, pd.DataFrame(run.word_of_mouth))
     withdraw(lease, hidden)
     lease.run("publish/finish", id=run.id)
 
@@ -87,6 +89,7 @@ def withdraw_categories(lease: Lease, categories: Collection[str]) -> list[str]:
     within = {name: exclusions.in_categories(items["category"], [name]) for name in categories}
     nodes = items["node"].to_numpy()[np.any([*within.values()], axis=0)]
     remove_properties(lease, "Item", nodes)
+    withdraw_shares(lease)
     for page in pages(nodes, BATCH):
         lease.delete_all("privacy/withdraw_items", nodes=page)
     return sorted(name for name, found in within.items() if not found.any())

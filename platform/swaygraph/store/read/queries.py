@@ -146,8 +146,14 @@ def _say_why_empty(connection: Connection, query: str, arguments: list[tuple[str
         log.warning("These answers are written by `swaygraph values forecast`.")
     elif not (run := published_among(recorded_runs(connection))):
         log.warning("Nothing is published yet. Run `swaygraph refresh`.")
-    elif query in ("audience", "forecasts", "upcoming") and run.withheld:
+    elif query in ("audience", "forecasts", "upcoming", "valuable-users") and run.withheld:
         log.warning("Run %d gives no forecasts. %s", run.id, run.withheld)
+    elif query in ("word-of-mouth", "valuable-users"):
+        log.warning(
+            "Run %d (%s) puts no actions down to anyone. That takes ties along which people "
+            "follow each other, and `swaygraph refresh --model sway`.",
+            *(run.id, run.model),
+        )
 
 
 def _answer(result: neo4j.Result) -> QueryResult:

@@ -115,6 +115,10 @@ class Together:
     def refitted(self, gaps: Delays) -> Delays:
         return gaps.refitted(_totals(self._rows.bin, self.credit, len(gaps.shares)))
 
+    def by_action(self) -> Floats:
+        """For each action, the chance that it was done with a friend who logged it first."""
+        return _totals(self._rows.later, self.credit, self._pairs.actions)
+
     def chances(self) -> Floats:
         """For each tie, the chance that one goes along when the other goes out."""
         # The rate is per action of either, and each outing is two of those.
