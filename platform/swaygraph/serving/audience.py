@@ -1,15 +1,25 @@
 """One item, and those who could still do it."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 from swaygraph.history import exposures
 from swaygraph.models.base import Forecaster
 from swaygraph.serving.explanations import causes
-from swaygraph.times import NEVER
-from swaygraph.utils.arrays import Ints, lookup, rank_within
+from swaygraph.times import DAY, NEVER
+from swaygraph.utils.arrays import Floats, Ints, lookup, rank_within
 
 FRIENDS_NAMED = 3
+
+
+class Terms(NamedTuple):
+    """The `days` of the horizon in which an item is open, its `seats` left, and its `price`."""
+
+    days: float
+    seats: float
+    price: float
 
 
 class AudienceScorer:
@@ -26,6 +36,7 @@ class AudienceScorer:
         wait = int(history.open_window(item[:1], 0)[0].max(initial=history.as_of)) - history.as_of
         self.horizon = horizon if wait < horizon else wait + horizon
         self.closes = int(lookup(history.closes, item[:1], NEVER).min(initial=NEVER))
+        self._the_item = item[:1]
         undecided = ~history.settled(user, item)
         self.users, self._user, self._item = everyone[undecided], user[undecided], item[undecided]
 
@@ -34,6 +45,18 @@ class AudienceScorer:
         chance = self._forecaster.chances(self._user, self._item, self.horizon)
         pairs = exposures.of_pairs(self._forecaster.history, self._user, self._item)
         return pd.DataFrame({"probability": chance, "friends": pairs.count}, self.users)
+
+    def demand(self) -> Floats:
+        """Each user's chance, if there were room for all."""
+        pairs = exposures.of_pairs(self._forecaster.history, self._user, self._item)
+        return self._forecaster.demand(pairs, self.horizon)
+
+    def terms(self) -> Terms:
+        history, item = self._forecaster.history, self._the_item
+        start, end = history.open_window(item, self.horizon)
+        seats = lookup(history.seats_left, item, np.inf)
+        price = lookup(history.items["price"].to_numpy(), item, np.nan)
+        return Terms(*(float(x[0]) for x in ((end - start) / DAY, seats, price)))
 
     def ranked(self) -> pd.DataFrame:
         """The forecasts, likeliest first. Equal ones go by `friends`, and then as given."""

@@ -49,6 +49,13 @@ def test_the_audience_is_live_and_lists_only_who_may_be_invited(ready, town, cap
     assert set(chosen["user"]) == set(rows.index)
     assert set(ready.seeds(500)["user"]) == {*rows.index, buyer, decliner, skipped}
 
+    assert chosen["spread"].iloc[-1] > 50
+    assert "revenue" not in chosen
+    ready.load(items=table("item,kind,starts_at,price,capacity\ngig,event,2025-07-01,20,50"))
+    full = ready.evaluate_seeds(chosen, item="gig", accept_rate=0.5).iloc[0]
+    assert 0 < full["spread"] <= full["high"] < 50
+    assert full["revenue"] == 20 * full["spread"]
+
 
 def test_with_nothing_new_the_audience_agrees_with_explain(ready, town):
     venues = town.actions.merge(town.items.query("kind == 'venue'")[["item"]])

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
@@ -128,3 +129,79 @@ def test_with_no_ties_each_seed_brings_only_themselves():
     nobody = pd.DataFrame({"source": ["a"], "target": ["gone"], "probability": [0.5]})
     network = Network.among(pd.Index(["a", "b", "c"]), nobody)
     assert reach(network, choose_seeds(network, 2).seeds)["spread"].tolist() == [1, 2]
+
+
+def slow_timed_spread(network, seeds, accept_rate, runs=40_000):
+    """Shortest paths in drawn worlds. A link fires as often as a Poisson draw says."""
+    rng = np.random.default_rng(0)
+
+    def soonest(probability, delays):
+        fired = rng.poisson(-np.log1p(-probability), (runs, len(probability)))
+        return np.where(np.arange(6)[:, None, None] < fired, delays, np.inf).min(axis=0)
+
+    def come(times):
+        for _ in range(USERS):
+            for tie, (source, target) in enumerate(
+                zip(network.source, network.target, strict=True)
+            ):
+                times[:, target] = np.minimum(times[:, target], times[:, source] + takes[:, tie])
+        return (times < 1).sum(axis=1)
+
+    takes = soonest(
+        network.probability, network.delay * np.exp(rng.logistic(0, 0.5, (6, runs, TIES)))
+    )
+    own = soonest(network.own, rng.random((6, runs, USERS)))
+    accepts = np.isin(range(USERS), seeds) & (rng.random(own.shape) < accept_rate)
+    return (come(np.where(accepts, 0, own)) - come(own)).mean()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_only_those_who_come_before_the_closing_count(seed):
+    network, seeds = tiny(seed, anyway=True), np.array([4, 0, 3])
+    network = replace(network, probability=0.8 * network.probability)
+    timed = replace(network, delay=np.geomspace(0.05, 2, TIES))
+    truth = pytest.approx(slow_timed_spread(timed, seeds, 0.6), abs=0.025)
+    assert reach(timed, seeds, 0.6)["spread"].iloc[-1] == truth != exact(network, seeds, 0.6)
+    sampler = Sampler(timed, np.isin(range(USERS), seeds), (seed, 0), None)
+    assert USERS * sampler.covered(300_000, 0.6) / 300_000 == truth
+
+
+def star(size, **columns):
+    users = pd.Index(np.arange(size + 1).astype(str))
+    return users, pd.DataFrame({"source": "0", "target": users[1:], "probability": 0.1, **columns})
+
+
+def test_close_to_the_date_a_friend_who_goes_along_beats_slow_followers():
+    users, ties = star(20, delay=10.0, together=0.0)
+    ties.loc[0, ["source", "target", "together"]] = "1", "2", 0.5
+    for days, best in ((None, 0), (60, 0), (1, 1)):
+        assert choose_seeds(Network.among(users, ties, days), 1).seeds.tolist() == [best]
+    # The forecast's part that the cascade brings about in time is not counted twice, or lost.
+    network = Network.among(users, ties[1:], 10).expecting(np.append(0.2, np.full(20, 0.01)))
+    assert reach(network, np.arange(21))["spread"].iloc[-1] == pytest.approx(21 - 0.4, abs=0.01)
+
+
+def test_no_more_come_than_there_are_seats():
+    network = Network.among(*star(100))
+    assert reach(network, np.array([0]), seats=3).loc[
+        0, ["spread", "high"]
+    ].tolist() == pytest.approx([3, 3], abs=0.01)
+    assert reach(network.expecting(np.full(101, 0.5)), np.array([0]), seats=20).at[0, "high"] == 0
+
+
+def test_the_interval_carries_the_ties_errors_and_what_they_share():
+    def width(network):
+        spread, low, high = reach(network, np.array([0])).loc[0, ["spread", "low", "high"]]
+        assert low < spread < high
+        return np.log(high / low) / (2 * 1.96)
+
+    def with_error(error):
+        strength = -np.log(0.9) * np.exp(1.645 * error - error**2 / 2)
+        return Network.among(*star(400, high=-np.expm1(-strength)))
+
+    assert width(with_error(0)) < 0.01
+    # Were the 400 errors independent, they would leave 0.02.
+    assert width(with_error(0.4)) == pytest.approx(0.2, rel=0.3)
+    assert width(with_error(0).with_shared_error(np.exp(1.96 * 0.1))) == pytest.approx(
+        0.1, rel=0.15
+    )

@@ -123,8 +123,8 @@ def seeds(
     deliver(rows, out, form)
     last = rows.iloc[-1]
     log.info(
-        "%s: %.1f (%.1f to %.1f). Guarantee: at least %d%% of the best possible, at %.1f%% "
-        "confidence.",
+        "%s: %.1f (%.1f to %.1f, at 95%%). Guarantee: at least %d%% of the best possible, at "
+        "%.1f%% confidence.",
         "Expected extra adopters" if item else "Expected spread",
         *last[["spread", "low", "high"]],
         math.floor(100 * last["guarantee"]),
