@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.confounders import CONFOUNDERS, placebo, town
 from benchmarks.influence import true_ties
-from swaygraph.evaluation.shuffle import run_shuffle_test
+from swaygraph.evaluation.shuffle import run_shuffle_test, shuffled
 from swaygraph.models.calibration import Calibration
 from swaygraph.models.sway.attribution import Attribution
 from swaygraph.models.sway.confounders.pair_rates import RATES, PairRates
@@ -68,6 +68,14 @@ def test_how_long_influence_takes_is_learned(delay):
     assert edges["probability"].mean() == pytest.approx(true["probability"].mean(), rel=0.25)
     assert edges["probability"].corr(true["probability"], method="spearman") > 0.55
     assert delay / 2 < edges["delay"].median() < delay * 1.5
+
+
+def test_long_delays_are_not_extrapolated_from_events_that_soon_close(data):
+    tables = {name: data / f"meetup/{name}.csv.gz" for name in ("items", "actions")}
+    history = snapshot_of(**tables, settings={"ties": {"derive": ["co-attendance"]}}).history()
+    dealt = shuffled(history, np.random.default_rng(100))
+    found = Attribution.learned(Neighborhoods(dealt, np.zeros(history.n_users, int)))
+    assert found.estimates().edges()["probability"].mean() < 0.025
 
 
 def test_a_setting_overrules_the_data_on_fast_follows():

@@ -29,6 +29,9 @@ _WEAKEST_LEVEL = -12
 # The other causes are never known exactly. So at a delay where influence explains little of what
 # follows a friend, it must beat them by a margin; and where it explains plenty, it pays nothing.
 _MARGIN, _PLENTY = 0.2, 0.3
+# Where items soon close, few exposures last through the long delays, and a few stray actions there
+# would stand for a great many. So each delay counts as seen by at least this share of exposures.
+_SEEN = 0.5
 _EVIDENCE = 0.5  # actions put down to a tie
 
 
@@ -213,7 +216,9 @@ class Attribution:
         found, followed = (
             np.bincount(counts.bin, weight, len(hyper.margins)) for weight in (self._caused, None)
         )
-        hyper.delays = hyper.delays.refitted(found, expected + 5)
+        hyper.delays = hyper.delays.refitted(
+            found, np.maximum(expected, _SEEN * np.max(expected)) + 5
+        )
         hyper.margins = _MARGIN * np.maximum(1 - found / (_PLENTY * followed + 1), 0)
         # Half a Newton step: each person's own terms move to meet the same evidence.
         step = posterior.slope.sum() / (max(posterior.curvature.sum(), 0) + 1) / 2
