@@ -1,18 +1,14 @@
-"""Whether the seeds and the campaigns' intervals hold up in worlds whose truth is known.
+"""Whether the seeds hold up in worlds whose truth is known.
 
-python -m benchmarks.decisions [seeds] [campaigns]
+python -m benchmarks.decisions
 """
 
-import sys
 from collections.abc import Iterator
 
 import networkx as nx
-import numpy as np
 import pandas as pd
 
 from benchmarks.harness import scratch_graph
-from swaygraph.campaigns.arms import Design
-from swaygraph.campaigns.lift import Arm, interval
 from swaygraph.simulation import simulate_town
 from swaygraph.spread.network import Network
 from swaygraph.spread.reach import reach
@@ -60,23 +56,5 @@ def seeds(worlds: int = 3) -> Iterator[Row]:
         }
 
 
-def campaigns(count: int = 4_000) -> Iterator[Row]:
-    """How often the 95% interval covers a planted lift, with a tenth held out."""
-    rng = np.random.default_rng(0)
-    for size, base in ((50, 0.02), (1_000, 0.005), (1_000, 0.1), (5_000, 0.03)):
-        users = pd.Index(np.arange(size).astype(str)).sort_values()
-        anyway = base * np.linspace(0, 2, size)
-        draws = (Design(str(n), "", 0.1, None, 0).draw(users)["held_out"] for n in range(count))
-        held = np.array(list(draws))
-        row: Row = {"users": size, "rate": base}
-        for lift in (0, 0.01, 0.05):
-            came = rng.random(held.shape) < anyway + lift * ~held
-            low, high = interval(*(Arm((came & a).sum(axis=1), a[0].sum()) for a in (~held, held)))
-            row[f"lift {lift}"] = ((low <= lift) & (lift <= high)).mean()
-        yield row
-
-
 if __name__ == "__main__":
-    for part in (seeds, campaigns):
-        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            print(pd.DataFrame(part()).round(3).to_string(index=False), flush=True)
+    print(pd.DataFrame(seeds()).round(3).to_string(index=False))

@@ -17,23 +17,23 @@ def read_users(
     source: Input, literal_ids: LiteralIds | None = None, settings: Settings | None = None
 ) -> pd.DataFrame:
     """The column `user`, without repeats. `settings` are by default those of swaygraph.toml."""
-    return _read(source, Table(("user",)), literal_ids, settings).drop_duplicates()
+    return read_list(source, Table(("user",)), literal_ids, settings).drop_duplicates()
 
 
 def read_pairs(
     source: Input, literal_ids: LiteralIds | None = None, settings: Settings | None = None
 ) -> pd.DataFrame:
     """The columns `user` and `item`, row for row."""
-    return _read(source, Table(("user",), ("item",)), literal_ids, settings)
+    return read_list(source, Table(("user",), ("item",)), literal_ids, settings)
 
 
 def read_scores(source: Input, settings: Settings | None = None) -> pd.DataFrame:
     """The columns `user`, `item` and `score`, and `cutoff` if it is there, row for row."""
     table = Table(("user",), ("item",), {"score": "number"}, {"cutoff": "time"})
-    return _read(source, table, None, settings)
+    return read_list(source, table, None, settings)
 
 
-def _read(
+def read_list(
     source: Input, table: Table, literal: LiteralIds | None, settings: Settings | None
 ) -> pd.DataFrame:
     settings = None if isinstance(source, pd.DataFrame) else settings or read_settings()

@@ -14,15 +14,22 @@ def export(workspace: Workspace, user: str | int) -> dict[str, pd.DataFrame]:
     """A table for each kind of thing that is held about the user. None tells what a friend did."""
     found = held_about(workspace.connection, str(user))
     held = {part: as_frame(answer) for part, answer in found.items()}
-    drawn = [
-        (campaign.design.name, campaign.design.item, held_out)
-        for campaign in Campaigns(workspace.folder).all()
-        for held_out in campaign.arms().set_index("user")["held_out"].filter([str(user)])
-    ]
-    held["campaigns"] = pd.DataFrame(drawn, columns=["campaign", "item", "held_out"])
+    held["campaigns"] = _campaigns(workspace, str(user))
     if all(rows.empty for rows in held.values()):
         raise InputError(f"There is no user {str(user)!r} in the graph.")
     return held
+
+
+def _campaigns(workspace: Workspace, user: str) -> pd.DataFrame:
+    """Their row of each one's arms. Its saved edges tell of friends, and so are only counted."""
+    rows = []
+    for campaign in Campaigns(workspace.folder).all():
+        arms = campaign.arms().set_index("user")
+        edges = int(campaign.influences()[["source", "target"]].eq(user).any(axis=1).sum())
+        if (own := arms[arms.index == user].to_dict("records")) or edges:
+            names = {"campaign": campaign.design.name, "item": campaign.design.item}
+            rows.append(names | next(iter(own), {"held_out": None}) | {"influences": edges})
+    return pd.DataFrame(rows, columns=None if rows else ["campaign", "item", "held_out"])
 
 
 def audit(workspace: Workspace) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from swaygraph.utils.progress import log
 from swaygraph.workspace.predictors import predictor_of
 from swaygraph.workspace.workspace import Workspace
 from swaygraph.workspace.writing import writing
+from swaygraph_jobs.targeting.assignment import draw_arms
 from swaygraph_jobs.targeting.invitees import HeldOut, audience_scorer, read_invitees
 from swaygraph_loaders.readers.reading import Input
 
@@ -29,21 +30,24 @@ def audience(
     horizon: times.Duration | None = None,
     campaign: str | None = None,
     holdout: float | None = None,
+    clusters: bool | None = None,
     seed: int = 0,
     as_of: str | None = None,
 ) -> pd.DataFrame:
     """A row per user who may be invited, scored on the graph as it is now, with the reasons.
 
     With `campaign`, a random share of those rows is held out, and both arms are saved.
+    `clusters` says whether to draw friends together. By default that is done where it matters.
     """
     if top is not None and top < 1:
         raise InputError("top must be 1 or more.")
+    if clusters is not None and campaign is None:
+        raise InputError("--clusters and --no-clusters need --campaign: they are about its draw.")
     design = _design(campaign, item, holdout, top, seed)
     predictor = predictor_of(workspace, as_of)
     # The lease keeps two draws of one name apart, and an erased user out of the arms.
     with writing(workspace) if design else nullcontext():
-        campaigns = Campaigns(workspace.folder)
-        earlier = design and _drawn_before(campaigns, design)
+        earlier = design and _drawn_before(Campaigns(workspace.folder), design, clusters)
         invitees = read_invitees(workspace, only, exclude)
         scorer = audience_scorer(workspace, predictor, item, invitees.index, horizon)
         held_out = HeldOut(workspace, item)
@@ -54,8 +58,9 @@ def audience(
         if earlier:
             rows = _treated(rows, earlier.arms())
         elif design:
-            arms = design.draw(rows.index[:top])
-            campaigns.save(design, arms, predictor.run.id, predictor.as_of, times.now())
+            arms = draw_arms(
+                workspace, design, rows.index[:top], invitees.index, predictor, clusters
+            )
             rows = _treated(rows, arms)
         else:
             rows = rows[:top]
@@ -78,12 +83,16 @@ def _design(
     return Design(name, item, share, top and int(top), int(seed))
 
 
-def _drawn_before(campaigns: Campaigns, design: Design) -> Campaign | None:
+def _drawn_before(campaigns: Campaigns, design: Design, clusters: bool | None) -> Campaign | None:
     if (earlier := campaigns.find(design.name)) is None:
         return None
+    if earlier.imported:
+        raise InputError(f"The arms of {design.name!r} were imported. Choose another name.")
     drawn = f"The campaign {design.name!r} was drawn at {times.format_time(earlier.drawn_at)}"
-    if earlier.design != design:
-        other = asdict(earlier.design).items() - asdict(design).items()
+    other = asdict(earlier.design).items() - asdict(design).items()
+    if clusters not in (None, clustered := "cluster" in earlier.arms()):
+        other.add(("clusters", clustered))
+    if other:
         settings = ", ".join(f"{name} {value!r}" for name, value in sorted(other))
         raise InputError(f"{drawn}, with {settings}. Repeat that, or choose another name.")
     log.warning("%s, and its arms stand. This lists its treated users who are eligible.", drawn)

@@ -1,11 +1,11 @@
 """The difference between two arms' rates, and how far it can be trusted."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import stats
 
-from swaygraph.utils.arrays import Floats
+from swaygraph.utils.arrays import Bools, Floats, Ints
 
 LEVEL = 0.95
 POWER = 0.8
@@ -18,6 +18,16 @@ class Arm(NamedTuple):
 
     acted: Any
     size: int
+
+    @classmethod
+    def effective(cls, acted: Bools, cluster: Ints, weight: Floats) -> Self:
+        """The arm of independent, equal people that would tell as much (Korn and Graubard)."""
+        rate = np.average(acted, weights=weight)
+        errors = weight * (acted - rate)
+        together, apart = np.square(np.bincount(cluster, errors)).sum(), np.square(errors).sum()
+        inflation = max(together / apart, 1) if apart else 1
+        size = max(round(weight.sum() ** 2 / np.square(weight).sum() / inflation), 1)
+        return cls(round(float(rate * size), 9), size)
 
     @property
     def rate(self) -> Any:

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,8 @@ from scipy.stats import binom
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from swaygraph.campaigns.arms import Campaigns, Design
+from swaygraph.campaigns.clusters import clustering
+from swaygraph.campaigns.exposure import Edges
 from swaygraph.campaigns.lift import Arm, detectable_lift, interval
 from swaygraph.errors import InputError
 
@@ -51,6 +55,12 @@ def test_the_detectable_lift_shows_four_times_in_five(held):
     assert (low > 0).mean() == pytest.approx(0.8, abs=0.025)
 
 
+def test_clusters_that_act_as_one_count_as_one():
+    acted, equal = np.arange(200) < 40, np.ones(200)
+    assert Arm.effective(acted, np.arange(200), 9 * equal) == (40, 200)
+    assert Arm.effective(acted, np.arange(200) // 4, equal) == (10, 50)
+
+
 def test_tiny_arms_can_detect_nothing():
     assert np.isnan(detectable_lift(2, Arm(0, 1)))
 
@@ -66,6 +76,61 @@ def test_the_draw_depends_on_the_name_and_the_seed_alone():
         held(users=USERS[:4])
 
 
+def households(probability, users=1_000):
+    """Of four each, in a ring, whose members are not numbered together."""
+    return Edges(
+        np.arange(users), (np.arange(users) + users // 4) % users, np.full(users, probability)
+    )
+
+
+def test_clusters_follow_the_influence_and_half_of_them_are_drawn_whole():
+    cluster, reason = clustering(1_000, 200, households(0.3), None)
+    assert "by clusters of 4" in reason
+    assert (pd.Series(cluster).groupby(np.arange(1_000) % 250).nunique() == 1).mean() > 0.98
+    arms = Design("a", "gig", 0.2, None, 0).draw(USERS, cluster)
+    units = arms.groupby("cluster")["held_out"].agg(["size", "mean"])
+    assert units.value_counts().to_dict() == {(1, 0): 400, (1, 1): 100, (4, 0): 100, (4, 1): 25}
+
+
+@pytest.mark.parametrize("users", [803, 806, 1_001])
+def test_clusters_leave_the_held_out_share_exact(users):
+    cluster, _ = clustering(users, round(0.21 * users), households(0.01, users), True)
+    arms = Design("a", "gig", 0.21, None, 0).draw(pd.Index(np.arange(users).astype(str)), cluster)
+    assert arms["held_out"].sum() == round(0.21 * users)
+    assert np.bincount(cluster).tolist() == [4] * (users // 4) + [users % 4]
+
+
+def test_people_are_drawn_alone_where_clusters_would_not_help():
+    for asked, why in (
+        ((1_000, 200, households(0.05), None), "brings 0.05 others"),
+        ((1_000, 200, households(0.3), False), "turned off"),
+        ((1_000, 50, households(0.3), None), "need 80 people in each arm"),
+        ((250, 100, households(0.3), None), "no influence among the audience"),
+    ):
+        cluster, reason = clustering(*asked)
+        assert cluster is None
+        assert why in reason
+    with pytest.raises(InputError, match="cannot be drawn by clusters"):
+        clustering(1_000, 50, households(0.3), True)
+
+
+def test_a_campaign_of_format_1_opens_whole(tmp_path):
+    folder = tmp_path / "campaigns/0123456789abcdef"
+    folder.mkdir(parents=True)
+    design = {"name": "May", "item": "gig", "holdout": 0.25, "top": None, "seed": 0}
+    manifest = {"format": 1, "design": design, "run": 1, "as_of": 2, "drawn_at": 3}
+    (folder / "campaign.json").write_text(json.dumps(manifest))
+    arms = pd.DataFrame({"user": USERS[:12].sort_values()})
+    arms["held_out"] = arms["user"].isin(["user-1", "user-10", "user-2"])
+    arms.to_parquet(folder / "arms.parquet", index=False)
+
+    found = Campaigns(tmp_path).find("May")
+    assert found == (Design(**design), 1, 2, 3, folder, False)
+    assert found.arms().equals(arms)
+    assert found.design.draw(USERS[:12]).equals(arms)
+    assert found.influences().empty
+
+
 def test_names_are_never_paths_and_manifests_name_nobody(tmp_path):
     saved, names = Campaigns(tmp_path / "graph"), ["../../up", "/root", "May", "may", "é" * 400]
     for order, name in enumerate(names):
@@ -76,6 +141,6 @@ def test_names_are_never_paths_and_manifests_name_nobody(tmp_path):
     assert not any("user-" in path.read_text() for path in tmp_path.rglob("*.json"))
 
     manifest = saved.find("may").folder / "campaign.json"
-    manifest.write_text(manifest.read_text().replace('"format": 1', '"format": 2'))
+    manifest.write_text(manifest.read_text().replace('"format": 2', '"format": 3'))
     with pytest.raises(InputError, match="Upgrade"):
         saved.find("may")

@@ -36,6 +36,9 @@ def audience(
         str | None, typer.Option(help="Hold out a random share, and save both arms by this name.")
     ] = None,
     holdout: Annotated[float | None, typer.Option(help="That share [default: 0.1].")] = None,
+    clusters: Annotated[
+        bool | None, typer.Option(help="Draw friends together [default: where it matters].")
+    ] = None,
     seed: Seed = 0,
     form: FormatOption = Format.table,
     as_of: AnswerAsOf = None,
@@ -56,6 +59,7 @@ def audience(
             horizon=horizon,
             campaign=campaign,
             holdout=holdout,
+            clusters=clusters,
             seed=seed,
             as_of=as_of,
         )
