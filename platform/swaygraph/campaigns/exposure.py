@@ -46,8 +46,9 @@ def likely_paths(audience: int, edges: Edges) -> tuple[Ints, Ints]:
                 break
             floor *= 1.2
         step = take(edges, spans(start, count))
-        source, _, so_far = (np.repeat(column, count) for column in paths)
-        paths = take(Edges(source, step.target, so_far * step.probability), source != step.target)
+        before = take(paths, np.repeat(np.arange(len(count)), count))
+        paths = Edges(before.source, step.target, before.probability * step.probability)
+        paths = take(paths, paths.source != paths.target)
         found.append(paths)
     source, target, _ = map(np.concatenate, zip(*found, strict=True))
     return source, target

@@ -78,6 +78,7 @@ def _effect_cells(row: "pd.Series") -> Cells:
     return [
         [label, *(cell(effect + suffix, *unit[1:]) for suffix, unit in _UNITS.items())]
         for effect, label in _EFFECTS.items()
+        if not math.isnan(row[effect])
     ]
 
 
@@ -110,6 +111,6 @@ def _on_the_network(row: "pd.Series") -> Iterator[str]:
     if abs(gap) > margin:
         yield f"The spillover was {'more' if gap > 0 else 'less'} than the edges predicted."
     elif row["spillover_low"] > 0:
-        yield "The invited brought others, about as many as the edges predicted."
+        yield "The invited brought others, in a number that agrees with what the edges predicted."
     else:
         yield "This campaign cannot tell the spillover that the edges predicted from none."
