@@ -40,7 +40,7 @@ def clustering(audience: int, held_out: int, edges: Edges, wanted: bool | None) 
         return by_person(f"clusters need {2 * _FEWEST_CLUSTERS * _SIZES[-1]} people in each arm")
     cluster = clusters_of(audience, edges, size)
     inside = edges.probability[cluster[edges.source] == cluster[edges.target]].sum() / audience
-    brings = f"by the published edges, one who comes brings {inside:.2f} others"
+    brings = f"by the published edges, one who comes brings {inside:.3f} others"
     if not wanted and inside < _MATTERS:
         return by_person(f"{brings} in a cluster of {size}, and clusters matter from {_MATTERS}")
     return Clustering(cluster, f"The arms are drawn by clusters of {size}: {brings} in their own.")

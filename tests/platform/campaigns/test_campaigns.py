@@ -102,7 +102,7 @@ def test_clusters_leave_the_held_out_share_exact(users):
 
 def test_people_are_drawn_alone_where_clusters_would_not_help():
     for asked, why in (
-        ((1_000, 200, households(0.05), None), "brings 0.05 others"),
+        ((1_000, 200, households(0.05), None), "brings 0.050 others"),
         ((1_000, 200, households(0.3), False), "turned off"),
         ((1_000, 50, households(0.3), None), "need 80 people in each arm"),
         ((250, 100, households(0.3), None), "no influence among the audience"),
