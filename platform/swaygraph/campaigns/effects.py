@@ -34,7 +34,9 @@ class Assignment:
 
     def __init__(self, arms: pd.DataFrame) -> None:
         own = np.arange(len(arms))
-        _, first, self.unit, self.size = np.unique(arms.get("cluster", own), True, True, True)
+        _, first, self.unit, self.size = np.unique(
+            arms.get("cluster", own), return_index=True, return_inverse=True, return_counts=True
+        )
         self.treated: Bools = ~arms["held_out"].to_numpy()[first]
         if "holdout_probability" in arms:
             self._stratum = np.zeros(len(first), int)
