@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -62,7 +60,7 @@ def test_imported_arms_are_measured_with_no_run(graph, command, tmp_path):
         graph.campaign("June", arms=arms[1:], item="gig")
 
 
-def test_a_campaign_keeps_the_edges_that_it_began_with(graph, town, command):
+def test_a_campaign_keeps_the_edges_that_it_began_with(graph, town):
     graph.load(**town.tables)
     graph.refresh("ic-em", force=True)
     crowd = pd.DataFrame({"user": [f"new-{number}" for number in range(50)]})
@@ -77,8 +75,7 @@ def test_a_campaign_keeps_the_edges_that_it_began_with(graph, town, command):
     assert before.filter(like="revenue").isna().all(axis=None)
 
     graph.refresh("friend-count", force=True)
-    (row,) = json.loads(command("campaign", "May", "--format=json").stdout)
-    assert row["predicted_spillover"] == before.at[0, "predicted_spillover"]
+    assert graph.campaign("May").at[0, "predicted_spillover"] == before.at[0, "predicted_spillover"]
     # The second run has seen the sales, so an import takes the edges of the first.
     arms = graph.campaign_arms("May")
     copy = graph.campaign("copy", arms=arms, item="gig")
