@@ -7,7 +7,6 @@ from swaygraph.campaigns.arms import NO_INFLUENCES, Campaign, Campaigns, Design
 from swaygraph.campaigns.clusters import clustering
 from swaygraph.campaigns.effects import Assignment
 from swaygraph.campaigns.exposure import Edges, near
-from swaygraph.campaigns.outcomes import adopters, as_recorded
 from swaygraph.errors import InputError
 from swaygraph.serving.predictor import Predictor
 from swaygraph.spread.network import Network
@@ -20,6 +19,7 @@ from swaygraph.utils.progress import log
 from swaygraph.workspace.workspace import Workspace
 from swaygraph.workspace.writing import writing
 from swaygraph_jobs.ingest.escaped_ids import literal_ids
+from swaygraph_jobs.targeting.outcomes import adopters, as_recorded
 from swaygraph_loaders.arms import read_arms
 from swaygraph_loaders.readers.reading import Input
 

@@ -7,7 +7,6 @@ from swaygraph import times
 from swaygraph.campaigns import lift
 from swaygraph.campaigns.arms import Campaign, Campaigns
 from swaygraph.campaigns.effects import Assignment
-from swaygraph.campaigns.outcomes import adopters, as_recorded
 from swaygraph.errors import InputError
 from swaygraph.store.read.contacts import read_contacts
 from swaygraph.store.read.extract import GraphSource
@@ -15,6 +14,7 @@ from swaygraph.store.read.known_ids import require_item
 from swaygraph.utils.progress import log
 from swaygraph.workspace.workspace import Workspace
 from swaygraph_jobs.targeting.assignment import import_arms
+from swaygraph_jobs.targeting.outcomes import adopters, as_recorded
 from swaygraph_jobs.targeting.spillover import effect_columns
 from swaygraph_loaders.readers.reading import Input
 
