@@ -11,8 +11,8 @@ from swaygraph.scoring.network_value import network_values
 from swaygraph.utils.arrays import Floats, Ints, find, lookup
 
 # The standard error of the log share that more data would not remove, since the other causes are
-# never known exactly. benchmarks/word_of_mouth.py measures the coverage that it gives.
-MODEL_ERROR = 0.1
+# never known exactly. A category or a month has one as large of its own on top.
+_MODEL_ERROR = 0.1
 _Z = 1.96
 _MOST_CATEGORIES = 200
 _PRIOR_ACTIONS = 2  # for the belief that influence is as strong in a group as elsewhere
@@ -39,7 +39,9 @@ def word_of_mouth(credit: Credit, horizon: int, spurious: float) -> WordOfMouth:
 
     def shares(chance: Floats, by: str, group: Ints, names: list[str]) -> pd.DataFrame:
         followed = np.bincount(credit.action, chance, len(user))[dated].astype(float)
-        rows = _shares(group[dated], followed, credit.together[dated], amount[dated], spurious)
+        error = _MODEL_ERROR * (1 if by == "all" else np.sqrt(2))
+        together = credit.together[dated]
+        rows = _shares(group[dated], followed, together, amount[dated], error, spurious)
         rows.insert(3, "group", np.array(names, object)[rows.index])
         rows.insert(3, "by", by)
         return rows
@@ -97,7 +99,7 @@ def _refitted(credit: Credit, group: Ints) -> Floats:
 
 
 def _shares(
-    group: Ints, followed: Floats, together: Floats, amount: Floats, spurious: float
+    group: Ints, followed: Floats, together: Floats, amount: Floats, error: float, spurious: float
 ) -> pd.DataFrame:
     """A row for each group that has any of these actions."""
 
@@ -112,7 +114,7 @@ def _shares(
         share = total(weight * followed) / whole
         # Which actions were follows is in doubt, and so is the strength that they all share.
         variance = (total(weight**2 * doubt) + total(weight * doubt) ** 2 / information) / whole**2
-        fall, rise = (share * np.expm1(side * _Z * MODEL_ERROR) for side in (-1, 1))
+        fall, rise = (share * np.expm1(side * _Z * error) for side in (-1, 1))
         low = share - np.sqrt(_Z**2 * variance + fall**2) - spurious
         return [share, low.clip(0), (share + np.sqrt(_Z**2 * variance + rise**2)).clip(upper=1)]
 
