@@ -56,7 +56,7 @@ class AudienceScorer:
         start, end = history.open_window(item, self.horizon)
         seats = lookup(history.seats_left, item, np.inf)
         price = lookup(history.items["price"].to_numpy(), item, np.nan)
-        return Terms(*(float(x[0]) for x in ((end - start) / DAY, seats, price)))
+        return Terms(*(float(x.max(initial=0)) for x in ((end - start) / DAY, seats, price)))
 
     def ranked(self) -> pd.DataFrame:
         """The forecasts, likeliest first. Equal ones go by `friends`, and then as given."""
