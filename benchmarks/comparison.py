@@ -11,13 +11,14 @@ FOLDS = {"gowalla": None, "foursquare-nyc": 1, "foursquare-kuala-lumpur": 1}
 MODELS = "g-sidl,g-sidl:cell=lstm,g-sidl:cell=gru,l-sidl,ic-sidl,cc-sidl,ifc-sidl,lt,ic-em"
 CELLS = {
     "paper": "{accuracy:.3f} ±{accuracy_reach:.3f} / {auc:.3f} / {fit_seconds:.1f}",
-    "forecast": "{auc:.3f} ±{auc_reach:.3f} / {average_precision:.4f} / {fit_seconds:.1f}",
+    "forecast": "{exposed_auc:.3f} ±{exposed_auc_reach:.3f} / {exposed_average_precision:.4f} / "
+    "{fit_seconds:.1f}",
 }
 
 
 def cells(table: pd.DataFrame, protocol: str) -> pd.Series:
     """Each interval is given as half of its width."""
-    for name in {"accuracy", "auc"} & set(table):
+    for name in {"accuracy", "exposed_auc"} & set(table):
         table[f"{name}_reach"] = (table[f"{name}_high"] - table[f"{name}_low"]) / 2
     return table.set_index("model").apply(CELLS[protocol].format_map, axis=1)
 

@@ -1,5 +1,7 @@
 """An evaluation on stdout."""
 
+from itertools import chain
+
 import pandas as pd
 
 from swaygraph.evaluation.comparison import FRIENDS_ADD
@@ -13,11 +15,12 @@ _TITLES = {
     HORIZONS["variable"]: "Variable horizons",
     HORIZONS["actual"]: "Actual-time horizons",
 }
-_COUNTS = {
-    "adopters": "{:,.0f} first actions",
-    "users": "top tens of {:,.0f} users who acted",
-    "events": "turnout of {:,.0f} events",
+# The figures that rest on something other than pairs, by how their names begin.
+_APART = {
+    "Each user's top ten, from the whole open catalogue": ("recall@10", "ndcg@10", "users"),
+    "Turnout": ("turnout_", "events"),
 }
+_COUNTS = {"adopters": "first actions", "users": "users who acted", "events": "events"}
 _GAINS = {"average_precision": "average precision", "ndcg@10": "NDCG@10"}
 
 
@@ -28,8 +31,11 @@ def print_scores(table: pd.DataFrame, as_json: bool) -> None:
         print_json({model: row.dropna().to_dict() for model, row in figures.iterrows()})
         return
     figures["fit_seconds"] = figures.pop("fit_seconds").round(2)
-    first = figures.loc[:, ~figures.columns.str.startswith((*_TITLES, FRIENDS_ADD))]
+    others = (*_TITLES, FRIENDS_ADD, *chain(*_APART.values()))
+    first = figures.loc[:, ~figures.columns.str.startswith(others)]
     _print_group("All pairs" if "adopters" in first else "", first)
+    for title, names in _APART.items():
+        _print_group(f"\n{title}", figures.loc[:, figures.columns.str.startswith(names)])
     for model, gains in _prefixed(figures, FRIENDS_ADD).dropna(how="all").iterrows():
         said = (
             f"{word} by {_with_interval(gains, name, '+.0%')}"
@@ -38,8 +44,7 @@ def print_scores(table: pd.DataFrame, as_json: bool) -> None:
         )
         print(f"\nKnowing friends changes {model}'s {' and its '.join(said)}.")
     for prefix, title in _TITLES.items():
-        if len((group := _prefixed(figures, prefix)).columns):
-            _print_group(f"\n{title}", group)
+        _print_group(f"\n{title}", _prefixed(figures, prefix))
 
 
 def _prefixed(figures: pd.DataFrame, prefix: str) -> pd.DataFrame:
@@ -49,10 +54,14 @@ def _prefixed(figures: pd.DataFrame, prefix: str) -> pd.DataFrame:
 
 def _print_group(title: str, figures: pd.DataFrame) -> None:
     """The counts are the same for every model, so they go in the title."""
-    counts = [form.format(figures[name].max()) for name, form in _COUNTS.items() if name in figures]
+    if figures.empty:
+        return
     if title:
-        print(f"{title}: {'; '.join(counts)}" if counts else title)
-    shown = figures.drop(columns=list(_COUNTS), errors="ignore")
+        counts = (
+            f"{figures[name].max():,.0f} {of}" for name, of in _COUNTS.items() if name in figures
+        )
+        print(title, *counts, sep=": ")
+    shown = figures.drop(columns=list(_COUNTS), errors="ignore").dropna(how="all")
     for name in [name.removesuffix("_low") for name in shown if name.endswith("_low")]:
         shown[name] = shown.apply(_with_interval, axis=1, args=(name, "#.3g"))
     print_rows(shown.loc[:, ~shown.columns.str.endswith(("_low", "_high"))].reset_index())

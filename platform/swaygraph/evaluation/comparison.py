@@ -46,7 +46,7 @@ def compare_models(
     for name, found in figures.items():
         found |= _gains(found, figures.get(name + WITHOUT_TIES, {}))
     table = pd.DataFrame([{"model": name, **_summary(found)} for name, found in figures.items()])
-    if protocol.headline not in table:
+    if not table.columns.str.endswith(protocol.headline).any():
         raise InputError("Nobody did anything new in the windows judged. Use a longer --horizon.")
     return Comparison(table, pd.concat(predictions, ignore_index=True))
 

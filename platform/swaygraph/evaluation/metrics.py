@@ -62,7 +62,7 @@ def run_metrics(outcomes: Outcomes, chance: Floats, band: Ints) -> dict[str, flo
     if not (figures := forecast_metrics(*columns)):
         return {}
     exposed = forecast_metrics(*(column[outcomes.exposed] for column in columns))
-    figures["pairs"] = float(outcomes.weight.sum())
+    figures["pairs"] = float(outcomes.weight.sum().round())
     return figures | {f"exposed_{name}": value for name, value in exposed.items()}
 
 

@@ -215,8 +215,9 @@ class History:
 
     def is_within(self, item: Ints, time: Ints, start: int, horizon: int) -> Bools:
         """Which actions fall in a window. A check-in at the door counts as just before closing."""
-        in_time = np.minimum(time, lookup(self.closes, item, NEVER) - 1) < start + horizon
-        return np.asarray((start <= time) & (time < NEVER) & in_time)
+        closes = lookup(self.items["closes"].to_numpy(), item, NEVER)
+        time = np.where(time < NEVER, np.minimum(time, closes - 1), NEVER)
+        return np.asarray((start <= time) & (time < start + horizon))
 
     def around(self, users: Ints) -> Self:
         """These users, those who can influence them, the ties among them all and their actions."""

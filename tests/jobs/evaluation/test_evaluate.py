@@ -36,9 +36,16 @@ def test_the_commands_print_figures_and_save_predictions(graph, town, command, t
     cutoff = "--cutoff=2025-04-01"
     town.actions[["user", "item"]].assign(score=1).to_csv(tmp_path / "mine.csv", index=False)
     printed = command("evaluate", "--models=ic-em", "--rival=mine.csv", cutoff).stdout
-    titles = ["All pairs: ", "Knowing friends", "with an active", "No active", "no actions yet"]
+    titles = [
+        "All pairs: ",
+        "top ten",
+        "Turnout: ",
+        "Knowing friends",
+        "with an active",
+        "No active",
+    ]
     assert sorted(titles, key=printed.index) == titles
-    assert printed.count("rival") == printed.count("ic-em without ties") == 4
+    assert (printed.count("rival"), printed.count("ic-em without ties")) == (5, 6)
     assert "nan" not in printed
     tuned = command("tune", "--model=lt", "--grid=time=static,discrete", "--json").stdout
     assert set(json.loads(tuned)) == {"lt:time=static", "lt:time=discrete"}

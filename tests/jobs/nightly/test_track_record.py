@@ -6,11 +6,13 @@ import pytest
 from swaygraph.runs.record import RunRecord
 from swaygraph.runs.retention import awaited, stood
 from swaygraph.times import DAY
-from tests.helpers import run_statuses
+from tests.helpers import execute, run_statuses
 
 START = pd.Timestamp("2025-03-01", tz="UTC")
 FORECASTS = """MATCH (u)-[f:LIKELY_TO]->(i)
     RETURN u.id AS user, i.id AS item, f.probability AS probability"""
+TURNOUT = """MATCH (i:Item) WHERE i.expected IS NOT NULL RETURN i.id AS item, i.startsAt AS starts,
+    i.expected AS expected, i.expectedLow AS low, i.expectedHigh AS high"""
 
 
 def day(number):
@@ -50,14 +52,14 @@ def test_published_forecasts_are_scored_against_what_happened(graph, town, comma
     graph.load(**town.tables | {"actions": first[first["time"] < START]})
     graph.refresh("popularity", as_of=START)
     published = graph.cypher(FORECASTS)
+    events = graph.cypher(TURNOUT).set_index("item")
     window = first[first["time"].between(START, day(30), "left")]
     late = window.merge(published).iloc[:5][list(first)]
 
     graph.load(actions=pd.concat([first, late]).drop_duplicates(keep=False))
-    graph.refresh("popularity", as_of=day(15))
     assert graph.status().track_record.empty
     graph.refresh("popularity", as_of=day(31))
-    assert run_statuses(graph).keys() == {1, 3}
+    assert run_statuses(graph).keys() == {1, 2}
     (early,) = graph.status().track_record.to_dict("records")
     assert (early["run"], early["state"], early["forecasts"]) == (1, "provisional", len(published))
     assert early["expected"] == pytest.approx(published["probability"].sum())
@@ -67,12 +69,20 @@ def test_published_forecasts_are_scored_against_what_happened(graph, town, comma
     gone = window["user"].value_counts().index[0]
     graph.privacy_opt_out(gone)
     graph.refresh("popularity", as_of=day(38))
-    assert run_statuses(graph).keys() == {3, 4}
+    assert run_statuses(graph).keys() == {2, 3}
     (final,) = json.loads(command("status", "--json").stdout)["track_record"]
     window, published = (rows[rows["user"] != gone] for rows in (window, published))
     assert (final["state"], final["forecasts"]) == ("final", len(published))
     assert (final["came_true"], final["actions"]) == (len(window.merge(published)), len(window))
-    assert "Track record" in command("status").stdout
+    events = events[events["starts"] <= day(30)]
+    came = window["item"].value_counts().reindex(events.index, fill_value=0)
+    assert final["events"] == len(events) > 5
+    assert final["turnout_error"] == pytest.approx((events["expected"] - came).abs().mean())
+    assert final["turnout_coverage"] == came.between(events["low"], events["high"]).mean()
+    execute(graph, "MATCH (run:Run {id: 2}) REMOVE run.pairs")
+    printed = command("status").stdout
+    assert "Track record" in printed
+    assert "The figures of run 2 are an earlier version's" in printed
 
     path = graph.folder / "track-record.json"
     assert not any(user in path.read_text() for user in town.users["user"])

@@ -55,6 +55,13 @@ def test_ranking_far_off_events_last_earns_nothing():
     assert forecast_metrics(label, by_date, weight, band)["auc"] == pytest.approx(0.5)
 
 
+def test_a_baseline_that_was_saved_before_it_knew_dates_is_refitted(town):
+    model = Recipe.of("popularity").fit(town_snapshot(town), HORIZON)
+    assert not model.is_outdated()
+    model.state = {"scale": np.array(HORIZON)}
+    assert model.is_outdated()
+
+
 @pytest.fixture(scope="module")
 def clubs():
     """Two clubs of 20 meet every week. Members answer in the last five days, or not at all."""

@@ -51,7 +51,12 @@ def test_from_the_map_to_a_person_and_their_forecasts(graph, town, visit, comman
     assert column(page, "#leaders") == graph.query("top-influencers")["name"].tolist()
     strongest = graph.query("strongest-ties", limit=10)
     assert column(page, "#strongest", 2) == strongest["target_name"].tolist()
-    assert column(page, "#quality")[:3] == ["ic-em (this model)", "Counting friends", "Popularity"]
+    assert column(page, "#quality")[:4] == [
+        "ic-em (this model)",
+        "Counting friends",
+        "Popularity",
+        "Recommender",
+    ]
     assert column(page, "#quality", 2)[0] == f"{run['auc']:.3f}"
     expect(page.locator("#calibration circle")).to_have_count(
         len(graph.published_run().reliability)

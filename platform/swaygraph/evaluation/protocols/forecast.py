@@ -11,10 +11,12 @@ from swaygraph.evaluation.backtest import Backtest, require_dated_actions
 from swaygraph.evaluation.metrics import calibration_metrics, comparable, lead_bands
 from swaygraph.evaluation.protocols.base import EvaluationProtocol, Fold, FoldScores, named_pairs
 from swaygraph.evaluation.top_ten import TopTen
+from swaygraph.evaluation.turnout import turnout_metrics
 from swaygraph.history.exposures import Pairs
 from swaygraph.history.sampling import sample_outcomes
 from swaygraph.models.registry import BASELINES, Recipe
 from swaygraph.scoring.top_items import top_items
+from swaygraph.scoring.turnout import open_events
 from swaygraph.snapshot import Snapshot, WithoutTies
 from swaygraph.times import ALWAYS, format_duration, format_time
 from swaygraph.utils.arrays import Bools, Floats
@@ -84,7 +86,7 @@ class ForecastFold(Fold):
     def __init__(self, snapshot: Snapshot, cutoff: int, horizon: int, seed: int) -> None:
         self.past, self.horizon = snapshot.earlier(cutoff), horizon
         history, later = self.past.history(), snapshot.earlier(cutoff + horizon).history()
-        self._backtest = Backtest(self.past, horizon)
+        self._later, self._backtest = later, Backtest(self.past, horizon)
         self.outcomes = outcomes = sample_outcomes(history, later, horizon, seed=seed)
         self.top_ten = TopTen(history, later, horizon, seed)
         self.rows = named_pairs(history, outcomes.pairs).assign(
@@ -107,13 +109,17 @@ class ForecastFold(Fold):
     def _answer(
         self, recipe: Recipe, past: Snapshot, backtest: Backtest, pairs: Pairs
     ) -> FoldScores:
-        trial, outcomes = backtest.run(recipe), self.outcomes
+        trial, outcomes = backtest.run(recipe, with_turnout=True), self.outcomes
         forecaster = trial.carried_forward(past, self.horizon)
         chance = forecaster.probability(pairs, self.horizon)
         figures = self.top_ten.figures(top_items(forecaster, self.top_ten.users, self.horizon))
+        events = open_events(past.history(), self.horizon)
+        turnout = trial.turnout.table(forecaster, events, self.horizon)
+        plain = turnout_metrics(turnout, past.as_of, self.horizon, self._later)
         for prefix, rows in _groups(self.rows):
             found = calibration_metrics(outcomes.label[rows], chance[rows], outcomes.weight[rows])
-            figures |= {prefix + name: np.array([value]) for name, value in found.items()}
+            plain |= {prefix + name: value for name, value in found.items()}
+        figures |= {name: np.array([value]) for name, value in plain.items()}
         return FoldScores(chance, trial.fit_seconds, figures)
 
 
@@ -122,7 +128,7 @@ def _groups(rows: pd.DataFrame) -> Iterator[tuple[str, Bools]]:
     exposed, label = (rows["active_friends"] > 0).to_numpy(), rows["label"].to_numpy()
     chosen = (np.ones(len(rows), bool), exposed, ~exposed, rows["new_item"].to_numpy())
     for prefix, group in zip(("", *GROUPS), chosen, strict=True):
-        if 0 < label[group].sum() < group.sum() and not (prefix and group.all()):
+        if 0 < label[group].sum() < group.sum():
             yield prefix, group
 
 
