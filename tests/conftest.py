@@ -24,7 +24,7 @@ MARKS = {
     "slow": {"command", "data"},
 }
 # Files in which most tests train models.
-SLOW_FILES = "attribution conformance devices hubs level sidl sway tasks value_models"
+SLOW_FILES = "attribution conformance devices hubs level retrieval sidl sway tasks value_models"
 
 
 def pytest_addoption(parser):

@@ -79,6 +79,7 @@ class Swaygraph(AbstractContextManager["Swaygraph"]):
     query = _command(answers.query)
     cypher = _command(answers.cypher)
     export_influence = _command(answers.export_influence)
+    export_forecasts = _command(answers.export_forecasts)
     to_networkx = _command(viewing.to_networkx)
     to_torch_geometric = _command(viewing.to_torch_geometric)
     objects = _command(viewing.objects)

@@ -9,6 +9,7 @@ import pytest
 from swaygraph.errors import InputError
 from swaygraph.simulation import SHOP_SETTINGS, simulate_shop
 from swaygraph.store.read.present import PresentGraph, graph_state
+from swaygraph.store.read.published import published_forecasts
 from swaygraph_loaders.frames import snapshot_of
 from tests.attaching import wipe
 from tests.helpers import Inspectable, assert_same_history, day, execute, named, table
@@ -130,10 +131,11 @@ def test_an_erasure_takes_attributes_and_invitations_for_good(shop):
 
 
 def test_a_stored_forecast_outlasts_a_view_but_not_the_last_seat(shop):
-    execute(shop, "MATCH (u:User), (i:Item) CREATE (u)-[:LIKELY_TO]->(i)")
+    execute(shop, "MATCH (u:User), (i:Item) CREATE (u)-[:LIKELY_TO {probability: 0.1}]->(i)")
     assert shop.query("audience", item="play")["user"].tolist() == ["ann", "cy"]
     assert shop.query("audience", item="gig").empty
     assert shop.query("forecasts", user="cy")["item"].tolist() == ["play"]
+    assert published_forecasts(shop.connection, pd.Index(["cy"]))["item"].tolist() == ["play"]
     shop.load(actions=table("user,item,time,kind\nbob,gig,2024-01-04,refunded"))
     assert shop.query("audience", item="gig")["user"].tolist() == ["cy"]
 

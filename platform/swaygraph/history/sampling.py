@@ -1,5 +1,6 @@
 """What happened next to a weighted sample of the pairs that were undecided at some time."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,11 @@ from swaygraph.history.history import History, pair_codes
 from swaygraph.history.trends import recent_activity
 from swaygraph.times import NEVER
 from swaygraph.utils import threads
-from swaygraph.utils.arrays import Bools, Floats, Ints, find, uniform
+from swaygraph.utils.arrays import Bools, Floats, Ints, find, lookup, uniform
+
+# For some users, pairs that have a fair chance: their user, item and weight.
+Retrieve = Callable[[Ints], tuple[Ints, Ints, Floats]]
+_LIKELY_PER_OTHER, _LIKELY_PER_USER = 3, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,11 +48,17 @@ class Outcomes:
 
 
 def sample_outcomes(
-    past: History, later: History, horizon: int, size: int = 200_000, seed: int = 0
+    past: History,
+    later: History,
+    horizon: int,
+    size: int = 200_000,
+    seed: int = 0,
+    retrieve: Retrieve | None = None,
 ) -> Outcomes:
     """Up to about `size` each of adopters, and of interested, exposed and other non-adopters.
 
     The pairs are of users and open items that `past` knows; `later` only supplies the answers.
+    With `retrieve`, more non-adopters are drawn from the likeliest pairs, which decide a ranking.
     """
     user, item, acted_at = adoptions(past, later, horizon)
     adopter_rate = min(1, size / max(len(user), 1))
@@ -58,15 +69,28 @@ def sample_outcomes(
     exposed, exposed_rate = _exposed(past, is_open, size, seed)
     unexposed, user_rate, item_rate = _unexposed(past, is_open, horizon, size, seed)
     interested, interested_rate = _interested(past, is_open, size, seed)
+
+    def rate_of(pairs: Pairs) -> Floats:
+        unexposed_rate = user_rate[pairs.user] * item_rate[pairs.item]
+        rate = np.where(pairs.count > 0, exposed_rate, unexposed_rate)
+        return np.where(past.is_interested(pairs.user, pairs.item), interested_rate, rate)
+
+    codes, likely_rate = _likely(past, horizon, size, seed, retrieve)
+    draw = np.random.default_rng([seed, 3]).random(len(codes))
+    drawn = draw < likely_rate
+    likely = exposures.of_pairs(past, codes[drawn] >> 32, codes[drawn] & 0xFFFFFFFF)
+    # They only make up what the other draws fall short of.
+    likely = likely.take(draw[drawn] >= rate_of(likely))
     others = Pairs.concat([exposed, unexposed])
-    others = Pairs.concat([others.take(~past.is_interested(others.user, others.item)), interested])
+    others = others.take(~past.is_interested(others.user, others.item))
+    others = Pairs.concat([others, interested, likely])
     adopted = find(np.sort(pair_codes(user, item)), pair_codes(others.user, others.item)) >= 0
     others = others.take(~adopted & ~past.settled(others.user, others.item))
 
     pairs = Pairs.concat([adopters, others])
     acted_at = np.concatenate([acted_at[kept], np.full(len(others), NEVER)])
-    rate = np.where(pairs.count > 0, exposed_rate, user_rate[pairs.user] * item_rate[pairs.item])
-    rate[past.is_interested(pairs.user, pairs.item)] = interested_rate
+    row = find(codes, pair_codes(pairs.user, pairs.item))
+    rate = np.maximum(rate_of(pairs), lookup(likely_rate, row, 0))
     weight = 1 / np.where(acted_at < NEVER, adopter_rate, rate)
     return Outcomes(pairs, acted_at, weight, adopter_rate / rate, _sold_out_in(past, later))
 
@@ -78,6 +102,23 @@ def _sold_out_in(past: History, later: History) -> Ints | None:
     # Where times are dates, the last seat went at some time during its date.
     opening = np.maximum(past.opens, past.as_of)
     return np.asarray(np.maximum(sold_out, opening) + later.resolution - past.as_of)
+
+
+def _likely(
+    past: History, horizon: int, size: int, seed: int, retrieve: Retrieve | None
+) -> tuple[Ints, Floats]:
+    """The sorted codes of some users' retrieved pairs, and the rate at which to draw each."""
+    if retrieve is None:
+        return np.zeros(0, np.int64), np.zeros(0)
+    activity = recent_activity(past, horizon)[0]
+    activity = (activity + activity.sum() / (5 * past.n_users + 1) + 1e-9) ** 0.75
+    wanted = _LIKELY_PER_OTHER * size * activity / activity.sum()
+    # Retrieving is not worth it for a pair or two. So of such users, some stand for the others.
+    chosen = uniform(past.user_keys, seed, 4) < wanted / _LIKELY_PER_USER
+    user, item, weight = retrieve(np.flatnonzero(chosen).astype(np.int32))
+    rate = np.maximum(wanted, _LIKELY_PER_USER)[user] * weight / np.bincount(user, weight)[user]
+    order = np.argsort(codes := pair_codes(user, item))
+    return codes[order], np.minimum(rate[order], 1)
 
 
 def _interested(past: History, is_open: Bools, size: int, seed: int) -> tuple[Pairs, float]:

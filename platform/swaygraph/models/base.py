@@ -118,12 +118,12 @@ class Forecaster(ABC):
         """What it has worked out from the whole graph, and could not from a subgraph."""
         return {}
 
-    def retrieve(self, users: Ints, horizon: int) -> tuple[Ints, Ints]:
-        """Pairs that may be among the likeliest of some users, who come in rising order.
+    def retrieve(self, users: Ints, horizon: int) -> tuple[Ints, Ints] | None:
+        """The pairs that may be among some users' likeliest. None stands for all that friends did.
 
-        Items that their friends did, that they signalled or that are trending are scored anyway.
+        What they signalled, trending items and upcoming events are scored in any case.
         """
-        return users[:0], users[:0]
+        return None
 
     def rate(self, pairs: Pairs, horizon: Horizon) -> Floats:
         return self.model.calibration.rate(self.score(pairs, horizon), pairs.count > 0)

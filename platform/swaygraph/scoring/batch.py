@@ -60,10 +60,10 @@ def predict_all(
     position = np.flatnonzero(everyone.isin(history.users.index)).astype(np.int32)
     unseen = np.setdiff1d(np.arange(len(everyone)), position, assume_unique=True)
     scorer = Scorer(forecaster, Candidates.chosen(history, horizon), horizon)
-    trending = scorer.candidates.trending
+    for_all = np.union1d(scorer.candidates.trending, scorer.candidates.events)
     forecaster.allot_seats(len(unseen))
     # First, since it makes a forecaster prepare all that the shards then share.
-    newcomer = scorer.scored(Pairs.unexposed(np.full(len(trending), -1), trending))
+    newcomer = scorer.scored(Pairs.unexposed(np.full(len(for_all), -1), for_all))
     usual = top_per_user(newcomer, scorer.candidates.trend)
     forecasts, estimates, tallies = _score(scorer, communities, workers)
     forecasts = _forecasts(forecasts, usual, position, unseen)

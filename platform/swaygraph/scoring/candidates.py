@@ -6,14 +6,16 @@ import numpy as np
 
 from swaygraph.history import exposures
 from swaygraph.history.exposures import Pairs
-from swaygraph.history.history import History
+from swaygraph.history.history import History, pair_codes
 from swaygraph.history.trends import recent_activity
+from swaygraph.models.base import Forecaster
 from swaygraph.times import NEVER
-from swaygraph.utils.arrays import Bools, Floats, Ints, lookup
+from swaygraph.utils.arrays import Bools, Floats, Ints, lookup, run_starts, spans
 
 USERS_PER_EVENT = 100
 TRENDING = 25
 EVENT_PAIRS = 5_000_000
+_USUAL_PAIRS = 100  # for a user, beside friends' items and events. It only sizes the blocks
 
 
 class Candidates(NamedTuple):
@@ -46,7 +48,7 @@ class Candidates(NamedTuple):
 
     @property
     def per_user(self) -> Ints:
-        return np.asarray(TRENDING * self.asked + len(self.events) * self.invited)
+        return np.asarray(_USUAL_PAIRS * self.asked + len(self.events) * self.invited)
 
     def within(self, users: Ints, items: Ints) -> Self:
         """Numbered as these users and items are. -1 is one that is never a candidate.
@@ -67,29 +69,35 @@ class Candidates(NamedTuple):
             invited=lookup(self.invited, users, False),
         )
 
-    def of(self, history: History, users: slice, exposed: Pairs) -> tuple[Pairs, Pairs]:
-        """Items that friends did, are trending or caught the user's eye; and the other events."""
-        everyone = np.arange(users.start, users.stop)
-        exposed = _undecided(history, exposed, self.open[exposed.item])
-        trending = _unexposed(history, everyone[self.asked[users]], self.trending)
-        events = _unexposed(history, everyone[self.invited[users]], self.events)
+    def of(self, forecaster: Forecaster, users: Ints, exposed: Pairs, horizon: int) -> Pairs:
+        """The pairs of some users, given all of their `exposed` ones."""
+        history = forecaster.history
+        retrieved = forecaster.retrieve(users, horizon)
+        # A model that retrieves has weighed what friends did, but an event needs its audience too.
+        whole = self.open if retrieved is None else self.upcoming
+        asked, invited = users[self.asked[users]], users[self.invited[users]]
         user, item = history.interested
-        rows = slice(*user.searchsorted([users.start, users.stop]))
-        noticed = exposures.of_pairs(history, user[rows], item[rows])
-        wanted = self.asked[noticed.user] & self.open[noticed.item] & (noticed.count == 0)
-        noticed = noticed.take(wanted & ~np.isin(noticed.item, self.trending))
-        events = events.take(~history.is_interested(events.user, events.item))
-        return Pairs.concat([exposed, trending, noticed]), events
-
-
-def _unexposed(history: History, users: Ints, items: Ints) -> Pairs:
-    pairs = exposures.of_pairs(history, np.repeat(users, len(items)), np.tile(items, len(users)))
-    return _undecided(history, pairs, pairs.count == 0)
+        noticed = spans(first := user.searchsorted(asked), user.searchsorted(asked + 1) - first)
+        codes = np.concatenate(
+            [
+                pair_codes(asked[:, None], self.trending).ravel(),
+                pair_codes(invited[:, None], self.events).ravel(),
+                pair_codes(user[noticed], item[noticed]),
+                *([pair_codes(*retrieved)] if retrieved else []),
+            ]
+        )
+        codes.sort()
+        codes = codes[run_starts(codes)]
+        others = exposures.of_pairs(history, codes >> 32, codes & 0xFFFFFFFF)
+        wanted = self.open[others.item] & ~(whole[others.item] & (others.count > 0))
+        parts = (exposed, whole[exposed.item]), (others, wanted)
+        return Pairs.concat([_undecided(history, *part) for part in parts])
 
 
 def _undecided(history: History, pairs: Pairs, among: Bools) -> Pairs:
+    pairs = pairs.take(among & (pairs.adopted == NEVER))
     declined = history.declined(pairs.user, pairs.item)
-    return pairs.take(among & (pairs.adopted == NEVER) & ~declined)
+    return pairs.take(~declined) if declined.any() else pairs
 
 
 def _top(rows: Ints, score: Floats, count: int) -> Ints:

@@ -29,6 +29,9 @@ class Scorer(NamedTuple):
         chance = self.forecaster.probability(pairs, self.horizon) if len(pairs) else np.zeros(0)
         return pd.DataFrame({"user": pairs.user, "item": pairs.item, "probability": chance})
 
+    def pairs(self, users: Ints, exposed: Pairs) -> Pairs:
+        return self.candidates.of(self.forecaster, users, exposed, self.horizon)
+
     def blocks(self) -> list[slice]:
         return exposures.user_blocks(self.forecaster.history, per_user=self.candidates.per_user)
 
@@ -45,9 +48,9 @@ class ShardScores(NamedTuple):
 
 
 def score_shared(scorer: Scorer, workers: Workers) -> Iterator[ShardScores]:
-    history, blocks, nobody = scorer.forecaster.history, scorer.blocks(), slice(0, 0)
-    # This builds the history's indexes, which each worker would otherwise build for itself.
-    scorer.candidates.of(history, nobody, exposures.of_users(history, nobody))
+    blocks = scorer.blocks()
+    # This builds the indexes, which each worker would otherwise build for itself.
+    scorer.pairs(np.zeros(0, np.int32), Pairs.concat([]))
     size = min(len(blocks) // workers.count + 1, _MOST_BLOCKS)
     shards = [blocks[run] for run in batches(len(blocks), size)]
     return track(workers.map(score_blocks, scorer, shards), "forecasting", len(shards))
@@ -59,17 +62,16 @@ def score_blocks(scorer: Scorer, blocks: list[slice]) -> ShardScores:
     first, end = history.tie_start[[blocks[0].start, blocks[-1].stop]]
     seen, followed = np.zeros((2, end - first), np.int64)
 
-    def asked(users: slice) -> tuple[Pairs, Pairs]:
+    def asked(users: slice) -> Pairs:
         exposed = exposures.of_users(history, users)
         tie = exposed.tie - first
         np.add.at(seen, tie, 1)
         np.add.at(followed, tie[(exposed.adopted < NEVER)[exposed.pair]], 1)
-        return candidates.of(history, users, exposed)
+        return scorer.pairs(np.arange(users.start, users.stop, dtype=np.int32), exposed)
 
     top_items, audiences = [], scorer.scored(Pairs.concat([]))
     for block in threads.mapped(asked, blocks, threads=1):
-        personal, invited = map(scorer.scored, block)
-        top_items.append(top_per_user(personal, candidates.trend))
-        for_events = personal[candidates.upcoming[personal["item"]]]
-        audiences = top_per_item(audiences, for_events, invited)
+        scored = scorer.scored(block)
+        top_items.append(top_per_user(scored, candidates.trend))
+        audiences = top_per_item(audiences, scored[candidates.upcoming[scored["item"]]])
     return ShardScores(pd.concat(top_items), audiences, slice(first, end), seen, followed)

@@ -12,6 +12,7 @@ from swaygraph.models.sway.confounders.timing import BANDWIDTHS, _sums
 from swaygraph.models.sway.delays import Delays
 from swaygraph.models.sway.features import transitions
 from swaygraph.models.sway.features.inputs import EXPOSURE_FEATURES, PAIR_FEATURES
+from swaygraph.models.sway.features.timeline import Timeline
 from swaygraph.models.sway.neighborhoods import Neighborhoods
 from swaygraph.models.sway.sparse import capped_rows, nearest, product_at, rows_of
 from swaygraph.models.sway.tie_counts import tie_counts_of
@@ -33,7 +34,7 @@ def city():
 
 @pytest.fixture(scope="module")
 def model(city):
-    return Recipe.of("sway", {"sample": 100_000}).fit(town_snapshot(city), HORIZON)
+    return Recipe.of("sway").fit(town_snapshot(city), HORIZON)
 
 
 @pytest.fixture(scope="module")
@@ -70,8 +71,7 @@ def test_items_are_linked_by_visits_within_three_steps(town):
             weight = (0.15 + np.exp((time[:-lag] - time[lag:]) / (DAY / 2))) / lag
             np.add.at(expected, (item[:-lag], item[lag:]), weight)
     expected = np.log1p(expected + expected.T)
-    expected /= expected.sum(axis=1, keepdims=True) + 1
-    links = transitions._links(history)
+    links = transitions._links(history, Timeline.of(history))
     found = sparse.csr_array((links.value[:, 0], links.column, links.start), expected.shape)
     assert np.diff(links.start).max() == 100
     np.testing.assert_allclose(found.data, expected[row_numbers(links), links.column], rtol=1e-4)

@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from swaygraph.errors import InputError
 from swaygraph.store.read import scenes
 from swaygraph.store.read.published import published_forecasts
 from tests.helpers import Inspectable, execute, table
@@ -40,6 +41,13 @@ def test_answers_and_contactable_count_at_once(published, town):
         )
     assert shown(published, buyer, item) == shown(published, decliner, item) == (False, False)
     assert shown(published, shy, item) == (True, False)
+    digest, everyone = published.export_forecasts(3), published.export_forecasts(3, False)
+    assert set(everyone["user"]) - set(digest["user"]) == {shy}
+    listed = published.query("forecasts", user=buyer, limit=3).assign(user=buyer, rank=[1, 2, 3])
+    columns = ["user", "rank", "item", "probability"]
+    assert digest[digest["user"] == buyer].to_dict("records") == listed[columns].to_dict("records")
+    with pytest.raises(InputError, match="top must be from 1 to 10"):
+        published.export_forecasts(11)
 
     pytest.importorskip("py2neo")
     repository, _, Item, _ = published.objects()

@@ -31,6 +31,7 @@ from swaygraph.models.sway.features.tables import FeatureTables
 from swaygraph.models.sway.hyperparameters import Hyperparameters
 from swaygraph.models.sway.neighborhoods import Neighborhoods
 from swaygraph.models.sway.network import RateNetwork
+from swaygraph.models.sway.retrieval import Retriever
 from swaygraph.models.sway.training_windows import Targets, is_ample, past_windows
 from swaygraph.models.torch_utils import load_weights, one_thread_each, seeded, weights
 from swaygraph.snapshot import Excerpt, Snapshot
@@ -45,9 +46,9 @@ if TYPE_CHECKING:
 class SwayConfig(Config):
     fast_follows: FastFollows = "auto"
     windows: PositiveInt = 8
-    sample: int = Field(default=320_000, ge=1000)
+    sample: int = Field(default=100_000, ge=1000)
     width: int = Field(default=128, ge=8)
-    epochs: PositiveInt = 5
+    epochs: PositiveInt = 3
     learning_rate: PositiveFloat = 0.004
 
 
@@ -193,12 +194,17 @@ class _WholeGraphForecaster(SwayForecaster):
         super().__init__(model, snapshot, model.network())
         prior, hyperparameters = _tie_prior(0), Hyperparameters.from_arrays(model.state)
         load_weights(prior, model.state, "prior.")
-        self._layout = model.layout
+        self._layout, self._retrievers = model.layout, dict[int, Retriever]()
         self._estimates = Attribution.under(hyperparameters, prior, Neighborhoods.of(snapshot))
 
     @cached_property
     def features(self) -> Features:  # type: ignore[override]
         return Features.of(self._estimates, int(self.model.state["horizon"]), self._layout)
+
+    def retrieve(self, users: Ints, horizon: int) -> tuple[Ints, Ints]:
+        if horizon not in self._retrievers:
+            self._retrievers[horizon] = Retriever(self.features, horizon)
+        return self._retrievers[horizon].of(users)[:2]
 
     def arrays(self) -> dict[str, Array]:
         side = self.features.side

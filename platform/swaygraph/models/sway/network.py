@@ -7,8 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from swaygraph.history.history import pair_codes
 from swaygraph.models.devices import array, tensor
 from swaygraph.models.sway.features.inputs import CURVES, RateInputs
+from swaygraph.models.sway.frailty import Frailties
 from swaygraph.models.sway.training_windows import Targets
 from swaygraph.models.training import annealed_adam, train
 from swaygraph.utils.arrays import Floats, Ints, batches, offsets, spans
@@ -16,6 +18,7 @@ from swaygraph.utils.arrays import Floats, Ints, batches, offsets, spans
 _BATCH = 1024
 _APPLIED_AT_ONCE = 4096
 _FEWEST_STEPS = 150
+_NOISE = 0.2  # standard deviations. Without it, the network learns people by heart
 
 
 class Weights(NamedTuple):
@@ -41,9 +44,12 @@ class Standardize(nn.Module):
             scale = 1 / (sample.std(dim=0, correction=0) + 0.1)
             self.figures.copy_(torch.stack([*sample.aminmax(dim=0), sample.mean(dim=0), scale]))
 
-    def forward(self, rows: Tensor) -> Tensor:
+    def forward(self, rows: Tensor, noise: torch.Generator | None) -> Tensor:
         low, high, mean, scale = self.figures.unbind()
-        return (rows.clamp(low, high) - mean) * scale
+        rows = (rows.clamp(low, high) - mean) * scale
+        if noise is None:
+            return rows
+        return rows.add(torch.randn(rows.shape, generator=noise).to(rows.device), alpha=_NOISE)
 
 
 class RateNetwork(nn.Module):
@@ -65,10 +71,10 @@ class RateNetwork(nn.Module):
             nn.init.zeros_(head.weight)
             nn.init.zeros_(head.bias)
 
-    def forward(self, inputs: RateInputs) -> Weights:
+    def forward(self, inputs: RateInputs, noise: torch.Generator | None = None) -> Weights:
         device = self.level.device
-        pair = self.pair_scale(tensor(inputs.pair, device))
-        exposure = self.exposure_scale(tensor(inputs.exposure, device))
+        pair = self.pair_scale(tensor(inputs.pair, device), noise)
+        exposure = self.exposure_scale(tensor(inputs.exposure, device), noise)
         owner = _owners(inputs, device)
         hidden = self.trunk(pair)
         attention, level, own = self.own(hidden).split([1, 1, CURVES], dim=1)
@@ -103,20 +109,22 @@ class RateNetwork(nn.Module):
         window_levels = torch.zeros(
             int(targets.window.max()) + 1, device=device, requires_grad=True
         )
-        start = offsets(inputs.friends)
+        start, noise = offsets(inputs.friends), torch.Generator().manual_seed(seed)
+        frailties = Frailties(pair_codes(targets.window, targets.user), targets.label)
 
         def loss(rows: Ints) -> Tensor:
             exposure = inputs.exposure[spans(start[rows], inputs.friends[rows])]
             batch = RateInputs(inputs.pair[rows], inputs.friends[rows], exposure)
-            label, log_boost, window, areas, influence, heights, influence_then = (
+            label, log_boost, window, _, areas, influence, heights, influence_then = (
                 tensor(column[rows], device) for column in targets
             )
-            own, friend, attention = self(batch)
+            own, friend, attention = self(batch, noise)
             window_level = (window_levels - window_levels.mean()).exp().index_select(0, window)
             weights = own.index_add(0, _owners(batch, device), friend) * window_level[:, None]
             hazard: Tensor = ((weights * areas).sum(dim=1) + attention * influence).clamp(1e-20, 30)
             rate = (weights * heights).sum(dim=1) + attention * influence_then + 1e-20
-            log_odds = hazard.expm1().log() + log_boost
+            log_odds = hazard.expm1().log() + log_boost + tensor(frailties.logs(rows), device)
+            frailties.observe(rows, array(log_odds.detach().sigmoid()))
             whether = functional.binary_cross_entropy_with_logits(log_odds, label)
             return whether + torch.mean(label * (hazard.log() - rate.log()))
 

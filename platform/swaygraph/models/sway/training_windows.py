@@ -12,6 +12,7 @@ from swaygraph.models.sway.attribution import TieEstimates
 from swaygraph.models.sway.features.inputs import Features, RateInputs, user_batches
 from swaygraph.models.sway.features.layout import SideLayout
 from swaygraph.models.sway.neighborhoods import Neighborhoods
+from swaygraph.models.sway.retrieval import Retriever
 from swaygraph.snapshot import Snapshot
 from swaygraph.times import NEVER
 from swaygraph.utils import threads
@@ -19,7 +20,7 @@ from swaygraph.utils.arrays import Floats, Ints
 from swaygraph.utils.progress import track
 
 _ACTIONS_REPLAYED = 2_000_000  # a large history has enough to teach in fewer windows
-_NON_ADOPTERS_PER_ACTION = 8
+_NON_ADOPTERS_PER_ACTION = 2
 
 
 class Targets(NamedTuple):
@@ -28,6 +29,7 @@ class Targets(NamedTuple):
     label: Floats
     log_boost: Floats
     window: Ints
+    user: Ints
     areas: Floats  # over the whole window
     influence: Floats
     heights: Floats  # at the time of the action, if any
@@ -54,10 +56,13 @@ def past_windows(
         if window and np.count_nonzero(times < start) < len(times) / 10:
             return
         happened = int(((times >= start) & (times < start + length)).sum())
+        if window and not happened:  # as between two dates of a monthly log
+            continue
         size = min(sample // count, _NON_ADOPTERS_PER_ACTION * happened + 1000)
         past = snapshot.earlier(start)
-        outcomes = sample_outcomes(past.history(), history, length, size, seed + window)
         features = Features.of(attribute(Neighborhoods.of(past)), horizon, layout)
+        retrieve = Retriever(features, length).of
+        outcomes = sample_outcomes(past.history(), history, length, size, seed + window, retrieve)
         batches = user_batches(outcomes.pairs) or [np.zeros(0, np.int64)]
         yield from threads.mapped(partial(_examples, features, outcomes, length, window), batches)
 
@@ -77,6 +82,7 @@ def _examples(
         label=(outcomes.acted_at[rows] < NEVER).astype(np.float32),
         log_boost=np.log(outcomes.boost[rows]).astype(np.float32),
         window=np.full(len(pairs), window),
+        user=pairs.user,
         areas=features.areas(pairs.item, end).astype(np.float32),
         influence=pairs.total(np.add(*features.pulls(pairs, end))).astype(np.float32),
         heights=features.heights(pairs.item, then).astype(np.float32),

@@ -12,6 +12,7 @@ from swaygraph.store.read.extract import (
     published_influences,
     read_user_rows,
 )
+from swaygraph.store.read.present import PresentGraph, graph_state
 from swaygraph.store.read.queries import present
 
 _USERS = {
@@ -21,7 +22,11 @@ _USERS = {
     "influence": "float64",
     "susceptibility": "float64",
 }
-_FORECASTS = dict.fromkeys(["user", "item", "name", "category"], "str") | {"probability": "float64"}
+_FORECASTS = {
+    **dict.fromkeys(["user", "item", "name", "category"], "str"),
+    "probability": "float64",
+    "limited": "bool",
+}
 
 
 def published_network(connection: Connection) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -46,5 +51,15 @@ def published_forecasts(connection: Connection, users: pd.Index) -> pd.DataFrame
         pd.DataFrame(read(ids=users[page].tolist())).astype(_FORECASTS)
         for page in write_batches(max(len(users), 1), USERS_PER_PAGE)
     ]
-    order = ["user", "probability", "item"]
-    return pd.concat(parts).sort_values(order, ascending=[True, False, True], ignore_index=True)
+    rows, order = pd.concat(parts), ["user", "probability", "item"]
+    rows = rows[~rows["item"].isin(_sold_out(connection, rows.loc[rows.pop("limited"), "item"]))]
+    return rows.sort_values(order, ascending=[True, False, True], ignore_index=True)
+
+
+def _sold_out(connection: Connection, items: pd.Series) -> pd.Index:
+    if items.empty:
+        return pd.Index([])
+    graph = PresentGraph(connection, graph_state(connection), [], invitations=False)
+    records = graph.read(items.unique().tolist(), [], listed=False, all_ties=False)
+    history = records.history(records.last_time + 1)
+    return history.items.index[history.seats_left == 0]

@@ -9,16 +9,19 @@ import numpy as np
 import pandas as pd
 
 from swaygraph.history.history import Actions, History
+from swaygraph.models.sway.features.timeline import Timeline, first_visits
 from swaygraph.times import DAY
-from swaygraph.utils.arrays import Array, Floats, Ints, Keys, find, keys_of, lookup
+from swaygraph.utils.arrays import Array, Floats, Ints, Keys, find, keys_of, lookup, take
 
 _SCALES = np.array([1 / 16, 1 / 4, 1, 4])  # of the horizon
 _LONG_AGO = 2000.0  # days
+_LATEST_VISITS = 15
 
 _ACTIVITY = "{0}_firsts:5 {0}_visits:4 {0}_newest {0}_oldest"
-USER_FEATURES = f"{_ACTIVITY.format('user')} user_item_fame user_ties user_declines"
+USER_FEATURES = f"""{_ACTIVITY.format("user")} user_item_fame user_ties user_declines user_days:3
+    latest_item_fame latest_item_age latest_discoveries"""
 ITEM_FEATURES = f"""{_ACTIVITY.format("item")} category_adopters category_lately adopter_activity
-    item_declines event until_closing since_opening located"""
+    item_share:3 item_declines event until_closing since_opening located"""
 
 
 def fading(history: History, time: Ints, scale: float) -> Floats:
@@ -30,21 +33,48 @@ def log_days(length: Array) -> Floats:
     return np.asarray(np.log(np.clip(length / DAY, 0, _LONG_AGO) + 0.25))
 
 
-def user_table(history: History, horizon: int) -> Floats:
+def user_table(timeline: Timeline, history: History, horizon: int) -> Floats:
     count = history.n_users + 1
-    user, item, _ = history.actions
+    user, item, time = history.actions
     popularity = np.log(np.diff(history.cascade_start)[item])
     declined = fading(history, history.declines.time, 2 * horizon)
+    who, _, day = take(history.visits, timeline.opens_day)
+    days = (np.bincount(who, fading(history, day, scale * horizon), count) for scale in _SCALES[1:])
+    weight = timeline.latest(_LATEST_VISITS)[first_visits(history)]
+    age = time.astype(float) - history.appeared[item]
+
+    def of_latest(values: Array) -> Floats:
+        """The mean over a user's latest first actions, drawn toward everyone's."""
+        usual = (weight @ values.astype(float)) / (weight.sum() + 1e-9)
+        totals = np.bincount(user, weight * values, count) + usual
+        return np.asarray(totals / (np.bincount(user, weight, count) + 1))
+
     return np.stack(
         [
             *_activity(history, "user", count, horizon),
             np.bincount(user, popularity, count) / np.bincount(user, minlength=count).clip(1),
             np.log1p(np.bincount(history.ties.target, history.live, count)),
             np.log1p(np.bincount(history.declines.user, declined, count)),
+            *(np.log(active + 0.1) for active in days),
+            *map(of_latest, (popularity, log_days(age), age == 0)),
         ],
         axis=1,
         dtype=np.float32,
     )
+
+
+def adopter_table(history: History, horizon: int) -> Floats:
+    """What a user's action says of an item: the log of their actions, and three weights.
+
+    One who does everything says less than one who does little. At each time scale, everyone's
+    weighted actions add up to about 1, so an item's share does not rise with the whole graph's.
+    """
+    user, _, time = history.actions
+    count = history.n_users + 1
+    lately = [np.bincount(user, fading(history, time, s * horizon), count) for s in _SCALES[1:]]
+    weights = (1 / np.sqrt(recent + 1) / (np.sqrt(recent).sum() + 1) for recent in lately)
+    done = np.log(np.bincount(user, minlength=count).clip(1))
+    return np.stack([done, *weights], axis=1, dtype=np.float32)
 
 
 class Categories(NamedTuple):
@@ -77,10 +107,15 @@ def _categories(history: History) -> tuple[Ints, Keys]:
     return code + 1, np.append(np.uint64(0), keys_of(names.tolist()))
 
 
-def item_table(history: History, horizon: int, categories: Categories, done: Ints) -> Floats:
-    """`done` counts each user's first actions in the whole graph."""
-    count, items, (user, item, _) = history.n_items + 1, history.items, history.actions
-    adopters = np.bincount(item, minlength=count)
+def item_table(history: History, horizon: int, categories: Categories, adopters: Floats) -> Floats:
+    """`adopters` has the whole graph's `adopter_table`, for this history's users."""
+    count, items, (user, item, time) = history.n_items + 1, history.items, history.actions
+    done, *weights = adopters.T
+    shares = (
+        np.bincount(item, weight[user] * fading(history, time, scale * horizon), count)
+        + weight[-1] / 100
+        for weight, scale in zip(weights, _SCALES[1:], strict=True)
+    )
     dates = [
         items["event"].to_numpy(),
         log_days(history.closes - history.as_of) - np.log(_LONG_AGO + 0.25),
@@ -91,8 +126,8 @@ def item_table(history: History, horizon: int, categories: Categories, done: Int
         [
             *_activity(history, "item", count, horizon),
             *categories.of_items(history).T,
-            # A user who does everything says less about an item than one who does little.
-            np.bincount(item, np.log(np.maximum(done, 1))[user], count) / np.maximum(adopters, 1),
+            np.bincount(item, done[user], count) / np.bincount(item, minlength=count).clip(1),
+            *map(np.log, shares),
             np.log1p(np.bincount(history.declines.item, minlength=count)),
             *(np.append(column, 0) for column in dates),
         ],

@@ -142,7 +142,7 @@ class GroupFeatures:
         self, tables: GroupTables, layout: SideLayout, history: History, at: Positions, horizon: int
     ) -> None:
         self._tables, self._at = tables, at
-        self._of_item = tables.item_groups.numbers(history.items, layout.item_groupings)
+        self.of_item = tables.item_groups.numbers(history.items, layout.item_groupings)
         self._of_user = tables.group_of_user[at.users]
         if len(new := np.flatnonzero(at.users[:-1] < 0)):
             found = tables.user_groups.numbers(history.users.iloc[new], layout.user_groupings)
@@ -154,7 +154,7 @@ class GroupFeatures:
 
     def features(self, user: Ints, item: Ints) -> list[Floats]:
         tables, who = self._tables, self._at.users[user]
-        mine, its = self._of_user[user].T, self._of_item[item].T
+        mine, its = self._of_user[user].T, self.of_item[item].T
         lifts = np.zeros((len(mine), len(its), len(user)), np.float32)
         columns = []
         for group, row in zip(mine, lifts, strict=True):

@@ -101,7 +101,7 @@ class Features:
         ]
         self._scales = np.append(_FADES * horizon, -_BUILD_UP)
         self._units = np.minimum(np.abs(self._scales), horizon)
-        self._items = item_table(history, horizon, tables.categories, tables.done[at.users])
+        self._items = item_table(history, horizon, tables.categories, tables.adopters[at.users])
         self._peers = PeerFeatures(tables.peers, history, at, horizon)
         self._factors = FactorFeatures(tables.factors, history, at)
         self._weekly = WeeklyFeatures(tables.weekly, history, at)

@@ -58,6 +58,7 @@ class SideFeatures:
             for number, kind in enumerate(layout.signals)
         ]
         self._groups = groups.GroupFeatures(tables.groups, layout, *here)
+        self.item_groups = self._groups.of_item
         self._invitations = invitations.InvitationFeatures(tables.invitations, *here)
         self._prices = prices.PriceFeatures(tables.usual_amounts, history, at)
         self._capacities = prices.capacity_table(history)

@@ -5,14 +5,15 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from swaygraph.history.exposures import Pairs
-from swaygraph.history.history import History, pair_codes
+from swaygraph.history.history import History
 from swaygraph.history.positions import Positions
 from swaygraph.models.sway.attribution import TieEstimates
 from swaygraph.models.sway.features.activity import fading, log_days
+from swaygraph.models.sway.features.timeline import first_visits
 from swaygraph.models.sway.sparse import entries_at
 from swaygraph.times import HOUR
 from swaygraph.utils import threads
-from swaygraph.utils.arrays import Floats, cut, run_starts, take
+from swaygraph.utils.arrays import Floats, cut, take
 
 _OF_TIE = """shared shared_lately shared_later shared_at_once share_of_friends share_of_own
     friend_actions friend_lately user_follows strength strength_variance friends_in_common mutual
@@ -46,10 +47,9 @@ class TieTable(NamedTuple):
 class TieFeatures:
     def __init__(self, table: TieTable, history: History, at: Positions, horizon: int) -> None:
         self._table, self._history, self._at = table, history, at
-        user, item, time = history.visits
-        first = np.flatnonzero(run_starts(pair_codes(user, item)))
+        time, first = history.visits.time, first_visits(history)
         self._visits = np.empty((len(first), 4), np.float32)
-        self._visits[:, 0] = np.log(np.diff(first, append=len(user)))
+        self._visits[:, 0] = np.log(np.diff(first, append=len(time)))
         self._visits[:, 1] = np.log(np.add.reduceat(fading(history, time, horizon), first) + 0.05)
         self._visits[:, 2] = log_days(history.as_of - np.maximum.reduceat(time, first))
         self._visits[:, 3] = log_days(history.as_of - time[first])

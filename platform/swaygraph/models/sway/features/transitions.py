@@ -6,6 +6,7 @@ import numpy as np
 
 from swaygraph.history.history import Actions, History, pair_codes
 from swaygraph.models.sway.features.activity import fading
+from swaygraph.models.sway.features.timeline import Timeline, first_visits
 from swaygraph.models.sway.sparse import Rows, joined, kth_largest, product_at, row_totals, rows_of
 from swaygraph.times import HOUR
 from swaygraph.utils import threads
@@ -14,38 +15,43 @@ from swaygraph.utils.jit import kernel, prefetch
 
 _NEXT_ITEMS = 100
 _LAGS = 3
+_LATEST_VISITS = 6
 _AT_ONCE = 200_000
 
-TRANSITION_FEATURES = "transitions:2"
+TRANSITION_FEATURES = "transitions:3 transitions_back"
 
 
 class Transitions(NamedTuple):
     """What people do soon before or after the things that this user does.
 
-    For places this finds what is nearby, even with no coordinates.
+    For places this finds what is nearby, even with no coordinates. Three channels of `habits` share
+    out the user's items among their links: all, recent ones and the latest. The fourth gives the
+    share of an item's own links that lead back to the user's.
     """
 
     links: Rows
+    link_totals: Floats
     habits: Rows
-    totals: Floats
 
     @classmethod
-    def of(cls, history: History, horizon: int) -> Self:
-        links = _links(history)
-        user, item, time = history.visits
-        first = np.flatnonzero(run_starts(pair_codes(user, item)))
-        weights = np.ones(len(user), np.float32), fading(history, time, horizon)
+    def of(cls, timeline: Timeline, history: History, horizon: int) -> Self:
+        links = _links(history, timeline)
+        link_totals = row_totals(links)[:, 0] + 1
+        (user, item, _), first = history.actions, first_visits(history)
+        recent = fading(history, history.visits.time, horizon)
+        weights = np.ones_like(recent), recent, timeline.latest(_LATEST_VISITS)
         counts = [np.sqrt(np.add.reduceat(weight, first)) for weight in weights]
-        habits = rows_of(user[first], item[first], history.n_users, *counts)
-        return cls(links, habits, row_totals(habits) + 1e-12)
+        shares = (n / (np.bincount(user, n)[user] + 1e-12) / link_totals[item] for n in counts)
+        habits = rows_of(user, item, history.n_users, *shares, np.log1p(counts[0]))
+        return cls(links, link_totals, habits)
 
     def features(self, user: Ints, item: Ints) -> list[Floats]:
         linked = product_at(self.habits, self.links, user, item)
-        return [np.log(linked / self.totals.take(user, axis=0) + 3e-5)]
+        return [np.log(linked[:, :3] + 3e-5), np.log(linked[:, 3] / self.link_totals[item] + 0.01)]
 
 
-def _links(history: History) -> Rows:
-    visits = take(history.visits, sort_order(history.visits.user, history.visits.time))
+def _links(history: History, timeline: Timeline) -> Rows:
+    visits = take(history.visits, timeline.order)
     visits = where(visits, run_starts(pair_codes(visits.user, visits.item)))
     counts = np.bincount(visits.item, minlength=history.n_items)
     start, by_item = offsets(counts), sort_order(visits.item)
@@ -58,7 +64,7 @@ def _links(history: History) -> Rows:
 
 @kernel
 def _linked(visits: Actions, by_item: Ints, start: Ints, n_items: int) -> Rows:
-    """For some items, the others that most often come within a few visits, as shares."""
+    """For some items, the others that most often come within a few visits."""
     user, item, time = visits
     most = min(2 * _LAGS * (start[-1] - start[0]), _NEXT_ITEMS * len(start))
     bounds, column = np.zeros(len(start), np.int64), np.empty(most, np.int32)
@@ -78,10 +84,8 @@ def _linked(visits: Actions, by_item: Ints, start: Ints, n_items: int) -> Rows:
                     touched[count] = item[near]
                     count += total[item[near]] == 0
                     total[item[near]] += (0.15 + np.exp(-apart)) / abs(near - this)
-        whole = 1.0
         for t in range(count):
             total[touched[t]] = scores[t] = np.log1p(total[touched[t]])
-            whole += scores[t]
         least, at = kth_largest(scores[:count], _NEXT_ITEMS - 1), bounds[row]
         # Of those that are only as strong as the last, the lowest numbers are kept.
         room, equals = _NEXT_ITEMS, 0
@@ -93,7 +97,7 @@ def _linked(visits: Actions, by_item: Ints, start: Ints, n_items: int) -> Rows:
         for t in range(count):
             score, total[touched[t]] = total[touched[t]], 0
             if score > least or (score == least and touched[t] < last):
-                column[at], value[at, 0] = touched[t], score / whole
+                column[at], value[at, 0] = touched[t], score
                 at += 1
         bounds[row + 1] = at
     return Rows(bounds, column[: bounds[-1]], value[: bounds[-1]])
