@@ -1,6 +1,6 @@
-"""The error of turnout, and how often its 90% interval holds.
+"""The error of turnout, and how often its 90% interval holds, on the meetup set.
 
-python -m benchmarks.turnout meetup | simulated
+python -m benchmarks.turnout [CUTOFF...]
 
 At each cutoff, `sway` and its turnout are learned as in a refresh. They are judged on the events
 that start within the next 30 days, against all who came. One rival is the sum of the forecasts. The
@@ -8,24 +8,20 @@ other is the mean of the last five events of the same category, less those who a
 """
 
 import sys
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.harness import data_set, scratch_graph
+from benchmarks.harness import data_set
 from swaygraph.evaluation.backtest import Backtest
 from swaygraph.models.registry import Recipe
 from swaygraph.scoring.turnout import observed, open_events
-from swaygraph.simulation import SHOP_SETTINGS, simulate_shop, simulate_town
 from swaygraph.snapshot import Snapshot
-from swaygraph.store.connection import Connection
-from swaygraph.store.read.louvain import louvain
 from swaygraph.times import DAY, parse_time
 from swaygraph_loaders.frames import snapshot_of
 
 HORIZON = 30 * DAY
-MEETUP_CUTOFFS = [
+CUTOFFS = [
     "2015-07-01",
     "2015-09-01",
     "2015-11-01",
@@ -57,8 +53,9 @@ def events_at(whole: Snapshot, cutoff: str) -> pd.DataFrame:
     )
 
 
-def report(whole: Snapshot, cutoffs: list[str]) -> None:
-    rows = pd.concat(events_at(whole, cutoff) for cutoff in cutoffs)
+if __name__ == "__main__":
+    whole = snapshot_of(**data_set("meetup"))
+    rows = pd.concat(events_at(whole, cutoff) for cutoff in sys.argv[1:] or CUTOFFS)
     errors = rows[["expected", "sum_of_forecasts", "last_five"]].sub(rows["came"], axis="index")
     figures = errors.abs().add_suffix(" error")
     figures["held"] = rows["came"].between(rows["expectedLow"], rows["expectedHigh"])
@@ -67,15 +64,3 @@ def report(whole: Snapshot, cutoffs: list[str]) -> None:
     table = figures.groupby(rows["cutoff"]).mean()
     table.loc[f"all {len(rows)} events"] = figures.mean()
     print(table.round(2).to_string())
-
-
-if __name__ == "__main__":
-    if sys.argv[1] == "meetup":
-        report(snapshot_of(**data_set("meetup")), MEETUP_CUTOFFS)
-    else:
-        shop = simulate_shop(simulate_town(users=1000, actions_per_user=20))
-        with scratch_graph() as graph, Connection(graph._workspace.stand_in()) as connection:
-            whole = snapshot_of(
-                **shop, settings=SHOP_SETTINGS, louvain=partial(louvain, connection)
-            )
-            report(whole, ["2025-03-01", "2025-04-01"])

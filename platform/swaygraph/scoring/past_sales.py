@@ -1,5 +1,6 @@
 """What an event would sell if it went as earlier ones did. It needs no forecast of any person."""
 
+from itertools import product
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -8,85 +9,130 @@ import pandas as pd
 from swaygraph.history.history import History
 from swaygraph.schema.tables import ATTRIBUTE
 from swaygraph.times import ALWAYS, NEVER
-from swaygraph.utils.arrays import Array, Floats, Ints, Keys, find, keys_of, lookup
+from swaygraph.utils.arrays import Array, Floats, Ints, Keys, find, keys_of, lookup, rank_within
 
 _FEWEST_EVENTS, _MOST_EVENTS = 5, 50_000
-_HALF_LIFE = 10  # in events of the same series
+_HALF_LIVES = (10, 100)  # in events of the same series
+_MOST_COLUMNS = 3
 _LEAST_SEEN = 0.25  # of the demand, for an event that sold out
 _SHARES = np.linspace(0, 1, 101)
 
 
-class PastSales(NamedTuple):
+class SalesCurve(NamedTuple):
     """`leads` are the percentiles of how long before an event's closing people act.
 
-    Events that have the same value in one `column`, such as the organiser, make a series. `sizes`
-    has the recent mean demand of each of the `series`, and `size` is that of any event.
+    Where most events have an opening, they are shares of its time on sale, whose median is `span`.
+    Otherwise that is 0, and they are in milliseconds.
     """
 
     leads: Floats
-    column: Array
-    series: Keys
-    sizes: Floats
+    span: float
+
+    @classmethod
+    def of(cls, history: History, events: Ints) -> Self | None:
+        _, item, time = history.actions
+        dated = np.isin(item, events) & (time > ALWAYS)
+        if not dated.any():
+            return None
+        opens, closes = history.opens[events], history.closes[events]
+        spans = (closes - opens)[opens > ALWAYS]
+        curve = cls(_SHARES, float(np.median(spans)) if 2 * len(spans) > len(events) else 0)
+        # A check-in at the door counts in the event's last moment.
+        leads = np.maximum(curve._lead(history, item[dated], time[dated]), 1e-12)
+        return curve._replace(leads=np.quantile(leads, _SHARES))
+
+    def share_after(self, history: History, items: Ints, time: Ints) -> Floats:
+        """The share of each event's sales that comes after a time. NaN if it never closes."""
+        return np.asarray(np.interp(self._lead(history, items, time), self.leads, _SHARES, left=0))
+
+    def _lead(self, history: History, items: Ints, time: Ints) -> Floats:
+        opens, closes = history.opens[items], history.items["closes"].to_numpy()[items]
+        closes = np.where(closes < NEVER, closes, np.nan)
+        span = np.where(opens > ALWAYS, closes - opens, self.span) if self.span else 1
+        return np.asarray((closes - time) / np.maximum(span, 1))
+
+
+class PastSales(NamedTuple):
+    """An event's usual demand is the `size` of any, times a factor for each series that it is in.
+
+    A series is the events that have one value in one of the `columns`, such as an organiser's.
+    """
+
+    curve: SalesCurve
     size: float
+    columns: Array
+    series: Keys
+    factors: Floats
 
     @classmethod
     def of(cls, history: History) -> Self:
-        """The column is the one by which earlier events have best foretold each next one."""
-        closes, (_, item, time) = history.items["closes"].to_numpy(), history.actions
+        """Columns are added for as long as they have helped to foretell each next event."""
+        closes = history.items["closes"].to_numpy()
         over = history.items["event"].to_numpy() & (closes > history.began)
         past = np.flatnonzero(over & (closes <= history.as_of))
         past = past[np.argsort(closes[past], kind="stable")][-_MOST_EVENTS:]
-        # An event that sold out shows only the first part of its sales curve.
-        early = closes[past] - history.closes[past]
-        dated = np.isin(item, past[early == 0]) & (time > ALWAYS)
-        if len(past) < _FEWEST_EVENTS or not dated.any():
-            return cls(_SHARES, np.array("category"), keys_of([]), np.zeros(0), np.nan)
-        # A check-in at the door counts in the event's last moment.
-        leads = np.quantile(np.maximum(closes[item[dated]] - time[dated], 1), _SHARES)
+        # An event that sold out shows only the first part of its curve.
+        curve = SalesCurve.of(history, past[closes[past] == history.closes[past]])
+        if len(past) < _FEWEST_EVENTS or curve is None:
+            return cls(SalesCurve(_SHARES, 0), np.nan, np.zeros(0, str), keys_of([]), np.zeros(0))
+        seen = 1 - curve.share_after(history, past, history.closes[past])
+        demand = np.diff(history.cascade_start)[past] / np.maximum(seen, _LEAST_SEEN)
 
-        seen = np.maximum(1 - _share_after(early, leads), _LEAST_SEEN)
-        events = history.items.iloc[past]
-        sold = pd.Series(np.diff(history.cascade_start)[past] / seen)
-        usual = sold.ewm(halflife=5 * _HALF_LIFE).mean()
+        events, size = history.items.iloc[past], float(demand.mean())
+        attributes = sorted(events.columns[events.columns.str.startswith(ATTRIBUTE)])
+        series = {c: _series(events, c) for c in ("category", "place", "price", *attributes)}
+        columns: list[str] = []
+        factors, usual = [pd.Series([], keys_of([]), float)], np.full(len(past), size)
 
-        def sizes(column: str) -> pd.Series:
-            """After each event. A series begins with one event of the usual size."""
-            series = sold.groupby(_labels(events, column))
-            own, count = series.ewm(halflife=_HALF_LIFE).mean().droplevel(0), series.cumcount() + 1
-            return (own * count + usual) / (count + 1)
+        def error(estimate: Floats) -> float:
+            return float(np.square(np.sqrt(demand) - np.sqrt(estimate)).sum())
 
-        def error(column: str) -> float:
-            before = sizes(column).groupby(_labels(events, column)).shift().fillna(usual.shift())
-            return float((np.sqrt(sold) - np.sqrt(before)).pow(2).sum())
-
-        attributes = events.columns[events.columns.str.startswith(ATTRIBUTE)]
-        column = min(["category", "place", *sorted(attributes)], key=error)
-        latest = sizes(column).groupby(_labels(events, column)).last()
-        order = np.argsort(keys := keys_of(latest.index))
-        return cls(leads, np.array(column), keys[order], latest.to_numpy()[order], usual.iloc[-1])
+        while len(columns) < _MOST_COLUMNS:
+            tried = (
+                (column, *_factors(series[column], demand, usual, half_life))
+                for column, half_life in product(sorted(series.keys() - columns), _HALF_LIVES)
+            )
+            column, better, latest = min(tried, key=lambda found: error(found[1]))
+            if error(better) >= error(usual):
+                break
+            columns, factors, usual = [*columns, column], [*factors, latest], better
+        table = pd.concat(factors).sort_index()
+        return cls(curve, size, np.array(columns, str), table.index.to_numpy(), table.to_numpy())
 
     def expected(self, history: History, items: Ints, horizon: int) -> tuple[Floats, Floats]:
         """The usual sales so far, and within the horizon. They are NaN where nothing is usual."""
-        events = history.items.iloc[items]
-        series = keys_of(_labels(events, str(self.column)))
-        size = lookup(self.sizes, find(self.series, series), self.size)
-        closes = np.where(events["closes"] < NEVER, events["closes"], np.nan)
-
-        def after(time: Ints) -> Floats:
-            return _share_after(closes - time, self.leads)
-
-        start, end = map(after, history.open_window(items, horizon))
-        whole = np.maximum(after(history.opens[items]), 1e-9)
-        return size * (whole - start).clip(0) / whole, size * (start - end) / whole
+        events, size = history.items.iloc[items], np.full(len(items), self.size)
+        for column in self.columns.tolist():
+            size *= lookup(self.factors, find(self.series, _series(events, column)), 1.0)
+        moments = history.opens[items], *history.open_window(items, horizon)
+        whole, start, end = (self.curve.share_after(history, items, time) for time in moments)
+        size /= np.maximum(whole, 1e-9)
+        return size * (whole - start), size * (start - end)
 
 
-def _share_after(lead: Array, leads: Floats) -> Floats:
-    """The share of an event's sales that comes within so long of its closing."""
-    return np.asarray(np.interp(lead, leads, _SHARES, left=0))
-
-
-def _labels(events: pd.DataFrame, column: str) -> Array:
+def _series(events: pd.DataFrame, column: str) -> Keys:
     """Events that lack the value make one series."""
-    place = events["latitude"].astype("str") + " " + events["longitude"].astype("str")
-    labels = events.assign(place=place).reindex(columns=[column])[column]
-    return np.asarray(labels.astype("str").fillna(""))
+    if column == "place":
+        return keys_of(map(str, events[["latitude", "longitude"]].to_numpy().tolist()))
+    return keys_of(f"{column}={value}" for value in events.get(column, [np.nan] * len(events)))
+
+
+def _factors(
+    series: Keys, demand: Floats, usual: Floats, half_life: float
+) -> tuple[Floats, pd.Series]:
+    """The usual demand, corrected by the earlier events of each series; and each one's last factor.
+
+    A factor is the recent ratio of demand to usual demand, after one event of the mean size.
+    """
+    from scipy.signal import lfilter
+
+    order, decay = np.argsort(series, kind="stable"), 0.5 ** (1 / half_life)
+    keys, rank = series[order], rank_within(series[order])
+    sums = lfilter([1], [1, -decay], np.pad([demand[order], usual[order]], [(0, 0), (1, 0)]))
+    # The filter ran on from the series before, whose part has only decayed since.
+    sums = sums[:, 1:] - sums[:, np.arange(len(rank)) - rank] * decay ** (rank + 1)
+    after = np.divide(*(sums.clip(0) + demand.mean()))
+    before = np.empty(len(order))
+    before[order] = np.where(rank > 0, np.roll(after, 1), 1)
+    last = np.roll(rank, -1) == 0
+    return usual * before, pd.Series(after[last], keys[last])

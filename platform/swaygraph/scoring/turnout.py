@@ -23,7 +23,7 @@ from swaygraph.utils.arrays import Bools, Floats, Ints, lookup
 _PAIRS, _SMALLEST_PANEL = 20_000_000, 2_000
 _EVENTS_TESTED = 150  # of each kind
 # One window cannot show how far the level of all events moves from one window to the next.
-_DRIFT = 0.15
+_DRIFT = 0.1
 
 
 class Parameters(NamedTuple):

@@ -55,6 +55,7 @@ def test_items_show_the_published_runs_figures_and_no_others(graph, town, monkey
     assert execute(graph, STORED) == set()
 
 
+@pytest.mark.long
 def test_a_property_that_an_earlier_version_did_not_write_stays_the_owners(graph, town):
     with attached(graph, town.tables | {"actions": town.actions[::8]}) as theirs:
         execute(graph, "MATCH (m:Meetup) SET m.expected = 'theirs'")

@@ -75,12 +75,29 @@ def test_intervals_hold_nine_in_ten_and_learn_how_much_appeal_varies(fickle):
 def test_past_sales_find_the_series_and_the_curve(fickle):
     history = fickle[2].history
     sales, items = PastSales.of(history), history.items
-    assert str(sales.column).endswith("host")
-    assert sales.leads[[25, 75]] / DAY == pytest.approx([5, 15], abs=1)
+    assert sales.columns[0].endswith("host")
+    assert sales.curve.leads[[25, 75]] / DAY == pytest.approx([5, 15], abs=1)
     halfway = np.flatnonzero(abs(history.closes - history.as_of - 10 * DAY) < DAY / 2)
-    usual = items[str(sales.column)].iloc[halfway].map(SIZES).to_numpy()
+    usual = items[sales.columns[0]].iloc[halfway].map(SIZES).to_numpy()
     for half in sales.expected(history, halfway, HORIZON):
         assert half == pytest.approx(usual / 2, rel=0.35)
+
+
+def test_the_sales_curve_stretches_to_an_events_time_on_sale():
+    starts = TODAY + pd.to_timedelta([*range(-90, 0, 10), 5, 50], "D")
+    span = pd.to_timedelta([*range(10, 100, 10), 10, 100], "D")
+    items = pd.DataFrame(
+        {"item": list("abcdefghijk"), "opens_at": starts - span, "starts_at": starts}
+    )
+    sales = items[:9].merge(pd.DataFrame({"user": range(41)}), how="cross")
+    sales["time"] = (
+        sales["opens_at"] + (sales["starts_at"] - sales["opens_at"]) * sales["user"] / 40
+    )
+    history = snapshot_of(
+        items=items, actions=sales[["user", "item", "time"]], as_of=TODAY
+    ).history()
+    so_far, ahead = PastSales.of(history).expected(history, np.array([9, 10]), HORIZON)
+    assert [*so_far, *ahead] == pytest.approx(41 * np.array([0.5, 0.5, 0.5, 0.3]), rel=0.05)
 
 
 @pytest.mark.parametrize("present", [None, parse_time(TODAY)])
