@@ -16,8 +16,8 @@ def shown(graph, user, item):
     items = graph.query("forecasts", user=user)["item"].tolist()
     stored = published_forecasts(graph.connection, pd.Index([user]))["item"].tolist()
     assert (drawn, stored[:10]) == (len(items), items)
-    users = graph.query("audience", item=item)["user"].tolist()
-    assert len(graph.cypher(bloom["audience for $item"], item=item)) == len(users)
+    users = graph.query("audience", item=item, limit=999)["user"].tolist()
+    assert len(graph.cypher(bloom["audience for $item"], item=item)) == len(users[:100])
     return item in items, user in users
 
 
