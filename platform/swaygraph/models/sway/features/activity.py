@@ -10,7 +10,7 @@ import pandas as pd
 
 from swaygraph.history.history import Actions, History
 from swaygraph.models.sway.features.timeline import Timeline, first_visits
-from swaygraph.times import DAY
+from swaygraph.times import ALWAYS, DAY, NEVER
 from swaygraph.utils.arrays import Array, Floats, Ints, Keys, find, keys_of, lookup, take
 
 _SCALES = np.array([1 / 16, 1 / 4, 1, 4])  # of the horizon
@@ -21,7 +21,8 @@ _ACTIVITY = "{0}_firsts:5 {0}_visits:4 {0}_newest {0}_oldest"
 USER_FEATURES = f"""{_ACTIVITY.format("user")} user_item_fame user_ties user_declines user_days:3
     latest_item_fame latest_item_age latest_discoveries"""
 ITEM_FEATURES = f"""{_ACTIVITY.format("item")} category_adopters category_lately adopter_activity
-    item_share:3 item_declines event until_closing since_opening located"""
+    item_share:3 item_declines event until_closing since_opening until_opening time_on_sale
+    sale_elapsed located"""
 
 
 def fading(history: History, time: Ints, scale: float) -> Floats:
@@ -116,10 +117,15 @@ def item_table(history: History, horizon: int, categories: Categories, adopters:
         + weight[-1] / 100
         for weight, scale in zip(weights, _SCALES[1:], strict=True)
     )
+    has_sale = (history.opens > ALWAYS) & (history.closes < NEVER)
+    sale = np.where(has_sale, history.closes.astype(float) - history.opens, np.inf).clip(1)
     dates = [
         items["event"].to_numpy(),
         log_days(history.closes - history.as_of) - np.log(_LONG_AGO + 0.25),
         log_days(history.as_of - history.opens) - np.log(_LONG_AGO + 0.25),
+        log_days(history.opens - history.as_of) - np.log(0.25),
+        log_days(sale) - np.log(_LONG_AGO + 0.25),
+        ((history.as_of - history.opens) / sale).clip(0, 1),
         ~np.isnan(items["latitude"].to_numpy()),
     ]
     return np.stack(
