@@ -9,8 +9,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import networkx as nx
+import pandas as pd
 import psutil
 
+from swaygraph.utils.arrays import Ints
 from swaygraph_jobs import Swaygraph
 
 
@@ -22,6 +25,12 @@ def scratch_graph() -> Iterator[Swaygraph]:
             yield graph
         finally:
             graph.db_stop()
+
+
+def louvain(first: Ints, second: Ints) -> pd.Series:
+    """In place of GDS, where a benchmark needs no server."""
+    found = nx.community.louvain_communities(nx.Graph(zip(first, second, strict=True)), seed=0)
+    return pd.Series({user: label for label, users in enumerate(found) for user in users})
 
 
 def seconds(work: Callable[[], object]) -> float:

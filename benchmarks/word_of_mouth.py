@@ -11,11 +11,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 
 from benchmarks.confounders import CONFOUNDERS, town
+from benchmarks.harness import louvain
 from benchmarks.influence import estimated
 from swaygraph.evaluation.shuffle import run_shuffle_test
 from swaygraph.models.sway.attribution import TieEstimates
@@ -26,7 +26,7 @@ from swaygraph.spread.network import Network
 from swaygraph.spread.reach import reach
 from swaygraph.spread.selection import choose_seeds
 from swaygraph.times import DAY
-from swaygraph.utils.arrays import Floats, Ints
+from swaygraph.utils.arrays import Floats
 from swaygraph_loaders.frames import snapshot_of
 
 Row = dict[str, Any]
@@ -38,11 +38,6 @@ TOWNS: dict[str, Row] = {
     "in 20 days": {"influence": 1, "delay": 20},
     "none, all five confounders": {"confounders": CONFOUNDERS},
 }
-
-
-def louvain(first: Ints, second: Ints) -> pd.Series:
-    found = nx.community.louvain_communities(nx.Graph(zip(first, second, strict=True)), seed=0)
-    return pd.Series({user: label for label, users in enumerate(found) for user in users})
 
 
 def downstream(log: pd.DataFrame, worth: Floats, users: int) -> Floats:
