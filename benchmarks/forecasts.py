@@ -48,11 +48,14 @@ class Past:
         return csr_array((weight, (user, item)), (history.n_users, history.n_items))
 
     def ease(self, penalty: float, fade: float, power: float) -> Floats:
-        """Steck's EASE for all pairs, on a history that fades, times a power of the trend."""
+        """Steck's EASE for all pairs, on a history that fades, times a power of the trend.
+
+        Users with no actions get the trending items.
+        """
         if penalty not in self._ease:
             self._ease[penalty] = self._solved(penalty)
-        trend = (self.did(1).sum(axis=0) + 0.1) ** power
-        return np.asarray(self._ease[penalty][FADES.index(fade)] * trend)
+        trend = self.did(1).sum(axis=0) + 0.1
+        return np.asarray(self._ease[penalty][FADES.index(fade)] * trend**power + 1e-9 * trend)
 
     def _solved(self, penalty: float) -> list[Floats]:
         """By way of the smaller of the two Gram matrices."""
