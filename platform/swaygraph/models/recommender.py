@@ -21,7 +21,15 @@ from swaygraph.models.adoption_curve import AdoptionCurve
 from swaygraph.models.base import Config, Horizon, Model, SubgraphForecaster
 from swaygraph.models.baselines import DatedForecaster
 from swaygraph.models.sway.features.counts import Counts, group_totals
-from swaygraph.models.sway.sparse import Rows, capped_rows, nearest, product_at, rows_of, some_rows
+from swaygraph.models.sway.sparse import (
+    Rows,
+    as_matrix,
+    capped_rows,
+    nearest,
+    product_at,
+    rows_of,
+    some_rows,
+)
 from swaygraph.schema.tables import ATTRIBUTE
 from swaygraph.snapshot import Excerpt, Snapshot, WithoutTies
 from swaygraph.utils.array_files import flattened, nested
@@ -131,6 +139,7 @@ class _Forecaster(DatedForecaster):
         keys = _group_keys(self.history.items, model.state["groupings"].tolist())
         self._groups = _numbers(tables.group_keys, keys)
         self._trends = np.log([self.popularity(scale * times) for times in (1, 0.2, 12)])
+        self._catalogues: dict[int, _Catalogue] = {}
         self._new = np.append(np.diff(self.history.cascade_start), 0) == 0
 
     def arrays(self) -> dict[str, Array]:
@@ -158,26 +167,39 @@ class _Forecaster(DatedForecaster):
 
     def retrieve(self, users: Ints, horizon: int) -> tuple[Ints, Ints]:
         """The open items most like a user's own, and the most wanted in the user's groups."""
-        tables, history = self._tables, self.history
-        everything = np.arange(history.n_items)
-        anyone = Pairs.unexposed(np.full(len(everything), -1), everything)
-        wanted = np.exp(self._trends[0, :-1]) * self.open_days(anyone, horizon)
-        habits = some_rows(tables.habits, users)
-        mine = csr_array((habits.value.mean(axis=1), *habits[1::-1]), (len(users), len(wanted)))
-        grouping, item = np.nonzero(self._groups[:, :-1] >= 0)
-        group, groups = self._groups[grouping, item], len(tables.group_keys)
-        member = csr_array((np.ones(len(item)), (item, group)), (len(wanted), groups))
-        leaders = capped_rows(group, item, groups, wanted[item], _RETRIEVED // 10)
-        found = []
-        for start, links in ((mine, tables.similar), (mine @ member, leaders)):
-            matrix = csr_array((links.value[:, 0], *links[1::-1]), (start.shape[1], len(wanted)))
-            product = (start @ matrix).tocoo()
+        if horizon not in self._catalogues:
+            self._catalogues[horizon] = self._catalogue(horizon)
+        wanted, similar, groups, leaders = self._catalogues[horizon]
+        mine, found = as_matrix(some_rows(self._tables.habits, users), len(wanted)), []
+        for product in ((mine @ similar).tocoo(), (mine @ groups @ leaders).tocoo()):
             user, item = users[product.row], product.col
-            worth = product.data * wanted[item] ** 0.3 * ~history.settled(user, item)
+            worth = product.data * wanted[item] ** 0.3 * ~self.history.settled(user, item)
             best = capped_rows(product.row, item, len(users), worth, _RETRIEVED)
             found.append((np.repeat(users, np.diff(best.start)), best.column))
         user, item = map(np.concatenate, zip(*found, strict=True))
         return user, item
+
+    def _catalogue(self, horizon: int) -> "_Catalogue":
+        items, groups = self.history.n_items, len(self._tables.group_keys)
+        anyone = Pairs.unexposed(np.full(items, -1), np.arange(items))
+        wanted = np.exp(self._trends[0, :-1]) * self.open_days(anyone, horizon)
+        grouping, item = np.nonzero(self._groups[:, :-1] >= 0)
+        group = self._groups[grouping, item]
+        return _Catalogue(
+            wanted,
+            as_matrix(self._tables.similar, items),
+            csr_array((np.ones(len(item)), (item, group)), (items, groups)),
+            as_matrix(capped_rows(group, item, groups, wanted[item], _RETRIEVED // 10), items),
+        )
+
+
+class _Catalogue(NamedTuple):
+    """How `wanted` each item is, those `similar` to it, its `groups`, and the groups' `leaders`."""
+
+    wanted: Floats
+    similar: csr_array
+    groups: csr_array
+    leaders: csr_array
 
 
 def _groupings(items: pd.DataFrame) -> list[str]:

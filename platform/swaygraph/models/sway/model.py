@@ -31,7 +31,6 @@ from swaygraph.models.sway.features.tables import FeatureTables
 from swaygraph.models.sway.hyperparameters import Hyperparameters
 from swaygraph.models.sway.neighborhoods import Neighborhoods
 from swaygraph.models.sway.network import RateNetwork
-from swaygraph.models.sway.retrieval import Retriever
 from swaygraph.models.sway.training_windows import Targets, is_ample, past_windows
 from swaygraph.models.torch_utils import load_weights, one_thread_each, seeded, weights
 from swaygraph.snapshot import Excerpt, Snapshot
@@ -40,6 +39,7 @@ from swaygraph.utils.array_files import flattened, nested
 from swaygraph.utils.arrays import Array, Floats, Ints
 
 if TYPE_CHECKING:
+    from swaygraph.models.sway.retrieval import Retriever
     from swaygraph.models.sway.tie_prior import TiePrior
 
 
@@ -194,7 +194,8 @@ class _WholeGraphForecaster(SwayForecaster):
         super().__init__(model, snapshot, model.network())
         prior, hyperparameters = _tie_prior(0), Hyperparameters.from_arrays(model.state)
         load_weights(prior, model.state, "prior.")
-        self._layout, self._retrievers = model.layout, dict[int, Retriever]()
+        self._layout = model.layout
+        self._retrievers: dict[int, Retriever] = {}
         self._estimates = Attribution.under(hyperparameters, prior, Neighborhoods.of(snapshot))
 
     @cached_property
@@ -202,6 +203,8 @@ class _WholeGraphForecaster(SwayForecaster):
         return Features.of(self._estimates, int(self.model.state["horizon"]), self._layout)
 
     def retrieve(self, users: Ints, horizon: int) -> tuple[Ints, Ints]:
+        from swaygraph.models.sway.retrieval import Retriever  # late: it imports scipy.sparse
+
         if horizon not in self._retrievers:
             self._retrievers[horizon] = Retriever(self.features, horizon)
         return self._retrievers[horizon].of(users)[:2]

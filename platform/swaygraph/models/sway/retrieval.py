@@ -17,6 +17,7 @@ from swaygraph.models.sway.features.labels import ItemLabels
 from swaygraph.models.sway.features.timeline import first_visits
 from swaygraph.models.sway.sparse import (
     Rows,
+    as_matrix,
     capped_rows,
     kth_largest,
     row_totals,
@@ -24,7 +25,7 @@ from swaygraph.models.sway.sparse import (
     some_rows,
 )
 from swaygraph.times import NEVER
-from swaygraph.utils.arrays import Array, Bools, Floats, Ints
+from swaygraph.utils.arrays import Array, Floats, Ints
 from swaygraph.utils.jit import kernel
 
 RETRIEVED = 200
@@ -56,7 +57,7 @@ class Retriever:
         visits = np.add.reduceat(
             0.02 + fading(history, history.visits.time, horizon), first_visits(history)
         )
-        self._habits = _matrix(capped_rows(user, item, users, np.sqrt(visits), _PER_STEP), items)
+        self._habits = as_matrix(capped_rows(user, item, users, np.sqrt(visits), _PER_STEP), items)
         strength = (tables.ties.influence + tables.ties.together)[:-1]
         strength = strength + strength.sum() / max(len(strength), 1) + 1e-6
         self._friends = rows_of(history.ties.target, history.ties.source, users, strength)
@@ -110,10 +111,6 @@ class Retriever:
         return best._replace(value=best.value / totals)
 
 
-def _matrix(rows: Rows, columns: int) -> csr_array:
-    return csr_array((rows.value[:, 0], rows.column, rows.start), (len(rows.start) - 1, columns))
-
-
 def _rows(matrix: csr_array) -> Rows:
     matrix = matrix.tocsr()
     value = matrix.data.astype(np.float32).reshape(-1, 1)
@@ -135,7 +132,7 @@ def _in_cells(points: Floats, km: Floats) -> tuple[Ints, Array]:
 
 
 def _in_groups(groups: Ints) -> tuple[Ints, Array]:
-    known: Bools = groups[:-1] >= 0
+    known = groups[:-1] >= 0
     return known.nonzero()[0], groups[:-1][known]
 
 

@@ -1,7 +1,7 @@
 """Parts of sparse matrix products that would be far too large in full."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from swaygraph.utils.arrays import (
 )
 from swaygraph.utils.hashing import hash_table, slot
 from swaygraph.utils.jit import kernel, prefetch
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _ASKED_AT_ONCE = 200_000
 _ROWS_AT_ONCE = 10_000
@@ -54,6 +57,14 @@ def some_rows(matrix: Rows, rows: Ints) -> Rows:
     count = np.where(rows < 0, 0, matrix.start[rows + 1] - first)
     kept = spans(first, count)
     return Rows(offsets(count), matrix.column[kept], matrix.value[kept])
+
+
+def as_matrix(rows: Rows, columns: int) -> "csr_array":
+    """Of the mean of the channels."""
+    from scipy.sparse import csr_array  # late, since answering from a saved run does without it
+
+    shape = len(rows.start) - 1, columns
+    return csr_array((rows.value.mean(axis=1), rows.column, rows.start), shape)
 
 
 def joined(parts: list[Rows]) -> Rows:

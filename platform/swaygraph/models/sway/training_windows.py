@@ -12,7 +12,6 @@ from swaygraph.models.sway.attribution import TieEstimates
 from swaygraph.models.sway.features.inputs import Features, RateInputs, user_batches
 from swaygraph.models.sway.features.layout import SideLayout
 from swaygraph.models.sway.neighborhoods import Neighborhoods
-from swaygraph.models.sway.retrieval import Retriever
 from swaygraph.snapshot import Snapshot
 from swaygraph.times import NEVER
 from swaygraph.utils import threads
@@ -46,6 +45,8 @@ def past_windows(
     layout: SideLayout,
 ) -> Iterator[tuple[RateInputs, Targets]]:
     """Up to `most` windows, latest first, with about `sample` pairs of each kind in all."""
+    from swaygraph.models.sway.retrieval import Retriever  # late: it imports scipy.sparse
+
     history = snapshot.history()
     times = history.actions.time
     length = min(horizon, max(history.recorded // 4, 1))
