@@ -7,6 +7,7 @@ import pandas as pd
 
 from swaygraph import times
 from swaygraph.errors import InputError
+from swaygraph.runs.cautions import MAX_AGE, earlier_figures, lapses
 from swaygraph.runs.record import RunRecord
 from swaygraph.runs.retention import awaited
 from swaygraph.store.lease import current_writer
@@ -39,7 +40,7 @@ class Status:
         return not self.problems
 
 
-def status(workspace: Workspace, max_age: times.Duration = "36h") -> Status:
+def status(workspace: Workspace, max_age: times.Duration = MAX_AGE) -> Status:
     """The kept runs, newest first, and whatever needs attention. It never waits for the lease."""
     limit, now = times.parse_duration(max_age), times.now()
     runs, writer = recorded_runs(workspace.connection), current_writer(workspace.connection)
@@ -67,11 +68,7 @@ def status(workspace: Workspace, max_age: times.Duration = "36h") -> Status:
 
 
 def _notes(runs: list[RunRecord], tracking: bool) -> Iterator[str]:
-    if earlier := [str(run.id) for run in runs if run.has_earlier_figures]:
-        yield (
-            f"The figures of run {', '.join(earlier)} are an earlier version's: of pairs with an "
-            "active friend only, if there were any, and calibrated on the window that they judge."
-        )
+    yield from earlier_figures(runs)
     waiting = awaited(runs) if tracking else set()
     for run in (run for run in runs if run.id in waiting):
         due = times.format_time(run.as_of + run.horizon)
@@ -81,14 +78,9 @@ def _notes(runs: list[RunRecord], tracking: bool) -> Iterator[str]:
 def _run_problems(runs: list[RunRecord], published: RunRecord | None, due: int) -> Iterator[str]:
     if published is None:
         yield "Nothing is published."
-    elif published.started_at < due:
-        yield f"The answers are stale: they are of {times.format_time(published.started_at)}."
+    yield from lapses(runs, published, due)
     if published and published.withheld:
         yield f"Run {published.id} gives no forecasts. {published.withheld}"
-    # An update or a refit keeps its refresh's start, so it does not hide a later refusal.
-    latest = max(runs, key=lambda run: run.started_at, default=None)
-    if latest and latest.status == "refused":
-        yield " ".join([f"Run {latest.id} was refused.", *latest.objections])
 
 
 def _interruptions(workspace: Workspace, runs: list[RunRecord]) -> Iterator[str]:

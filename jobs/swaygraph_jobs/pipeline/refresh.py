@@ -21,6 +21,7 @@ from swaygraph.models.registry import BASELINES, Recipe
 from swaygraph.models.saving import save_model
 from swaygraph.runs import gate
 from swaygraph.runs.artifact import Part, Run
+from swaygraph.runs.cautions import cautions, imported_hours
 from swaygraph.runs.input_stats import input_figures
 from swaygraph.runs.record import RunRecord
 from swaygraph.schema.layout import InRun
@@ -149,7 +150,8 @@ def _learn_and_save(
 def _test(recipe: Recipe, snapshot: Snapshot, horizon: int) -> tuple[Trial, dict[str, Any]]:
     """The model as of one horizon ago, and how it and the baselines have done since."""
     require_dated_actions(snapshot.history())
-    _note_odd_times(snapshot)
+    if later := snapshot.count_later():
+        log.info("Leaving out %s actions that are dated after this run", f"{later:,}")
     snapshot.communities()  # now, so that a fault in Louvain shows before the long work
     log.info("Testing %s on the latest actions", recipe.name)
     backtest = Backtest(snapshot, horizon)
@@ -163,14 +165,6 @@ def _test(recipe: Recipe, snapshot: Snapshot, horizon: int) -> tuple[Trial, dict
     }
 
 
-def _note_odd_times(snapshot: Snapshot) -> None:
-    for hour in snapshot.history().bulk_hours:
-        when = times.format_time(hour * times.HOUR)
-        log.warning("The actions in the hour from %s look imported, and count as undated.", when)
-    if later := snapshot.count_later():
-        log.info("Leaving out %s actions that are dated after this run", f"{later:,}")
-
-
 def _snapshot_without_bots(
     connection: Connection, barred: pd.Index, as_of: int | None
 ) -> tuple[Snapshot, pd.Series]:
@@ -180,9 +174,6 @@ def _snapshot_without_bots(
     bots = implausible_accounts(snapshot.history(), exclusions.listed(connection, ["allowed"]))
     if bots.empty:
         return snapshot, bots
-    log.warning(
-        "Leaving out %d implausibly active accounts; see `swaygraph exclude list`.", len(bots)
-    )
     return Snapshot(source.without(bots.index), as_of), bots
 
 
@@ -195,19 +186,15 @@ def _pass_gate(
         # Only now, since it reads the graph again.
         earlier = [_less_withdrawn(workspace, other) for other in earlier]
         found = gate.objections(run, history, earlier, stale_after, of_all)
-    run = replace(run, objections=found)
-    if found and not force:
+    doubts = [*imported_hours(history), *gate.stale_input(history, stale_after)]
+    run = replace(run, objections=found, doubts=doubts)
+    refused = found and not force
+    for caution in cautions(replace(run, objections=[]) if refused else run):
+        log.warning("%s", caution)
+    if refused:
         record_status(lease, run, "refused")
         advice = "The published answers are unchanged. To publish anyway, pass --force."
         raise RefusedError("\n".join([f"Run {run.id} was refused.", *found, advice]))
-    for objection in found:
-        log.warning("Publishing past the quality gate. %s", objection)
-    if not found and (doubt := next(gate.stale_input(history, stale_after), None)):
-        log.warning("%s There are no fresher answers to keep, so this run goes ahead.", doubt)
-    if run.withheld:
-        log.warning("This run gives no forecasts. %s", run.withheld)
-    elif not gate.can_be_judged(run):
-        log.warning("Too little happened lately to test or calibrate the model well.")
     return run
 
 
@@ -223,8 +210,6 @@ def _less_withdrawn(workspace: Workspace, run: RunRecord) -> RunRecord:
 def _predict(
     connection: Connection, forecaster: Forecaster, snapshot: Snapshot, run: Run
 ) -> Predictions:
-    if not snapshot.history().live.any():
-        log.warning("There are no ties, so this run writes forecasts only.")
     communities = keep_ids(
         snapshot.communities(), published_communities(connection), next_id(connection, "community")
     )

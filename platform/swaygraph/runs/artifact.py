@@ -12,7 +12,7 @@ from swaygraph.schema.layout import InRun
 from swaygraph.utils.arrays import cut, offsets
 from swaygraph.utils.manifests import read_manifest, write_manifest
 
-FORMAT = 3
+FORMAT = 4
 TIE_ESTIMATES = ("probability", "low", "high", "delay", "together")
 _ROWS_PER_PART = 20_000
 
@@ -40,11 +40,12 @@ class Run:
     """Times and the horizon are in milliseconds.
 
     `metrics`, the same for the cheap `baselines`, and `reliability` come from the run's backtest.
-    `inputs` are figures about its data, and `objections` those of the quality gate. A run
-    whose data could not support forecasts has none, and `withheld` says why. Where there are ties,
-    `placebo` has the figures of the test for influence, and `verdict` says them in words. `counts`
-    has the kinds of action that it forecasts, if the settings named them. `turnout` has the fields
-    of its TurnoutModel, and `word_of_mouth` the columns of that query, if the model gives them.
+    `inputs` are figures about its data, `doubts` what looked amiss in it, and `objections` those of
+    the quality gate. A run whose data could not support forecasts has none, and `withheld` says
+    why. Where there are ties, `placebo` has the figures of the test for influence, and `verdict`
+    says them in words. `counts` has the kinds of action that it forecasts, if the settings named
+    them. `turnout` has the fields of its TurnoutModel, and `word_of_mouth` the columns of that
+    query, if the model gives them.
     """
 
     folder: Path
@@ -67,6 +68,7 @@ class Run:
     item_rows: int = 0
     turnout: dict[str, Any] = field(default_factory=dict)
     word_of_mouth: dict[str, list[Any]] = field(default_factory=dict)
+    doubts: list[str] = field(default_factory=list)
 
     @classmethod
     def open(cls, folder: Path, started_at: int | None = None) -> Self:
