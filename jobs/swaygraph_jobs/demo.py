@@ -31,7 +31,9 @@ def demo(home: Path = DEMO_HOME, device: str | None = None) -> dict[str, pd.Data
         try:
             log.info("Simulating a town")
             town = simulate_town()
-            graph.load(**town.tables, **simulate_egos(town.users["user"].tolist(), 4).tables)
+            # The last of these half-years is the one in which the town's log ends.
+            egos = simulate_egos(town.users["user"].tolist(), 4, start="2023-07-01")
+            graph.load(**town.tables, **egos.tables)
             run = graph.refresh()
             graph.values_forecast()
             graph.report(home / REPORT)

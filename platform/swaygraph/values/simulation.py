@@ -52,9 +52,10 @@ def simulate_egos(
     noise: float = 0.01,
     mu: float = 0.4,
     in_turn: bool = False,
+    start: str = "2020-01-01",
     seed: int = 0,
 ) -> Egos:
-    """Half-yearly scores from 2020 on, with thresholds from 0.1 to 0.6 and `noise` in measuring.
+    """Half-yearly scores from `start` on, with thresholds from 0.1 to 0.6 and `noise` in measuring.
 
     Each period, everyone turns to five of their dozen acquaintances, and moves toward the mean of
     those within their threshold; or, with `in_turn`, toward each of them, one after another.
@@ -68,7 +69,7 @@ def simulate_egos(
     values: Floats = outlook[neighbourhood] + rng.uniform(0, 0.8, (users, len(DIMENSIONS)))
     circles = _circles(neighbourhood, rng)
     scores, interactions = [], []
-    for time in pd.date_range("2020-01-01", periods=periods, freq="6MS", tz="UTC"):
+    for time in pd.date_range(start, periods=periods, freq="6MS", tz="UTC"):
         measured = pd.DataFrame(rng.normal(values, noise), ids, list(DIMENSIONS))
         rows = measured.rename_axis(index="user", columns="dimension").stack()
         scores.append(rows.reset_index(name="score").assign(time=time))
