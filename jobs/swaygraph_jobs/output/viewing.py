@@ -4,15 +4,18 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from swaygraph import times
 from swaygraph.errors import InputError, MissingExtraError
+from swaygraph.runs.cautions import MAX_AGE, cautions, earlier_figures, lapses
 from swaygraph.store.footprint import create_indexes
 from swaygraph.store.read.published import published_forecasts, published_network
 from swaygraph.store.runs import published_among, recorded_runs
 from swaygraph.utils.progress import log
-from swaygraph.views import REPORT_PEOPLE, networks
+from swaygraph.views import networks
 from swaygraph.views.bloom import perspective
-from swaygraph.views.report import render
-from swaygraph.views.report_data import drift_data, report_data
+from swaygraph.views.report import render, render_within_limit
+from swaygraph.views.report_data import RunReport, drift_data
+from swaygraph.workspace.track_record import read_track_record
 from swaygraph.workspace.workspace import Workspace
 from swaygraph.workspace.writing import writing
 from swaygraph_jobs.output.exporting import output_file
@@ -24,20 +27,35 @@ if TYPE_CHECKING:
     from swaygraph.store.read.objects import Objects
 
 
-def report(workspace: Workspace, out: str | Path, people: int = REPORT_PEOPLE) -> Path:
-    """Write one HTML file that works offline, with a page each for at most `people` users."""
-    if people < 1:
+def report(workspace: Workspace, out: str | Path, people: int | None = None) -> Path:
+    """Write one HTML file that works offline, with a page each for at most `people` users.
+
+    By default that is up to 10,000, or as many as keep the file under 10 MB.
+    """
+    if people is not None and people < 1:
         raise InputError(f"people must be at least 1, not {people}.")
     with output_file(Path(out), (".html", ".htm")) as draft:
-        connection = workspace.connection
-        published = published_among(recorded_runs(connection))
+        published = published_among(recorded_runs(workspace.connection))
         # Values need no refresh, and then make a report by themselves.
-        if published or not (data := drift_data(connection))["drifting"]["id"]:
-            run = workspace.published_run()
-            log.info("Writing the report of run %d", run.id)
-            data = report_data(connection, run, people)
-        draft.write_text(render(data), encoding="utf-8")
+        if not published and (drift := drift_data(workspace.connection))["drifting"]["id"]:
+            page = render(drift)
+        else:
+            content = _run_report(workspace)
+            page = render(content.data(people)) if people else render_within_limit(content.data)
+        draft.write_text(page, encoding="utf-8")
     return Path(out).resolve()
+
+
+def _run_report(workspace: Workspace) -> RunReport:
+    run, runs = workspace.published_run(), recorded_runs(workspace.connection)
+    log.info("Writing the report of run %d", run.id)
+    due = times.now() - times.parse_duration(MAX_AGE)
+    warnings = [
+        *cautions(run),
+        *lapses(runs, published_among(runs), due),
+        *earlier_figures([other for other in runs if other.id == run.id]),
+    ]
+    return RunReport(workspace.connection, run, read_track_record(workspace), warnings)
 
 
 def bloom(workspace: Workspace, out: str | Path) -> Path:

@@ -3,14 +3,16 @@ from typing import Annotated
 
 import typer
 
-from swaygraph.views import REPORT_PEOPLE
 from swaygraph_jobs.cli.app import app, open_workspace
 
 
 @app.command()
 def report(
     out: Annotated[Path, typer.Option(help="The file to write.")] = Path("swaygraph-report.html"),
-    people: Annotated[int, typer.Option(help="How many users get a page.")] = REPORT_PEOPLE,
+    people: Annotated[
+        int | None,
+        typer.Option(help="How many users get a page [default: up to 10,000, in 10 MB]."),
+    ] = None,
 ) -> None:
     """Write the published answers as one HTML file that works offline."""
     from swaygraph_jobs.output import viewing

@@ -1,16 +1,14 @@
 // The mean values of the largest communities, period by period, and their forecast.
 
-const spelt = (time, parts) => new Date(time).toLocaleDateString("en-GB", { ...parts, timeZone: "UTC" });
-
 function showDrift() {
-  const card = d3.select("#drift");
   const means = rowsOf(data.drift);
-  if (!means.length) return card.remove();
+  if (!means.length) return;
+  const section = card(page, "drift", "Where values are drifting");
   const groups = rowsOf(data.drifting).map((group) => ({ ...group, label: `Community ${group.id}` }));
-  note(card, `The mean scores of the largest communities, wherever at least ${data.fewestScored} members have one. The dashed step is the forecast. No person's values are in this file.`);
-  const legend = card.append("p").attr("class", "legend");
+  note(section, `The mean scores of the largest communities, wherever at least ${data.fewestScored} members have one. The dashed step is the forecast. No person's values are in this file.`);
+  const legend = section.append("p").attr("class", "legend");
   for (const group of groups) chip(legend, group);
-  const grid = card.append("div").attr("class", "multiples");
+  const grid = section.append("div").attr("class", "multiples");
   for (const dimension of [...new Set(means.map((mean) => mean.dimension))].sort()) {
     const figure = grid.append("div");
     figure.append("h3").append("bdi").text(dimension.replaceAll("_", " "));
@@ -19,7 +17,8 @@ function showDrift() {
 }
 
 function drawDrift(figure, dimension, means, groups) {
-  const [width, height, left, bottom] = [400, 220, 48, 26];
+  const { svg, width, height } = picture(figure, () => 200);
+  const [left, bottom] = [40, 26];
   const periods = [...new Set(means.map((mean) => mean.period))].sort((a, b) => a - b);
   const x = d3.scaleLinear(d3.extent(periods), [left + 8, width - 34]);
   const y = d3.scaleLinear(d3.extent(means, (mean) => mean.value), [height - bottom - 4, 8]).nice();
@@ -27,8 +26,7 @@ function drawDrift(figure, dimension, means, groups) {
   const month = { month: "short", year: "numeric" };
   const parts = new Set(marks.map((time) => spelt(time, month))).size < marks.length ? { dateStyle: "medium" } : month;
 
-  const svg = figure.append("svg").attr("class", "chart").attr("viewBox", [0, 0, width, height]);
-  svg.attr("role", "img").attr("aria-label", `Mean ${dimension} by community and period`);
+  svg.attr("class", "chart").attr("role", "img").attr("aria-label", `Mean ${dimension} by community and period`);
   svg.append("g").attr("transform", `translate(0,${height - bottom})`)
     .call(d3.axisBottom(x).tickValues(marks).tickFormat((time) => spelt(time, parts)).tickPadding(6));
   svg.append("g").attr("transform", `translate(${left},0)`).call(d3.axisLeft(y).ticks(5).tickSize(left + 26 - width));
@@ -43,9 +41,11 @@ function drawDrift(figure, dimension, means, groups) {
       .attr("r", 2.8)
       .attr("fill", (mean) => (mean.forecast ? "#fff" : group.colour))
       .append("title")
-      .text((mean) => `${group.label}, ${spelt(mean.period, { dateStyle: "medium" })}: ${mean.forecast ? "forecast " : ""}${digits(3)(mean.value)}, over ${whole(mean.members)} members`);
+      .text((mean) => `${group.label}, ${spelt(mean.period)}: ${mean.forecast ? "forecast " : ""}${digits(3)(mean.value)}, over ${whole(mean.members)} members`);
   }
 }
 
-if (!run) d3.select("body").selectAll("#explorer, .pair, #totals, .personal").remove();
-showDrift();
+if (!run) {
+  d3.select("body").selectAll(".search, .personal").remove();
+  showDrift();
+}

@@ -1,23 +1,21 @@
-// The three pictures: the communities, one community's members, and one person's ties.
+// The pictures of the communities, and of one community's members.
 
-const WIDTH = 912;
-const HEIGHT = 590;
 const TIES_PER_MEMBER = 2;
 const LINKS_PER_COMMUNITY = 2;
 const MOST_LABELS = 24;
 
-function stage() {
-  const svg = d3.select("#graph").attr("viewBox", [-WIDTH / 2, -HEIGHT / 2, WIDTH, HEIGHT]);
-  svg.selectChildren().remove();
-  return svg;
-}
+/** On one scale in every picture, so that a weak tie never looks strong for want of a stronger. */
+const thickness = (probability) => 0.75 + 14 * probability ** 0.75;
 
-function label(parent, x, y, text, kind, anchor = "middle") {
-  return parent.append("text").attr("x", x).attr("y", y).attr("class", kind).attr("text-anchor", anchor).text(text);
+/** A picture with its origin in the middle. `zoom` is 1 on a wide screen. */
+function centred(parent) {
+  const { svg, width, height } = picture(parent, (width) => (width < 600 ? 460 : 560));
+  svg.attr("id", "graph").attr("role", "group").attr("viewBox", [-width / 2, -height / 2, width, height]);
+  return { svg, width, height, zoom: Math.min(1, Math.sqrt((width * height) / 480_000)) };
 }
 
 /** Place nodes, which have a `room` radius, near those they are linked to, filling the stage. */
-function arrange(nodes, edges, { distance, repulsion, pull }) {
+function arrange({ width, height }, nodes, edges, { distance, repulsion, pull }) {
   const simulation = d3
     .forceSimulation(nodes)
     .force("link", d3.forceLink(edges).distance(distance))
@@ -27,8 +25,8 @@ function arrange(nodes, edges, { distance, repulsion, pull }) {
     .stop()
     .tick(250);
   const reach = Math.min(1, 0.25 + nodes.length / 8); // a few nodes stay together
-  const ends = (node, size) => size / 2 - node.room - 14;
-  for (const [axis, size] of [["x", WIDTH], ["y", HEIGHT]]) {
+  const ends = (node, size) => size / 2 - node.room - 6;
+  for (const [axis, size] of [["x", width], ["y", height]]) {
     const spread = d3.scaleLinear(d3.extent(nodes, (node) => node[axis]), [-reach, reach]);
     for (const node of nodes) node[axis] = spread(node[axis]) * ends(node, size);
   }
@@ -37,8 +35,8 @@ function arrange(nodes, edges, { distance, repulsion, pull }) {
   for (let turn = 0; turn < 120; turn++) {
     simulation.tick();
     for (const node of nodes) {
-      node.x = Math.max(-ends(node, WIDTH), Math.min(ends(node, WIDTH), node.x));
-      node.y = Math.max(-ends(node, HEIGHT), Math.min(ends(node, HEIGHT), node.y));
+      node.x = Math.max(-ends(node, width), Math.min(ends(node, width), node.x));
+      node.y = Math.max(-ends(node, height), Math.min(ends(node, height), node.y));
     }
   }
 }
@@ -76,36 +74,40 @@ function drawNetwork(svg, nodes, edges) {
   return marks;
 }
 
+/** Someone who may not be contacted is a ring. */
 function disc(marks) {
-  return marks.append("circle").attr("r", (node) => node.r).attr("fill", (node) => node.subject.colour).attr("stroke", "#fff").attr("stroke-width", 1.5);
+  return marks.append("circle").attr("r", (node) => node.r)
+    .attr("fill", ({ subject }) => (subject.barred ? "#fff" : subject.colour))
+    .attr("stroke", ({ subject }) => (subject.barred ? subject.colour : "#fff"))
+    .attr("stroke-width", ({ subject }) => (subject.barred ? 2.5 : 1.5));
 }
 
-/** Edges between nodes, from links between their subjects, as heavy as their share of the heaviest. */
-function edgesOf(found, nodes, weight, widest, title) {
+/** Edges between nodes, from links between their subjects. A `weight` is from 0 to 1. */
+function edgesOf(found, nodes, weight, title) {
   const nodeOf = new Map(nodes.map((node) => [node.subject, node]));
-  const heaviest = d3.max(found, weight) || 1;
   return found.map((link) => ({
     source: nodeOf.get(link.source),
     target: nodeOf.get(link.target),
-    width: 0.5 + widest * (weight(link) / heaviest) ** 0.75,
-    opacity: 0.3 + 0.4 * Math.sqrt(weight(link) / heaviest),
-    title: `${link.source.label} → ${link.target.label}: ${title(link)}`,
+    width: thickness(weight(link)),
+    opacity: 0.3 + 0.4 * Math.sqrt(weight(link)),
+    title: `${spokenName(link.source)} → ${spokenName(link.target)}: ${title(link)}`,
   }));
 }
 
-function drawCommunities() {
-  const svg = stage();
-  const area = 0.24 * WIDTH * HEIGHT;
+function drawCommunities(parent) {
+  const stage = centred(parent);
+  const area = 0.24 * stage.width * stage.height;
   const everyone = d3.sum(communities, (community) => community.size);
   const nodes = communities.map((subject) => {
     const r = Math.max(12, Math.min(125, Math.sqrt((area * subject.size) / everyone / Math.PI)));
-    return { subject, r, room: r + 12 + r / 5, title: `${subject.label}: ${counted(subject.size, "person", "people")}` };
+    return { subject, r, room: r + 12 * stage.zoom + r / 5, title: `${subject.label}: ${counted(subject.size, "person", "people")}` };
   });
   const strongest = communities.flatMap((community) => linksInto(community).slice(0, LINKS_PER_COMMUNITY));
-  const edges = edgesOf(strongest, nodes, (link) => link.weight, 8, (link) => `${score(link.weight)} over ${counted(link.ties, "tie")}`);
-  arrange(nodes, edges, { distance: (edge) => edge.source.room + edge.target.room, repulsion: 900, pull: 0.16 });
+  const heaviest = Math.max(1, ...strongest.map((link) => link.weight));
+  const edges = edgesOf(strongest, nodes, (link) => (0.45 * stage.zoom * link.weight) / heaviest, (link) => `${score(link.weight)} over ${counted(link.ties, "tie")}`);
+  arrange(stage, nodes, edges, { distance: (edge) => edge.source.room + edge.target.room, repulsion: 900, pull: 0.16 });
 
-  const marks = drawNetwork(svg, nodes, edges);
+  const marks = drawNetwork(stage.svg, nodes, edges);
   disc(marks).attr("fill", (node) => d3.interpolateRgb("#fff", node.subject.colour)(0.1)).attr("stroke", (node) => node.subject.colour).attr("stroke-opacity", 0.5);
   marks.each((node, at, elements) => {
     const mark = d3.select(elements[at]);
@@ -118,7 +120,7 @@ function drawCommunities() {
 function drawTag(mark, { subject, r }) {
   const y = Math.max(0, r * 0.72 - 9);
   const tag = mark.append("rect").attr("fill", subject.colour).attr("stroke", "#fff").attr("rx", 10);
-  const text = label(mark, 0, y + 4, r < 48 ? subject.id : subject.label, "tag");
+  const text = label(mark, 0, y + 4, r < 56 ? subject.id : subject.label, "tag");
   const width = Math.max(20, text.node().getComputedTextLength() + 14);
   tag.attr("x", -width / 2).attr("y", y - 10).attr("width", width).attr("height", 20);
 }
@@ -142,79 +144,33 @@ function drawDots(group, community, radius) {
     .attr("fill-opacity", (_, place) => (place < 3 ? 1 : 0.6));
 }
 
-function drawMembers(members) {
-  const svg = stage();
-  const size = d3.scaleSqrt([0, members[0]?.influence || 1], [3, members.length > 80 ? 19 : 24]);
+function drawMembers(parent, members) {
+  const stage = centred(parent);
+  const [largest, gap] = members.length > 80 ? [19, 12] : [24, 18];
+  const size = d3.scaleSqrt([0, members[0]?.influence || 1], [3, largest * stage.zoom]);
   const nodes = members.map((subject) => {
     const r = size(subject.influence);
-    return { subject, r, room: r + (members.length > 80 ? 12 : 18), title: `${subject.label}: influence ${score(subject.influence)}` };
+    return { subject, r, room: r + gap * stage.zoom, title: `${described(subject)}: influence ${score(subject.influence)}` };
   });
   const shown = new Set(members);
   const strongest = members.flatMap((member) =>
-    member.incoming.filter((tie) => shown.has(tie.source) && tie.probability > 0).slice(0, TIES_PER_MEMBER),
+    member.incoming.filter((tie) => shown.has(tie.source) && tie.evident).slice(0, TIES_PER_MEMBER),
   );
-  const edges = edgesOf(strongest, nodes, (tie) => tie.probability, 5, (tie) => chance(tie.probability));
-  arrange(nodes, edges, { distance: 40, repulsion: 160, pull: 0.22 });
-  disc(drawNetwork(svg, nodes, edges));
-  labelWhereClear(svg.append("g").attr("class", "labels"), nodes.slice(0, MOST_LABELS));
+  if (!strongest.length) note(parent, "No tie among them has evidence of influence.");
+  const edges = edgesOf(strongest, nodes, (tie) => tie.probability, (tie) => chance(tie.probability));
+  arrange(stage, nodes, edges, { distance: 40, repulsion: 160, pull: 0.22 });
+  disc(drawNetwork(stage.svg, nodes, edges));
+  labelWhereClear(stage, nodes.slice(0, MOST_LABELS * stage.zoom ** 2));
 }
 
-function labelWhereClear(group, nodes) {
-  const taken = [];
+function labelWhereClear({ svg, width }, nodes) {
+  const [group, taken] = [svg.append("g").attr("class", "labels"), []];
   for (const node of nodes) {
-    const text = label(group, node.x, node.y + node.r + 13, shortened(node.subject.label));
+    const text = label(group, node.x, node.y + node.r + 13, spokenName(node.subject), null, "middle", 170);
     const half = text.node().getComputedTextLength() / 2 + 3;
-    const box = { x: Math.max(half - WIDTH / 2, Math.min(WIDTH / 2 - half, node.x)), y: node.y + node.r, half };
+    const box = { x: Math.max(half - width / 2, Math.min(width / 2 - half, node.x)), y: node.y + node.r, half };
     if (taken.some((other) => Math.abs(other.x - box.x) < other.half + half && Math.abs(other.y - box.y) < 14)) text.remove();
     else taken.push(box);
     text.attr("x", box.x);
   }
-}
-
-function drawPerson(person) {
-  const svg = stage();
-  const centre = { subject: person, x: 0, y: 14, r: 36, title: person.label };
-  const sides = [
-    { sign: -1, title: "Influenced by", end: "source", all: person.heard, ties: person.incoming.slice(0, limits.ties) },
-    { sign: 1, title: "Influences", end: "target", all: person.reach, ties: person.outgoing.slice(0, limits.ties) },
-  ];
-  const strongest = d3.max(sides.flatMap((side) => side.ties), (tie) => tie.probability) || 1;
-  const ribbons = svg.append("g").attr("fill", "none");
-  const nodes = sides.flatMap(({ sign, title, end, all, ties }) => {
-    const heading = label(svg, sign * 240, 32 - HEIGHT / 2, title, "strong");
-    heading.append("tspan").attr("class", "soft").attr("dx", 8).text(all > ties.length ? `strongest ${ties.length} of ${whole(all)}` : "");
-    if (!ties.length) label(svg, sign * 240, 18, "Nobody", "soft");
-    return ties.map((tie, place) => {
-      const offset = place - (ties.length - 1) / 2;
-      const node = { subject: tie[end], tie, sign, r: 11, x: sign * 240, y: centre.y + offset * 63, title: tie[end].label };
-      drawRibbon(ribbons, node, { x: sign * 44, y: centre.y + offset * 9 }, 1 + (11 * tie.probability) / strongest);
-      return node;
-    });
-  });
-  const marks = drawNetwork(svg, [centre, ...nodes], []).on("pointerenter", null);
-  disc(marks);
-  label(svg, 0, centre.y + 62, shortened(person.label, 18), "strong");
-  marks.filter((node) => node.tie).each(({ subject, tie, sign, y }, at, elements) => {
-    const [mark, anchor] = [d3.select(elements[at]), sign < 0 ? "end" : "start"];
-    const details = [`followed ${evidence(tie)} times`, interval(tie) && `90% range ${interval(tie)}`].filter(Boolean);
-    const top = 4 - 7 * details.length;
-    label(mark, sign * 20, top, shortened(subject.label), "strong", anchor);
-    details.forEach((text, line) => label(mark, sign * 20, top + 14 * (line + 1), text, "soft", anchor));
-    label(mark, -sign * 20, y > centre.y ? 22 : -13, chance(tie.probability), "strong", sign < 0 ? "start" : "end");
-  });
-}
-
-/** Influence flows from left to right, in the colour of its source. */
-function drawRibbon(group, node, hub, width) {
-  const rim = { x: node.x - node.sign * (node.r + 3), y: node.y };
-  const [from, to] = node.sign < 0 ? [rim, hub] : [hub, rim];
-  const [middle, tip] = [(from.x + to.x) / 2, 5 + width / 2];
-  const ribbon = group.append("g").attr("opacity", 0.5);
-  ribbon.append("path")
-    .attr("d", `M${from.x},${from.y}C${middle},${from.y} ${middle},${to.y} ${to.x - tip + 0.5},${to.y}`)
-    .attr("stroke", node.tie.source.colour)
-    .attr("stroke-width", width);
-  ribbon.append("path")
-    .attr("d", `M${to.x},${to.y}l${-tip},${-2.5 - width / 2}v${5 + width}Z`)
-    .attr("fill", node.tie.source.colour);
 }
