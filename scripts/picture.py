@@ -29,6 +29,6 @@ if __name__ == "__main__":
     if not find_chromium():
         sys.exit("This needs Chromium. Install it, or set CHROMIUM to its path.")
     with headless_chromium() as browser:
-        page = browser.new_page(viewport={"width": 1320, "height": 830}, device_scale_factor=1.5)
+        page = browser.new_page(viewport={"width": 1320, "height": 1540}, device_scale_factor=1.25)
         page.goto(report.resolve().as_uri())
         page.screenshot(path=picture)

@@ -6,6 +6,7 @@ import pytest
 from swaygraph.errors import InputError
 from swaygraph.store.read import scenes
 from swaygraph.store.read.published import published_forecasts
+from swaygraph.views.report_data import RunReport
 from tests.helpers import Inspectable, execute, table
 
 
@@ -41,6 +42,13 @@ def test_answers_and_contactable_count_at_once(published, town):
         )
     assert shown(published, buyer, item) == shown(published, decliner, item) == (False, False)
     assert shown(published, shy, item) == (True, False)
+    data = RunReport(published.connection, published.published_run(), [], []).data(1000)
+    people, rows = data["people"], pd.DataFrame(data["audience"])
+    rows = rows[rows["item"] == data["items"]["id"].index(item)]
+    invited = published.query("audience", item=item, limit=30)["user"].tolist()
+    assert [people["id"][row] for row in rows["user"]] == invited
+    assert rows[["friends", "alike"]].any().all()
+    assert people["id"][people["contactable"].index(0)] == shy
     digest, everyone = published.export_forecasts(3), published.export_forecasts(3, False)
     assert set(everyone["user"]) - set(digest["user"]) == {shy}
     listed = published.query("forecasts", user=buyer, limit=3).assign(user=buyer, rank=[1, 2, 3])
