@@ -77,6 +77,7 @@ class Swaygraph(AbstractContextManager["Swaygraph"]):
 
     queries = staticmethod(answers.queries)
     query = _command(answers.query)
+    query_text = _command(answers.query_text)
     cypher = _command(answers.cypher)
     export_influence = _command(answers.export_influence)
     export_forecasts = _command(answers.export_forecasts)

@@ -2,6 +2,7 @@
 // $a (user): where the chain starts.
 // $b (user): where it ends.
 // Cypher cannot search by weight, so swaygraph.store.read.chains first finds the chain's $nodes.
+// Bloom ending: RETURN source, tie, target
 UNWIND range(1, size($nodes) - 1) AS step
 MATCH (source) WHERE id(source) = $nodes[step - 1]
 MATCH (source)-[tie:INFLUENCES]->(target) WHERE id(target) = $nodes[step]

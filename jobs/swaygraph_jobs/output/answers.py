@@ -10,6 +10,7 @@ from swaygraph.store.read.contacts import read_contacts
 from swaygraph.store.read.extract import published_influences
 from swaygraph.store.read.published import published_forecasts
 from swaygraph.store.read.queries import QueryResult, ask, ask_cypher, listing
+from swaygraph.store.read.scenes import to_paste
 from swaygraph.utils.progress import log
 from swaygraph.workspace.workspace import Workspace
 
@@ -22,6 +23,11 @@ def queries() -> pd.DataFrame:
 def query(workspace: Workspace, name: str, /, **parameters: object) -> pd.DataFrame:
     """Run a named query, such as query("influencers", user="ada", limit=5)."""
     return as_frame(ask(workspace.connection, name, parameters))
+
+
+def query_text(workspace: Workspace, name: str, /, **parameters: object) -> str:
+    """A named query's Cypher with these values written in, to paste into Neo4j Browser."""
+    return to_paste(workspace.connection, name, parameters)
 
 
 def cypher(workspace: Workspace, text: str, /, **parameters: Any) -> pd.DataFrame:

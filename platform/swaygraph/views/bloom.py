@@ -16,8 +16,8 @@ Json = dict[str, Any]
 
 _NODES = {
     "User": "id:id name:string community:bigint influence:number susceptibility:number "
-    "brought:number networkValue:number",
-    "Item": "id:id name:string kind:string category:string startsAt:DateTime "
+    "brought:number networkValue:number contactable:boolean",
+    "Item": "id:id name:string kind:string category:string startsAt:DateTime capacity:number "
     "expected:number expectedLow:bigint expectedHigh:bigint wordOfMouth:number",
     "Community": "id:id size:bigint",
 }
@@ -131,7 +131,7 @@ def _style_rules(connection: Connection) -> dict[str, list[Json]]:
         return {"basedOn": f"{connection.schema.name(name)}_{data_type}"}
 
     def sized(name: str, largest: list[float], size: int) -> Json:
-        scale = {"minSizeValue": "0", "maxSizeValue": repr(max(largest, default=1))}
+        scale = {"minSizeValue": "0", "maxSizeValue": repr(max(largest, default=0) or 1)}
         return _rule("range", applySize=True, maxSize=size, **scale) | based_on(name, "number")
 
     # Half a unit each way picks one community, whether or not "between" includes its ends.
@@ -142,6 +142,7 @@ def _style_rules(connection: Connection) -> dict[str, list[Json]]:
     ]
     return {
         "User": [sized("User.influence", top("top-influencers", "influence", 1), 4), *coloured],
+        "Item": [sized("Item.expected", top("upcoming", "expected", 1000), 4)],
         "INFLUENCES": [sized("INFLUENCES.probability", top("strongest-ties", "probability", 1), 8)],
         "LIKELY_TO": [sized("LIKELY_TO.probability", [1], 8)],
     }
@@ -221,8 +222,9 @@ def _keys(schema: Schema, owner: str, fields: str) -> list[Json]:
     return [
         {"propertyKey": schema.name(f"{owner}.{n}"), "type": schema.name(owner), "dataType": kind}
         for n, kind in (field.split(":") for field in fields.split())
-        # An attached graph may hold its times as numbers or text.
-        if schema.has(f"{owner}.{n}") and not (kind == "DateTime" and schema.is_theirs(owner))
+        # An attached graph may hold its times and flags as numbers or text.
+        if schema.has(f"{owner}.{n}")
+        and not (kind in ("DateTime", "boolean") and schema.is_theirs(owner))
     ]
 
 

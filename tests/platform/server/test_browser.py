@@ -1,3 +1,5 @@
+import re
+
 import psutil
 import pytest
 from playwright.sync_api import expect
@@ -5,12 +7,20 @@ from playwright.sync_api import expect
 from swaygraph.errors import BusyError, InputError
 from swaygraph_jobs import Swaygraph
 from tests.browsing import page  # noqa: F401
-from tests.helpers import table
+from tests.helpers import execute, table
 
 
 @pytest.mark.long
 def test_neo4j_browser_runs_on_loopback_once_asked_for(own_server, page, command):  # noqa: F811
-    own_server.load(friends=table("user,friend\nann,bob"))
+    odd = 'a"; \\ $limit //'
+    own_server.load(
+        friends=table("user,friend\nann,bob").assign(user=odd),
+        users=table("user,name\nann,Ann\nbob,Bob").replace("ann", odd),
+    )
+    execute(
+        own_server,
+        "MATCH (a)-[:FRIEND]-(b {id: 'bob'}) CREATE (b)-[:INFLUENCES {probability: 0.63}]->(a)",
+    )
     before = own_server.server.running()
     assert "browser" not in own_server.db_status()
     assert not list(own_server.server.folder.glob("lib/*neo4j-browser*"))
@@ -38,10 +48,19 @@ def test_neo4j_browser_runs_on_loopback_once_asked_for(own_server, page, command
     page.get_by_test_id("password").fill(own_server.server.password)
     page.get_by_test_id("connect").click()
     page.get_by_text("You are connected").wait_for()
-    page.locator("#monaco-main-editor").click()
-    page.keyboard.insert_text("MATCH (u:User) RETURN toUpper(min(u.id))")
-    page.get_by_test_id("editor-Run").click()
-    expect(page.get_by_text('"ANN"')).to_be_visible(timeout=60_000)
+
+    def paste(text):
+        page.locator("#monaco-main-editor").click()
+        page.evaluate("text => navigator.clipboard.writeText(text)", text)
+        page.keyboard.press("ControlOrMeta+V")
+        page.get_by_test_id("editor-Run").click()
+
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    paste(re.search(":style.*", shown)[0])
+    home = own_server.settings.home
+    paste(command("--home", home, "query", "influencers", f"user={odd}", "--show").stdout)
+    expect(page.locator("svg .relationship", has_text="0.63")).to_have_count(1, timeout=60_000)
+    assert sorted(map(str.strip, page.locator("svg .node").all_text_contents())) == ["Ann", "Bob"]
     assert failures == {"csp"}  # the page itself refused every outside request
 
 

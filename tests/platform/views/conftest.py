@@ -20,7 +20,8 @@ def published(request, graph, town):
         graph.refresh("friend-count", force=True)
         plant = """UNWIND $rows AS row
             MATCH (source:User {id: row[0]})-[tie:INFLUENCES]->(:User {id: row[1]})
-            SET tie.probability = row[2], source.brought = 1.0, source.networkValue = row[2]"""
+            SET tie.probability = row[2], tie.together = row[2] / 2,
+                source.brought = 1.0, source.networkValue = row[2]"""
         execute(graph, graph.connection.schema.rewrite(plant), rows=town.truth.to_numpy().tolist())
         yield graph
         graph.clean()  # drops Bloom's indexes

@@ -4,6 +4,8 @@ import re
 import pytest
 from neo4j.graph import Node, Relationship
 
+from swaygraph.store.read import queries
+from swaygraph.store.read.queries import ask_cypher, catalogue
 from tests.helpers import execute
 
 
@@ -43,6 +45,9 @@ def test_every_phrase_and_action_draws_what_its_query_lists(published, town, tmp
         "who is influenced by $user": edges(
             ask("influenced", user=user).assign(a=user), "a", "user"
         ),
+        "who goes together with $user": edges(
+            ask("companions", user=user).assign(target=user), "user"
+        ),
         "forecasts for $user": edges(ask("forecasts", user=user).assign(a=user), "a", "item"),
         "audience for $item": edges(ask("audience", item=item).assign(target=item), "user"),
         "path from $a to $b": edges(ask("shortest-path", a=user, b=other)),
@@ -63,6 +68,14 @@ def test_every_phrase_and_action_draws_what_its_query_lists(published, town, tmp
         assert found[0]
         assert found == expected[phrase["text"]]
 
+    phrases = {phrase["name"]: phrase["text"] for phrase in perspective["templates"]}
+    for name, summary, parameters in catalogue().values():
+        given = {p.name: values[f"${p.name}"] for p in parameters if not p.default}
+        columns, rows = ask_cypher(published.connection, published.query_text(name, **given), {})
+        listed = queries.ask(published.connection, name, given)
+        assert [row[: len(listed.columns)] for row in rows] == listed.rows
+        assert (columns[-1] == "drawing") == (summary in phrases or name == "path")
+
     def selection(label, *ids):
         text = f"MATCH (n:{label}) WHERE n.id IN $ids RETURN elementId(n)"
         return [element for (element,) in execute(published, schema.rewrite(text), ids=ids)]
@@ -70,6 +83,7 @@ def test_every_phrase_and_action_draws_what_its_query_lists(published, town, tmp
     actions = {
         "Who influences them": ("User", user, "who influences $user"),
         "Whom they influence": ("User", user, "who is influenced by $user"),
+        "Who goes together with them": ("User", user, "who goes together with $user"),
         "What they may do next": ("User", user, "forecasts for $user"),
         "Who is likely to do this": ("Item", item, "audience for $item"),
         "Its most influential members": ("Community", n, "community $n"),
@@ -90,6 +104,8 @@ def test_every_phrase_and_action_draws_what_its_query_lists(published, town, tmp
     coloured = [(rule["conditionValue"] + rule["rangeValue"]) / 2 for rule in colours]
     assert coloured == ask("communities", limit=24)["community"].tolist()
     assert len({rule["color"] for rule in colours}) == len(colours)
+    (turnout,) = perspective["categories"][1]["styleRules"]
+    assert float(turnout["maxSizeValue"]) == ask("upcoming")["expected"].max()
     (weight,) = perspective["relationshipTypes"][0]["styleRules"]
     assert float(weight["maxSizeValue"]) == town.truth["probability"].max()
 

@@ -58,6 +58,15 @@ def plant(graph, users, ties):
     execute(graph, create, ties=[list(tie) for tie in ties])
 
 
+def test_any_id_stays_text_in_the_cypher_that_is_shown(graph):
+    ids = ['"}) RETURN 1 //', "a\\", "\\u0022 \\\\u0022", "$limit `$present` '", "é😀\n\x1b;"]
+    plant(graph, [*ids, "fan"], [(user, "fan", 0.5) for user in ids])
+    for user in ids:
+        text = graph.query_text("influenced", user=user)
+        assert text.replace("\n", "").isprintable()
+        assert graph.cypher(text).at[0, "drawing"][0] == {"id": user}
+
+
 def test_the_strongest_chain_may_be_longer_than_the_shortest(graph, caplog):
     plant(graph, "abcde", [("a", "c", 0.1), ("a", "b", 0.5), ("b", "c", 0.4), ("c", "d", 0.0)])
     chain = graph.query("path", a="a", b="c")

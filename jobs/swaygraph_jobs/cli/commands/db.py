@@ -9,6 +9,13 @@ from swaygraph_jobs.cli.printing import print_record
 db = typer.Typer(no_args_is_help=True, help="The private Neo4j server of this home.")
 app.add_typer(db, name="db")
 
+_BROWSER_STEPS = """
+Open the `browser` address, and sign in with the password that is in `password_file`.
+To label each arrow with its probability, run this there once:
+  :style relationship {caption: "{probability}";}
+Then paste what a named query prints with --show, and Browser draws it:
+  swaygraph query strongest-ties --show"""
+
 
 @db.command()
 def start() -> None:
@@ -44,6 +51,7 @@ def browser() -> None:
 
     with open_workspace() as workspace:
         print_record(database.browser(workspace))
+    typer.echo(_BROWSER_STEPS)
 
 
 @db.command()

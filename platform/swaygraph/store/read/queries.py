@@ -54,6 +54,14 @@ def catalogue() -> dict[str, NamedQuery]:
     return found
 
 
+def named(name: str) -> NamedQuery:
+    queries = catalogue()
+    if name not in queries:
+        names = get_close_matches(name, queries) or queries
+        raise InputError(f"There is no query {name!r}. Try: {', '.join(names)}.")
+    return queries[name]
+
+
 def listing() -> QueryResult:
     """The named queries, with their parameters and what they answer."""
     rows = [
@@ -65,12 +73,8 @@ def listing() -> QueryResult:
 
 def ask(connection: Connection, name: str, given: Mapping[str, object]) -> QueryResult:
     """Run a named query. An unknown id gives no rows, and a warning that says why."""
-    queries = catalogue()
-    if name not in queries:
-        names = get_close_matches(name, queries) or queries
-        raise InputError(f"There is no query {name!r}. Try: {', '.join(names)}.")
-    parameters = queries[name].parameters
-    values = _bind(queries[name], given)
+    query = named(name)
+    values = bind(query, given)
     if "$present" in swaygraph_cypher.text(f"queries/{name}"):
         values["present"] = present(connection)
 
@@ -80,7 +84,7 @@ def ask(connection: Connection, name: str, given: Mapping[str, object]) -> Query
 
     answer = connection.read(read)
     if not answer.rows:
-        _say_why_empty(connection, name, [(p.kind, values[p.name]) for p in parameters])
+        _say_why_empty(connection, name, [(p.kind, values[p.name]) for p in query.parameters])
     return answer
 
 
@@ -123,7 +127,7 @@ def ask_cypher(connection: Connection, text: str, given: Mapping[str, Any]) -> Q
         return session.execute_read(read)
 
 
-def _bind(query: NamedQuery, given: Mapping[str, object]) -> dict[str, Any]:
+def bind(query: NamedQuery, given: Mapping[str, object]) -> dict[str, Any]:
     names = [parameter.name for parameter in query.parameters]
     if unknown := given.keys() - names:
         raise InputError(f"{query.name} has no {min(unknown)!r}. It takes: {', '.join(names)}.")
