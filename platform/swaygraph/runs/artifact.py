@@ -12,7 +12,7 @@ from swaygraph.schema.layout import InRun
 from swaygraph.utils.arrays import cut, offsets
 from swaygraph.utils.manifests import read_manifest, write_manifest
 
-FORMAT = 4
+FORMAT = 3
 TIE_ESTIMATES = ("probability", "low", "high", "delay", "together")
 _ROWS_PER_PART = 20_000
 
