@@ -2,8 +2,9 @@
 
 python -m benchmarks.replay [--model NAME] [--users 600] [--nights 30] [--seed 0]
 
-It counts refusals and stale edges, follows the disk, compares the last night with a fresh load and
-refresh of the same data, and ends with a night of shuffled input. It exits 1 if any check fails.
+It counts refusals, stale edges and the share of edges written, follows the disk, compares the last
+night with a fresh load and refresh of the same data, and ends with a night of shuffled input. It
+exits 1 if any check fails.
 """
 
 import argparse
@@ -15,15 +16,22 @@ import pandas as pd
 
 from benchmarks.harness import scratch_graph
 from swaygraph.errors import RefusedError
+from swaygraph.schema.mapping import RESULT_PROPERTIES
 from swaygraph.simulation import simulate_town
+from swaygraph.store.publish.tolerance import outdated
 from swaygraph_jobs import Swaygraph
 
 Tables = dict[str, pd.DataFrame]
 DAY = pd.Timedelta(days=1)
 END = pd.Timestamp("2025-06-01", tz="UTC")
-EDGES = """MATCH (a)-[e:INFLUENCES|LIKELY_TO]->(b)
-    RETURN type(e) AS kind, a.id AS a, b.id AS b, e.probability AS probability, e.run AS run
-    ORDER BY kind, a, b"""
+RESULTS = {
+    "influences": "MATCH (a)-[x:INFLUENCES]->(b)",
+    "forecasts": "MATCH (a)-[x:LIKELY_TO]->(b)",
+    "User": "MATCH (x:User) WITH x, x AS a, x AS b",
+    "Item": "MATCH (x:Item) WITH x, x AS a, x AS b",
+}
+WRITTEN = """MATCH ()-[edge:INFLUENCES|LIKELY_TO]->(), (run:Run {status: 'published'})
+    RETURN type(edge) AS kind, avg(CASE WHEN edge.run = run.id THEN 1 ELSE 0 END) AS share"""
 
 
 def deliveries(users: int, nights: int, seed: int) -> dict[pd.Timestamp, Tables]:
@@ -67,15 +75,33 @@ def is_refused(graph: Swaygraph, tables: Tables, model: str | None, night: pd.Ti
     return False
 
 
+def stored(graph: Swaygraph) -> Tables:
+    """Every published value, but for the ids of runs and communities, which depend on the past."""
+    found = {}
+    for name, pattern in RESULTS.items():
+        rows = graph.cypher(f"{pattern} RETURN a.id AS a, b.id AS b, properties(x) AS x")
+        values = pd.DataFrame(rows.pop("x").tolist(), pd.MultiIndex.from_frame(rows))
+        ours = set(RESULT_PROPERTIES.get(name, values)) - {"run", "community"}
+        found[name] = values.reindex(columns=sorted(ours)).sort_index()
+    return found
+
+
+def agree(found: Tables, wanted: Tables, exact: bool = False) -> bool:
+    return all(
+        found[name].index.equals(rows.index) and not outdated(found[name], rows, exact).any()
+        for name, rows in wanted.items()
+    )
+
+
 def stale_edges(graph: Swaygraph, friends: pd.DataFrame, night: pd.Timestamp) -> int:
-    """Edges of another run, doubled, missing from a live tie, or on a tie that is not live."""
+    """Edges that are doubled, missing from a live tie or from the run, or that it does not have."""
     ties = friends.drop_duplicates(["user", "friend"], keep="last")
     live = ties[~(ties["until"] < night) & ~(ties["since"] >= night)]
     wanted = {pair for a, b in live[["user", "friend"]].to_numpy() for pair in ((a, b), (b, a))}
-    edges = graph.cypher(EDGES)
-    found = set(edges.query("kind == 'INFLUENCES'")[["a", "b"]].itertuples(index=False))
-    wrong = (edges["run"] != graph.published_run().id) | edges.duplicated(["kind", "a", "b"])
-    return len(wanted ^ found) + int(wrong.sum())
+    forecasts = graph.published_run().table("forecasts")[["user", "item"]]
+    expected = {"influences": wanted, "forecasts": set(forecasts.itertuples(index=False))}
+    found = {name: rows.index for name, rows in stored(graph).items()}
+    return sum(len(expected[k] ^ set(found[k])) + found[k].duplicated().sum() for k in expected)
 
 
 def megabytes(folder: Path) -> float:
@@ -95,27 +121,29 @@ def disk(graph: Swaygraph) -> dict[str, float]:
 
 def replay(model: str | None, users: int, nights: int, seed: int) -> dict[str, bool]:
     *month, (extra_night, extra) = deliveries(users, nights, seed).items()
-    rows, so_far = [], {}
+    rows, written, so_far = [], [], {}
     with scratch_graph() as graph:
         for night, tables in month:
             so_far = {name: pd.concat([so_far.get(name), new]) for name, new in tables.items()}
             row = {"refused": is_refused(graph, tables, model, night)}
             row |= {"stale": stale_edges(graph, so_far["friends"], night)}
             rows.append(row | {"actions": len(so_far["actions"])} | disk(graph))
-        last = graph.cypher(EDGES).drop(columns="run")
+            written.append(graph.cypher(WRITTEN).set_index("kind")["share"])
+        last = stored(graph)
         acting = np.random.default_rng(seed).permutation(extra["actions"]["user"])
         shuffled = extra | {"actions": extra["actions"].assign(user=acting)}
         caught = is_refused(graph, shuffled, model, extra_night)
-        kept = graph.cypher(EDGES).drop(columns="run").equals(last)
+        kept = agree(stored(graph), last, exact=True)
         settled = graph._workspace.settings.keep_runs
     with scratch_graph() as graph:
         is_refused(graph, so_far, model, night)
-        fresh = graph.cypher(EDGES).drop(columns="run")
+        fresh = stored(graph)
 
     table = pd.DataFrame(rows).rename_axis("night")
     print(table.iloc[::5].round(2).to_string())
     growth = table.iloc[-1, 2:] / table.iloc[min(settled, nights), 2:]
     print(f"\nGrowth since night {settled}:", growth.astype(float).round(2).to_dict())
+    print("Share written on a later night:", pd.DataFrame(written[1:]).mean().round(3).to_dict())
     return {
         "no false refusal": not table["refused"].any(),
         "no stale edge": not table["stale"].any(),
@@ -125,7 +153,7 @@ def replay(model: str | None, users: int, nights: int, seed: int) -> dict[str, b
         "the transaction log levels off": bool(
             table["log MB"].max() <= 1.25 * table["log MB"][: nights // 2 + 1].max()
         ),
-        "the last night equals a fresh load and refresh": last.equals(fresh),
+        "every value is within the tolerance of a fresh load and refresh": agree(last, fresh),
         "a shuffled night is refused, and the answers stay": caught and kept,
     }
 

@@ -16,7 +16,8 @@ from neo4j import Result
 from benchmarks.harness import scratch_graph, seconds
 from swaygraph.simulation import Town, simulate_town
 from swaygraph.store.ingest.load import write_tables
-from swaygraph.store.publish.predictions import edge_changes, write_in_turn
+from swaygraph.store.publish.differences import edge_changes
+from swaygraph.store.publish.predictions import write_in_turn
 from swaygraph.store.read import extract
 from swaygraph.workspace.writing import writing
 from swaygraph_jobs import Swaygraph
@@ -69,7 +70,8 @@ def one_round(graph: Swaygraph, town: Town) -> Iterator[tuple[str, str, float]]:
             located = edges.assign(**ends).drop(columns=["source", "target"])
             parts = located.groupby(pd.factorize(located["user"])[0] // 1000)
             plan = partial(partial, edge_changes, "influences", 1)
-            write_in_turn(lease, [plan(part["user"].unique().tolist(), part) for _, part in parts])
+            plans = [plan(part["user"].unique().tolist(), part, True) for _, part in parts]
+            write_in_turn(lease, plans)
 
         update(new_estimates(town))
         edges = new_estimates(town)

@@ -1,3 +1,7 @@
+// Without a setup the next publish is exact, so nothing of theirs lingers in others' numbers.
+OPTIONAL MATCH (run:Run) WHERE $state <> 'flagged'
+REMOVE run.setup
+WITH count(*) AS runs
 // A person's own request outranks the operator's choice, which waits behind it for an opt-in.
 UNWIND range(0, size($user) - 1) AS row
 MERGE (entry:Exclusion {user: $user[row]})

@@ -1,5 +1,6 @@
 """The main job: find communities, extract, train, judge and publish."""
 
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
 from typing import Any, NamedTuple
@@ -55,6 +56,7 @@ class Plan(NamedTuple):
     horizon: int
     started_at: int
     force: bool
+    exact: bool = False
 
 
 def refresh(
@@ -67,17 +69,20 @@ def refresh(
     horizon: times.Duration | None = None,
     seed: int = 0,
     force: bool = False,
+    exact: bool = False,
     ray: str | None = None,
 ) -> pd.DataFrame:
     """Learn from the graph and publish the answers onto it. Returns one row about the run.
 
     `as_of` may be "now". Raises RefusedError if the quality gate objects, unless `force` is set.
+    `exact` also rewrites the stored values that are within the tolerance of the new ones.
     `ray` says where tasks run: "off", "local", "auto" or a cluster's HOST:PORT.
     """
     started_at, moment = times.now(), times.parse_as_of(as_of)
     recipe = configured(workspace, model or workspace.settings.model, settings, preset, seed)
     length = times.parse_duration(horizon or workspace.settings.horizon)
-    return learn_and_publish(workspace, Plan(recipe, moment, length, started_at, force), ray)
+    plan = Plan(recipe, moment, length, started_at, force, exact)
+    return learn_and_publish(workspace, plan, ray)
 
 
 def configured(
@@ -94,18 +99,20 @@ def configured(
 
 def learn_and_publish(workspace: Workspace, plan: Plan, ray: str | None = None) -> pd.DataFrame:
     place = ray_place(ray or workspace.settings.ray)
+    recipe = plan.recipe
+    setup = json.dumps([recipe.name, recipe.settings, recipe.seed, plan.horizon], sort_keys=True)
     with writing(workspace) as lease:
         with workers_at(place) as workers:
             number, summary = _learn_and_save(workspace, lease, workers, plan)
         # All else is forgotten by now, which leaves the memory to the database.
-        publish(lease, Run.open(workspace.run_folder(number)))
+        publish(lease, Run.open(workspace.run_folder(number)), setup, plan.exact)
     return summary
 
 
 def _learn_and_save(
     workspace: Workspace, lease: Lease, workers: Callable[[GraphReader], Workers], plan: Plan
 ) -> tuple[int, pd.DataFrame]:
-    recipe, as_of, horizon, started_at, force = plan
+    recipe, as_of, horizon, started_at, force, _ = plan
     log.info("Reading the graph")
     before = graph_state(lease.connection)
     barred = exclusions.listed(lease.connection, exclusions.BARRED)

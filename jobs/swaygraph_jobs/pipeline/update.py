@@ -14,7 +14,8 @@ from swaygraph.runs.artifact import Part, Run
 from swaygraph.scoring import incremental
 from swaygraph.scoring.batch import predict_all
 from swaygraph.snapshot import Excerpt
-from swaygraph.store.publish.incremental import EgoSource, publish_changes
+from swaygraph.store.publish.predictions import publish, published_setup
+from swaygraph.store.read.egos import EgoSource
 from swaygraph.store.read.extract import node_numbers
 from swaygraph.store.runs import recorded_runs, reserve_id
 from swaygraph.utils.files import atomically
@@ -63,12 +64,9 @@ def update(workspace: Workspace, users: str | Sequence[str] | None = None) -> pd
             updated.write(after.split(), run.items(), draft)
             save_model(recipe, model, draft)
 
-        changes = incremental.only_users(after, pd.Index(changes.users["user"]))
-        sums = [part.users[["user", "influence"]] for part in (after, before)]
-        moved = sums[0].merge(sums[1], how="left_anti")
         run = Run.open(folder)
-        publish_changes(lease, run, changes, moved)
-    return _summary(run, changes)
+        publish(lease, run, published_setup(lease.connection))
+    return _summary(run, incremental.only_users(after, pd.Index(changes.users["user"])))
 
 
 def _asked(users: str | Sequence[str] | None, present: pd.Index, before: Part) -> pd.Index:

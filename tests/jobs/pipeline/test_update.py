@@ -12,9 +12,10 @@ from swaygraph.store.publish import predictions
 from swaygraph.store.read.extract import GraphSource
 from swaygraph_jobs.pipeline.update import update
 from tests.helpers import contents, execute, table
+from tests.jobs.pipeline.test_differences import assert_shows_its_run
 
 FORECASTS = """MATCH (u)-[f:LIKELY_TO]->(i) WHERE NOT (u)-[:ACTED_ON]->(i)
-    RETURN u.id AS user, i.id AS item, f.probability AS stored, f.run AS run"""
+    RETURN u.id AS user, i.id AS item, f.run AS run"""
 EDGES = "MATCH (a)-[e:INFLUENCES]->(b) RETURN a.id, b.id, e.probability, e.run"
 
 
@@ -47,20 +48,21 @@ def test_only_the_networks_and_edges_around_a_newcomer_change(graph, town, model
     taught = {"zed"} | (friends | {follower} if model == "l-sidl" else members)
     concerned, edges = taught | {follower}, execute(graph, EDGES)
     assert summary["users"] == len(concerned) < len(community) / 2
-    assert {target for _, target, _, run in edges if run == summary["run"]} == concerned
+    rewritten = {target for _, target, _, run in edges if run == summary["run"]}
+    assert {"zed", follower} | friends <= rewritten <= concerned
     assert {edge for edge in old_edges if edge[1] not in concerned} <= edges
     new_ties = {("zed", user) for user in friends | {follower}} | {(u, "zed") for u in friends}
     assert sorted(e[:2] for e in edges) == sorted({e[:2] for e in old_edges} | new_ties)
     assert execute(graph, "MATCH ({id: 'zed'})-[:MEMBER_OF]->(c) RETURN c.id, c.size") == {
         (label, len(members) + 1)
     }
-    sums = "MATCH (u:User)-[e:INFLUENCES]->() WITH u, sum(e.probability) AS total"
-    assert execute(graph, f"{sums} RETURN abs(u.influence - total) < 1e-9") == {(True,)}
+    assert_shows_its_run(graph)
 
     stored = graph.cypher(FORECASTS)
-    assert set(stored.loc[stored["run"] == summary["run"], "user"]) == concerned
-    predicted = graph.predict(stored[["user", "item"]], as_of="run")["probability"]
-    np.testing.assert_allclose(predicted, stored["stored"], rtol=1e-4)
+    assert {"zed"} <= set(stored.loc[stored["run"] == summary["run"], "user"]) <= concerned
+    saved = graph.published_run().table("forecasts").merge(stored[["user", "item"]])
+    predicted = graph.predict(saved[["user", "item"]], as_of="run")["probability"]
+    np.testing.assert_allclose(predicted, saved["probability"], rtol=1e-4)
 
     if model != "cc-sidl":  # whose nodes start from weights that depend on the communities' ids
         run = graph.published_run()

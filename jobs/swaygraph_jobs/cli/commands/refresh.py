@@ -29,6 +29,9 @@ def refresh(
     horizon: HorizonOption = None,
     seed: Seed = 0,
     force: Annotated[bool, typer.Option("--force", help="Publish past the quality gate.")] = False,
+    exact: Annotated[
+        bool, typer.Option("--exact", help="Also rewrite the values that have hardly moved.")
+    ] = False,
     ray: Annotated[
         str | None, typer.Option(help="Run tasks on Ray: `local`, `auto`, HOST:PORT or `off`.")
     ] = None,
@@ -50,6 +53,7 @@ def refresh(
                 horizon=horizon,
                 seed=seed,
                 force=force,
+                exact=exact,
                 ray=ray,
             )
         )

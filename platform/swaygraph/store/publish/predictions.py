@@ -1,5 +1,6 @@
 """Writing a run's predictions onto the graph. Publishing the same run again does no harm."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Literal
@@ -8,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from swaygraph.runs.artifact import Part, Run
-from swaygraph.schema.mapping import RESULT_PROPERTIES
 from swaygraph.schema.tables import positions
 from swaygraph.store import exclusions
-from swaygraph.store.columns import BATCH, as_arrays, as_parameters, pages, write_batches
+from swaygraph.store.columns import BATCH, as_parameters, pages, write_batches
 from swaygraph.store.connection import Connection, Reader, Statement, Transaction
 from swaygraph.store.lease import Lease
 from swaygraph.store.publish.cleaning import remove_properties
+from swaygraph.store.publish.differences import edges_changed, part_changes
 from swaygraph.store.publish.items import ItemFigures
 from swaygraph.store.publish.values import withdraw_values
 from swaygraph.store.publish.word_of_mouth import publish_shares, withdraw_shares
@@ -33,12 +34,20 @@ def next_id(connection: Connection, kind: Literal["run", "community"]) -> int:
     return int(connection.row("publish/counters")[kind])
 
 
-def publish(lease: Lease, run: Run, changes: list[Part] | None = None) -> None:
+def published_setup(connection: Connection) -> str | None:
+    """What the published run was given as its `setup`, unless the next publish must be exact."""
+    setup: str | None = connection.row("publish/setup")["setup"]
+    return setup
+
+
+def publish(lease: Lease, run: Run, setup: str | None = None, exact: bool = False) -> None:
     """Afterwards the graph shows this run and nothing else, and nothing about excluded users.
 
-    `changes` are the only parts to write, where the graph has the rest already.
+    `setup` says how a run was made that knows nothing of those users. If the published run has the
+    same, values within the tolerance stay. With none, this publish is exact and so is the next.
     """
-    log.info("Publishing run %d", run.id)
+    exact = exact or setup is None or setup != published_setup(lease.connection)
+    log.info("Publishing run %d%s", run.id, " in full" * exact)
     users, items = node_numbers(lease.connection, "users"), _allowed_items(lease.connection)
     members = run.table("users").set_index("user")["community"]
     shown = users.index.isin(members.index.difference(exclusions.listed(lease.connection)))
@@ -53,22 +62,31 @@ def publish(lease: Lease, run: Run, changes: list[Part] | None = None) -> None:
     lease.write(begin)
     for batch in write_batches(len(sizes)):
         lease.run("publish/communities", **as_parameters(sizes.iloc[batch]))
-    read, count = (run.part, run.parts) if changes is None else (changes.__getitem__, len(changes))
     attached = bool(lease.connection.schema.attached)
+    edges: dict[int, tuple[int, int]] = {}
 
     def plan(number: int, reader: Reader) -> list[Statement]:
-        part = read(number)
+        part = run.part(number)
         nodes = _still_there(_located(part, users, items), reader) if attached else (users, items)
-        return _statements(run.id, _located(part, *nodes), reader)
+        part = _located(part, *nodes)
+        edges[number] = len(part.influences), len(part.forecasts)
+        return part_changes(run.id, part, exact, reader)
 
     figures = ItemFigures(lease.connection, run.items().loc[lambda t: t.index.isin(items.index)])
-    plans: list[Plan] = [partial(plan, number) for number in range(count)]
+    plans: list[Plan] = [partial(plan, number) for number in range(run.parts)]
     for nodes in pages(all_nodes(lease.connection, "items"), BATCH):
-        plans.append(partial(figures.changes, nodes))
-    write_in_turn(lease, plans, ahead=not attached)
+        plans.append(partial(figures.changes, nodes, exact))
+    changed = write_in_turn(lease, plans, ahead=not attached)
     publish_shares(lease, run.id, pd.DataFrame(run.word_of_mouth))
     withdraw(lease, hidden)
-    lease.run("publish/finish", id=run.id)
+    lease.run("publish/finish", id=run.id, setup=setup)
+    influences, forecasts = map(sum, zip((0, 0), *edges.values(), strict=True))
+    log.info(
+        "Wrote %s of %s edges (%s of %s influences, %s of %s forecasts), and deleted %s",
+        *(f"{n:,}" for n in (changed.total() - changed["deleted"], influences + forecasts)),
+        *(f"{n:,}" for n in (changed["influences"], influences, changed["forecasts"], forecasts)),
+        f"{changed['deleted']:,}",
+    )
 
 
 def withdraw(lease: Lease, users: pd.Index) -> None:
@@ -95,57 +113,32 @@ def withdraw_categories(lease: Lease, categories: Collection[str]) -> list[str]:
     return sorted(name for name, found in within.items() if not found.any())
 
 
-def write_in_turn(lease: Lease, plans: Sequence[Plan], ahead: bool = True) -> None:
-    """A transaction each. With `ahead`, the next is planned while the server writes this one."""
+def write_in_turn(lease: Lease, plans: Sequence[Plan], ahead: bool = True) -> Counter[str]:
+    """A transaction each. With `ahead`, the next is planned while the server writes this one.
+
+    Counts the edges that changed.
+    """
 
     def planned(plan: Plan) -> list[list[Statement]]:
         return [plan(lease.connection)] if ahead else []
 
     made = track(threads.mapped(planned, plans, threads=1), "publishing", len(plans))
+    changed: Counter[str] = Counter()
     for plan, ready in zip(plans, made, strict=True):
-        lease.write(partial(write_part, plan, ready))
+        changed += lease.write(partial(write_part, plan, ready))
+    return changed
 
 
-def write_part(plan: Plan, ready: list[list[Statement]], transaction: Transaction) -> None:
+def write_part(plan: Plan, ready: list[list[Statement]], transaction: Transaction) -> Counter[str]:
     # A second try plans afresh: the first may have committed without our hearing of it.
-    for statement in ready.pop() if ready else plan(transaction):
+    statements = ready.pop() if ready else plan(transaction)
+    for statement in statements:
         _execute(statement, transaction)
+    return edges_changed(statements)
 
 
 def _execute(statement: Statement, transaction: Transaction) -> None:
     transaction.run(statement[0], **statement[1])
-
-
-def edge_changes(
-    kind: str, run: int, users: list[int], wanted: pd.DataFrame, reader: Reader
-) -> list[Statement]:
-    """What makes these users' edges of one kind equal `wanted`, keeping those that stay."""
-    ends = ["user", "other"]
-    stored = pd.DataFrame(as_arrays(reader.row(f"publish/{kind}_stored", users=users)))
-    kept = wanted.merge(stored.drop_duplicates(ends), how="left", on=ends)
-    new = kept["edge"].isna()
-    updated = kept[~new].astype({"edge": int}).drop(columns=ends)
-    stale = stored.loc[~stored["edge"].isin(updated["edge"]), "edge"]
-    changes = [("graph/delete_edges", {"edges": stale.tolist()})] if len(stale) else []
-    return changes + [
-        (f"publish/{kind}_{change}", {"run": run, **as_parameters(rows)})
-        for change, rows in (("update", updated), ("create", kept[new].drop(columns="edge")))
-        if len(rows)
-    ]
-
-
-def _statements(run: int, part: Part, reader: Reader) -> list[Statement]:
-    """All that changes for the users of one part."""
-    owners = part.users["user"].tolist()
-    influences = part.influences.rename(columns={"target": "user", "source": "other"})
-    forecasts = part.forecasts.rename(columns={"item": "other"})
-    # A run that lacks a column leaves no other run's values in it.
-    users = part.users.reindex(columns=["user", *RESULT_PROPERTIES["User"]])
-    return [
-        ("publish/users", as_parameters(users)),
-        *edge_changes("influences", run, owners, influences, reader),
-        *edge_changes("forecasts", run, owners, forecasts, reader),
-    ]
 
 
 def _still_there(known: Part, reader: Reader) -> tuple[pd.Series, pd.Series]:

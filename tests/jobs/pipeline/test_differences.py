@@ -1,0 +1,147 @@
+import logging
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from swaygraph.runs.artifact import Run
+from swaygraph.store.publish import predictions
+from swaygraph.store.publish.tolerance import outdated
+from tests.helpers import execute, with_bot
+
+STORED = {
+    "influences": "MATCH (a)-[x:INFLUENCES]->(b) RETURN x {.*, source: a.id, target: b.id} AS x",
+    "forecasts": "MATCH (a)-[x:LIKELY_TO]->(b) RETURN x {.*, user: a.id, item: b.id} AS x",
+    "users": "MATCH (x:User) WHERE x.influence IS NOT NULL RETURN x {.*, user: x.id} AS x",
+    "items": "MATCH (x:Item) RETURN x {.*, item: x.id} AS x",
+}
+# Stated apart from the code's table, as docs/graph.md has them.
+SHARES = {
+    **dict.fromkeys(["probability", "low", "high", "delay", "exposures", "wordOfMouth"], 0.1),
+    **dict.fromkeys(["influence", "susceptibility", "brought", "networkValue"], 0.01),
+    "together": 0.05,
+}
+RUNS = "MATCH ()-[e:INFLUENCES|LIKELY_TO]->() RETURN DISTINCT e.run"
+
+
+def assert_shows_its_run(graph, exact=False):
+    run, found = graph.published_run(), {}
+    for name, query in STORED.items():
+        saved = run.items().reset_index() if name == "items" else run.table(name)
+        ids = [column for column in ("source", "target", "user", "item") if column in saved]
+        saved = saved.drop(columns="until", errors="ignore").set_index(ids)
+        found[name] = stored = pd.DataFrame(graph.cypher(query)["x"].tolist()).set_index(ids)
+        assert name == "items" or sorted(stored.index) == sorted(saved.index)
+        stored, saved = stored.reindex(columns=saved.columns), saved.reindex(stored.index)
+        for column in saved:
+            share = 0 if exact else SHARES.get(column, 0)
+            old, new = (rows[column].to_numpy(float, na_value=np.nan) for rows in (stored, saved))
+            np.testing.assert_allclose(old, new, share, 1e-4 * bool(share), err_msg=column)
+    ties, users = found["influences"], found["users"]
+    for score, end, how in (("influence", "source", "sum"), ("susceptibility", "target", "mean")):
+        total = ties.groupby(end)["probability"].agg(how)
+        np.testing.assert_allclose(total, users[score][total.index], 0.112, 1e-3)
+    return ties
+
+
+def test_what_counts_as_outdated():
+    for name, old, near, far in [
+        ("probability", 0.5, [0.5, 0.46, 0.55], [0.45, 0.56, np.nan]),
+        ("probability", 0.0002, [0.00011, 0.00029], [0.00031, 0]),
+        ("low", 0.0, [0.0], [1e-9]),
+        ("delay", np.nan, [np.nan], [2.0]),
+        ("exposures", 5, [5], [6]),
+        ("exposures", 40, [44], [45]),
+        ("adoptions", 40, [40], [41]),
+        ("community", 1000, [1000], [1001, np.nan]),
+    ]:
+        wanted = pd.DataFrame({name: near + far})
+        stored = wanted.assign(**{name: old})
+        assert outdated(stored, wanted).tolist() == [False] * len(near) + [True] * len(far), name
+        same = [value == old or np.isnan([value, old]).all() for value in near + far]
+        assert (~outdated(stored, wanted, exact=True)).tolist() == same
+
+
+def test_nights_write_what_has_moved_and_errors_do_not_add_up(graph, town, caplog, monkeypatch):
+    caplog.set_level(logging.INFO, "swaygraph")
+    last = town.actions["time"].max()
+    graph.load(**town.tables | {"actions": town.actions[town.actions["time"] < last.floor("D")]})
+    graph.refresh()
+    graph.load(actions=town.actions)
+    graph.refresh()
+    ties = assert_shows_its_run(graph)
+    written = (ties["run"] == 2).sum()
+    assert 0 < written < len(ties) / 4
+    assert f"({written:,} of {len(ties):,} influences" in caplog.text
+    assert ((ties["low"] <= ties["probability"]) & (ties["probability"] <= ties["high"])).all()
+    back = ties["together"].swaplevel().reindex(ties.index)
+    np.testing.assert_allclose(ties["together"], back, 0.11, 1e-4)
+
+    # Every tie sinks by 4% a night, which is within the tolerance of the night before.
+    run, part = graph.published_run(), Run.part
+    graph.rollback(run.id)
+    with graph.writing() as lease:
+        predictions.publish(lease, run, "setup")
+        for night, rewritten in enumerate([0, 0, len(ties), 0], 1):
+
+            def sunk(run, number, scale=0.96**night):
+                found = part(run, number)
+                found.influences["probability"] *= scale
+                return found
+
+            monkeypatch.setattr(Run, "part", sunk)
+            caplog.clear()
+            predictions.publish(lease, run, "setup")
+            edges = len(ties) + len(run.table("forecasts"))
+            assert f"Wrote {rewritten:,} of {edges:,} edges" in caplog.text
+
+
+def test_when_publishing_is_exact(graph, town, monkeypatch):
+    graph.load(**with_bot(town))
+    first, second, third = town.users["user"][:3]
+    choices = {"model": "friend-count", "force": True}
+
+    def is_exact(**changes):
+        """Whether a refresh overwrites a difference that is far within the tolerance."""
+        execute(graph, "MATCH ()-[e:INFLUENCES]->() SET e.probability = e.probability * 1.0001")
+        choices.update(changes)
+        run = graph.refresh(**choices).at[0, "run"]
+        exact = execute(graph, RUNS) == {(run,)}
+        assert_shows_its_run(graph, exact)
+        return exact
+
+    graph.refresh(**choices)
+    assert not is_exact()  # though the bot is flagged again
+    assert is_exact(exact=True)
+    assert not is_exact(exact=False)
+    assert is_exact(horizon="29d")
+    assert is_exact(seed=1)
+
+    graph.exclude(first)
+    assert is_exact()
+    graph.privacy_opt_out(categories=town.items.at[0, "category"])
+    assert is_exact()
+    graph.privacy_erase(second)
+    assert execute(graph, RUNS) == {(graph.published_run().id,)}
+    assert_shows_its_run(graph, exact=True)
+    assert not is_exact()
+
+    # The run that comes back was learned with someone who has opted out since.
+    graph.privacy_opt_out(third)
+    assert is_exact()
+    graph.rollback()
+    assert execute(graph, RUNS) == {(graph.published_run().id,)}
+    assert is_exact()
+
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):  # noqa: PT012
+        patch.setattr(predictions, "write_part", lambda *_: 1 / 0)
+        graph.refresh(**choices)
+    with graph.writing():
+        assert execute(graph, RUNS) == {(graph.published_run().id,)}
+    assert is_exact()
+
+    # As an earlier version leaves the graph.
+    execute(graph, "MATCH (run:Run) REMOVE run.setup")
+    execute(graph, "MATCH ()-[e:LIKELY_TO]->() SET e.until = datetime('2025-01-01')")
+    assert is_exact()
+    assert execute(graph, "MATCH ()-[e:LIKELY_TO]->() RETURN DISTINCT e.until") == {(None,)}
