@@ -66,14 +66,17 @@ class Lease:
     def __exit__(self, *failure: Any) -> None:
         self._held.__exit__(*failure)
 
-    def write(self, work: Callable[[Transaction], T]) -> T:
-        """Run `work` in one transaction, which commits only if the lease is still ours."""
+    def write(self, work: Callable[[Transaction], T], same_nodes: bool = False) -> T:
+        """Run `work` in one transaction, which commits only if the lease is still ours.
+
+        `same_nodes` spares counting the users and items, for which Neo4j goes through every change.
+        """
 
         def guarded(transaction: Transaction) -> T:
             if not transaction.row("lease/renew", **self._claim)["held"]:
                 raise BusyError("This job stalled, and another has taken over. It wrote no more.")
             done = work(transaction)
-            if not (self._only_removing or self.connection.schema.attached):
+            if not (same_nodes or self._only_removing or self.connection.schema.attached):
                 transaction.run("footprint/count")
             return done
 

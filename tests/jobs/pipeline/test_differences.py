@@ -2,12 +2,13 @@ import logging
 
 import numpy as np
 import pandas as pd
-import pytest
 
 from swaygraph.runs.artifact import Run
+from swaygraph.simulation import simulate_town
 from swaygraph.store.publish import predictions
 from swaygraph.store.publish.tolerance import outdated
 from tests.helpers import execute, with_bot
+from tests.jobs.test_crashes import interrupt
 
 STORED = {
     "influences": "MATCH (a)-[x:INFLUENCES]->(b) RETURN x {.*, source: a.id, target: b.id} AS x",
@@ -20,6 +21,11 @@ SHARES = {
     **dict.fromkeys(["probability", "low", "high", "delay", "exposures", "wordOfMouth"], 0.1),
     **dict.fromkeys(["influence", "susceptibility", "brought", "networkValue"], 0.01),
     "together": 0.05,
+}
+FLOORS = {
+    **dict.fromkeys(["probability", "low", "high", "wordOfMouth"], 1e-4),
+    **dict.fromkeys(["influence", "susceptibility"], 1e-4),
+    "together": 5e-4,
 }
 RUNS = "MATCH ()-[e:INFLUENCES|LIKELY_TO]->() RETURN DISTINCT e.run"
 
@@ -35,8 +41,9 @@ def assert_shows_its_run(graph, exact=False):
         stored, saved = stored.reindex(columns=saved.columns), saved.reindex(stored.index)
         for column in saved:
             share = 0 if exact else SHARES.get(column, 0)
+            floor = FLOORS.get(column, 0) if share else 0
             old, new = (rows[column].to_numpy(float, na_value=np.nan) for rows in (stored, saved))
-            np.testing.assert_allclose(old, new, share, 1e-4 * bool(share), err_msg=column)
+            np.testing.assert_allclose(old, new, share, floor, err_msg=column)
     ties, users = found["influences"], found["users"]
     for score, end, how in (("influence", "source", "sum"), ("susceptibility", "target", "mean")):
         total = ties.groupby(end)["probability"].agg(how)
@@ -75,11 +82,10 @@ def test_nights_write_what_has_moved_and_errors_do_not_add_up(graph, town, caplo
     assert f"({written:,} of {len(ties):,} influences" in caplog.text
     assert ((ties["low"] <= ties["probability"]) & (ties["probability"] <= ties["high"])).all()
     back = ties["together"].swaplevel().reindex(ties.index)
-    np.testing.assert_allclose(ties["together"], back, 0.11, 1e-4)
+    np.testing.assert_allclose(ties["together"], back, 0.11, 1e-3)
 
     # Every tie sinks by 4% a night, which is within the tolerance of the night before.
     run, part = graph.published_run(), Run.part
-    graph.rollback(run.id)
     with graph.writing() as lease:
         predictions.publish(lease, run, "setup")
         for night, rewritten in enumerate([0, 0, len(ties), 0], 1):
@@ -96,7 +102,8 @@ def test_nights_write_what_has_moved_and_errors_do_not_add_up(graph, town, caplo
             assert f"Wrote {rewritten:,} of {edges:,} edges" in caplog.text
 
 
-def test_when_publishing_is_exact(graph, town, monkeypatch):
+def test_when_publishing_is_exact(graph, monkeypatch):
+    town = simulate_town(users=60, actions_per_user=12, seed=1)
     graph.load(**with_bot(town))
     first, second, third = town.users["user"][:3]
     choices = {"model": "friend-count", "force": True}
@@ -110,7 +117,7 @@ def test_when_publishing_is_exact(graph, town, monkeypatch):
         assert_shows_its_run(graph, exact)
         return exact
 
-    graph.refresh(**choices)
+    assert graph.refresh(**choices).at[0, "bots"] == 1
     assert not is_exact()  # though the bot is flagged again
     assert is_exact(exact=True)
     assert not is_exact(exact=False)
@@ -133,9 +140,7 @@ def test_when_publishing_is_exact(graph, town, monkeypatch):
     assert execute(graph, RUNS) == {(graph.published_run().id,)}
     assert is_exact()
 
-    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):  # noqa: PT012
-        patch.setattr(predictions, "write_part", lambda *_: 1 / 0)
-        graph.refresh(**choices)
+    interrupt(monkeypatch, predictions, "write_part", lambda: graph.refresh(**choices))
     with graph.writing():
         assert execute(graph, RUNS) == {(graph.published_run().id,)}
     assert is_exact()

@@ -81,8 +81,9 @@ def test_the_next_writer_finishes_an_interrupted_publish(graph, town, monkeypatc
     write, written = predictions.write_part, []
 
     def fail_later(*arguments):
-        write(*arguments)
+        changed = write(*arguments)
         written.append(1 / (2 - len(written)))
+        return changed
 
     with monkeypatch.context() as patch:
         patch.setattr(predictions, "write_part", fail_later)

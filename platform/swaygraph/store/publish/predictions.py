@@ -125,7 +125,7 @@ def write_in_turn(lease: Lease, plans: Sequence[Plan], ahead: bool = True) -> Co
     made = track(threads.mapped(planned, plans, threads=1), "publishing", len(plans))
     changed: Counter[str] = Counter()
     for plan, ready in zip(plans, made, strict=True):
-        changed += lease.write(partial(write_part, plan, ready))
+        changed += lease.write(partial(write_part, plan, ready), same_nodes=True)
     return changed
 
 
