@@ -69,7 +69,7 @@ def test_a_refresh_killed_at_any_stage(graph, town):
         kill_at(point, calls, "refresh", "--model=friend-count")
         assert len(runs_shown(graph)) == runs_mixed, stage
         assert status(graph).healthy == ("publishing" not in run_statuses(graph).values()), stage
-        run = graph.refresh("popularity").at[0, "run"]
+        run = graph.refresh("popularity", exact=True).at[0, "run"]
         assert runs_shown(graph) == {run}, stage
         assert answers(graph) == expected, stage
         assert set(run_statuses(graph).values()) == {"superseded", "published"}, stage
@@ -141,7 +141,7 @@ def test_a_failed_disk_write_changes_nothing(graph, town, tmp_path):
     town.actions.assign(user="new-" + town.actions["user"]).to_csv(tmp_path / "a.csv", index=False)
     for words in (["refresh", "--model=friend-count"], ["load", f"--actions={tmp_path}/a.csv"]):
         done = subprocess.run(
-            [sys.executable, "-m", "swaygraph_jobs", *words],
+            [sys.executable, "-B", "-m", "swaygraph_jobs", *words],  # or it would cut bytecode off
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),
             capture_output=True,
             text=True,
