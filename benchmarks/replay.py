@@ -24,6 +24,7 @@ from swaygraph_jobs import Swaygraph
 Tables = dict[str, pd.DataFrame]
 DAY = pd.Timedelta(days=1)
 END = pd.Timestamp("2025-06-01", tz="UTC")
+LOG_FILE_MB = 8  # the server prunes nothing until its log has filled one file
 RESULTS = {
     "influences": "MATCH (a)-[x:INFLUENCES]->(b)",
     "forecasts": "MATCH (a)-[x:LIKELY_TO]->(b)",
@@ -151,7 +152,7 @@ def replay(model: str | None, users: int, nights: int, seed: int) -> dict[str, b
             growth[["runs MB", "store MB"]].max() <= 1.1 * growth["actions"]
         ),
         "the transaction log levels off": bool(
-            table["log MB"].max() <= 1.25 * table["log MB"][: nights // 2 + 1].max()
+            table["log MB"].max() <= 1.25 * max(LOG_FILE_MB, *table["log MB"][: nights // 2 + 1])
         ),
         "every value is within the tolerance of a fresh load and refresh": agree(last, fresh),
         "a shuffled night is refused, and the answers stay": caught and kept,

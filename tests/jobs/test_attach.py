@@ -147,7 +147,7 @@ def test_a_node_that_they_replace_during_a_publish_gets_nothing(graph, town, mon
             # Neo4j may give a deleted node's number to the next one. This is the same, but sure.
             change = "MATCH (p {`person id`: $id}) SET p.`person id` = 'newcomer'"
             execute(graph, change, id=leaver)
-            write(*arguments)
+            return write(*arguments)
 
         monkeypatch.setattr(predictions, "write_part", replace_first)
         theirs.refresh("friend-count", force=True)
