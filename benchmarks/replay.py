@@ -77,12 +77,12 @@ def is_refused(graph: Swaygraph, tables: Tables, model: str | None, night: pd.Ti
 
 
 def stored(graph: Swaygraph) -> Tables:
-    """Every published value, but for the ids of runs and communities, which depend on the past."""
+    """Every published value, but for those that say when it was written, and communities' ids."""
     found = {}
     for name, pattern in RESULTS.items():
         rows = graph.cypher(f"{pattern} RETURN a.id AS a, b.id AS b, properties(x) AS x")
         values = pd.DataFrame(rows.pop("x").tolist(), pd.MultiIndex.from_frame(rows))
-        ours = set(RESULT_PROPERTIES.get(name, values)) - {"run", "community"}
+        ours = set(RESULT_PROPERTIES.get(name, values)) - {"run", "until", "community"}
         found[name] = values.reindex(columns=sorted(ours)).sort_index()
     return found
 

@@ -8,12 +8,14 @@ Each figure is the best of three rounds, so that both ways run on a warm server.
 import sys
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from neo4j import Result
 
 from benchmarks.harness import scratch_graph, seconds
+from swaygraph.runs.artifact import Run
 from swaygraph.simulation import Town, simulate_town
 from swaygraph.store.ingest.load import write_tables
 from swaygraph.store.publish.differences import edge_changes
@@ -69,7 +71,9 @@ def one_round(graph: Swaygraph, town: Town) -> Iterator[tuple[str, str, float]]:
             ends = {"user": edges["target"].map(nodes), "other": edges["source"].map(nodes)}
             located = edges.assign(**ends).drop(columns=["source", "target"])
             parts = located.groupby(pd.factorize(located["user"])[0] // 1000)
-            plan = partial(partial, edge_changes, "influences", 1)
+            plan = partial(
+                partial, edge_changes, "influences", Run(Path(), 1, "", 0, 0, 0, {}, {}, [])
+            )
             plans = [plan(part["user"].unique().tolist(), part, True) for _, part in parts]
             write_in_turn(lease, plans)
 

@@ -1,5 +1,3 @@
 UNWIND range(0, size($edge) - 1) AS row
 MATCH ()-[forecast:LIKELY_TO]->() WHERE id(forecast) = $edge[row]
-SET forecast.probability = $probability[row], forecast.run = $run
-// Earlier versions stored it.
-REMOVE forecast.until
+SET forecast.probability = $probability[row], forecast.until = datetime({epochMillis: $until[row]}), forecast.run = $run

@@ -15,16 +15,11 @@ WHERE (thing.capacity IS NULL OR coalesce(toLower(toStringOrNull(thing.kind)), '
       RETURN buyer
   })
 MATCH (person:User)-[forecast:LIKELY_TO]->(thing)
-WITH *, coalesce(thing.closesAt.epochMillis, CASE WHEN toLower(toStringOrNull(thing.kind)) = 'venue' THEN null ELSE thing.startsAt.epochMillis END) AS closes
-WHERE coalesce(closes > $present, true)
+WHERE coalesce(thing.closesAt.epochMillis, CASE WHEN toLower(toStringOrNull(thing.kind)) = 'venue' THEN null ELSE thing.startsAt.epochMillis END, $present + 1) > $present
   AND NOT EXISTS {
       MATCH (person)-[answer:ACTED_ON|DECLINED]->(thing), (graph:Swaygraph {name: 'graph'})
       WHERE coalesce(toLower(trim(coalesce(toStringOrNull(answer.kind), ''))) IN graph.answers, true)
   }
   AND coalesce(person.contactable = true, true)
-WITH person, forecast, thing, closes ORDER BY forecast.probability DESC, person.id LIMIT $limit
-RETURN person.id AS user, person.name AS name, forecast.probability AS probability, head(COLLECT {
-    MATCH (run:Run) WHERE run.status IN ['published', 'publishing']
-    WITH run.asOf.epochMillis + run.horizon.milliseconds AS last ORDER BY run.status = 'published'
-    RETURN datetime({epochMillis: CASE WHEN closes < last THEN closes ELSE last END})
-}) AS until
+WITH person, forecast, thing ORDER BY forecast.probability DESC, person.id LIMIT $limit
+RETURN person.id AS user, person.name AS name, forecast.probability AS probability, forecast.until AS until

@@ -6,8 +6,7 @@
 // Bloom action: What they may do next
 // Bloom ending: RETURN person, forecast, thing
 MATCH (person:User {id: $user})-[forecast:LIKELY_TO]->(thing:Item)
-WITH *, coalesce(thing.closesAt.epochMillis, CASE WHEN toLower(toStringOrNull(thing.kind)) = 'venue' THEN null ELSE thing.startsAt.epochMillis END) AS closes
-WHERE coalesce(closes > $present, true)
+WHERE coalesce(thing.closesAt.epochMillis, CASE WHEN toLower(toStringOrNull(thing.kind)) = 'venue' THEN null ELSE thing.startsAt.epochMillis END, $present + 1) > $present
   AND NOT EXISTS {
       MATCH (person)-[answer:ACTED_ON|DECLINED]->(thing), (graph:Swaygraph {name: 'graph'})
       WHERE coalesce(toLower(trim(coalesce(toStringOrNull(answer.kind), ''))) IN graph.answers, true)
@@ -20,9 +19,5 @@ WHERE coalesce(closes > $present, true)
       WITH buyer, last(collect(yes)) AS seated WHERE seated
       RETURN buyer
   })
-WITH person, forecast, thing, closes ORDER BY forecast.probability DESC, thing.id LIMIT $limit
-RETURN thing.id AS item, thing.name AS name, forecast.probability AS probability, head(COLLECT {
-    MATCH (run:Run) WHERE run.status IN ['published', 'publishing']
-    WITH run.asOf.epochMillis + run.horizon.milliseconds AS last ORDER BY run.status = 'published'
-    RETURN datetime({epochMillis: CASE WHEN closes < last THEN closes ELSE last END})
-}) AS until
+WITH person, forecast, thing ORDER BY forecast.probability DESC, thing.id LIMIT $limit
+RETURN thing.id AS item, thing.name AS name, forecast.probability AS probability, forecast.until AS until

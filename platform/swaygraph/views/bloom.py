@@ -25,7 +25,7 @@ _NODE_COLOURS = {"User": NEUTRAL, "Item": "#f2dfb0", "Community": "#c9d6ee"}
 _RELATIONSHIPS = {
     ("User", "INFLUENCES", "User"): "probability:number low:number high:number delay:number "
     "together:number exposures:bigint adoptions:bigint",
-    ("User", "LIKELY_TO", "Item"): "probability:number",
+    ("User", "LIKELY_TO", "Item"): "probability:number until:DateTime",
     ("User", "MEMBER_OF", "Community"): "",
     ("User", "FRIEND", "User"): "since:DateTime until:DateTime",
     ("User", "FOLLOWS", "User"): "since:DateTime until:DateTime",

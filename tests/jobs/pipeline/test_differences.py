@@ -69,6 +69,12 @@ def test_what_counts_as_outdated():
         assert (~outdated(stored, wanted, exact=True)).tolist() == same
 
 
+def test_a_forecast_is_renewed_long_before_it_runs_out():
+    wanted = pd.DataFrame({"until": [1030, 1030, 1004, 1004]})
+    stored = pd.DataFrame({"until": [1023, 1022, 1004, 1002]})
+    assert outdated(stored, wanted, as_of=1000).tolist() == [False, True, False, True]
+
+
 def test_nights_write_what_has_moved_and_errors_do_not_add_up(graph, town, caplog, monkeypatch):
     caplog.set_level(logging.INFO, "swaygraph")
     last = town.actions["time"].max()
@@ -77,6 +83,8 @@ def test_nights_write_what_has_moved_and_errors_do_not_add_up(graph, town, caplo
     graph.load(actions=town.actions)
     graph.refresh()
     ties = assert_shows_its_run(graph)
+    lapsed = "MATCH ()-[e:LIKELY_TO]->(), (run:Run {id: 2}) WHERE NOT e.until > run.asOf RETURN e"
+    assert not execute(graph, lapsed)
     written = (ties["run"] == 2).sum()
     assert 0 < written < len(ties) / 4
     assert f"({written:,} of {len(ties):,} influences" in caplog.text
@@ -147,6 +155,4 @@ def test_when_publishing_is_exact(graph, monkeypatch):
 
     # As an earlier version leaves the graph.
     execute(graph, "MATCH (run:Run) REMOVE run.setup")
-    execute(graph, "MATCH ()-[e:LIKELY_TO]->() SET e.until = datetime('2025-01-01')")
     assert is_exact()
-    assert execute(graph, "MATCH ()-[e:LIKELY_TO]->() RETURN DISTINCT e.until") == {(None,)}

@@ -3,7 +3,6 @@ import json
 import pandas as pd
 import pytest
 
-from swaygraph import times
 from swaygraph.errors import InputError
 from swaygraph.runs import artifact
 from swaygraph.store.publish import predictions
@@ -16,7 +15,7 @@ RUNS = "MATCH (run:Run) RETURN run.id, run.status"
 
 def forecasts(graph):
     return graph.cypher("""MATCH (u)-[f:LIKELY_TO]->(i) RETURN u.id AS user, i.id AS item,
-        f.probability AS stored, i.startsAt AS starts""")
+        f.probability AS stored, f.until AS until, i.startsAt AS starts""")
 
 
 def test_a_refresh_writes_what_the_contract_says(graph, town):
@@ -45,12 +44,7 @@ def test_a_refresh_writes_what_the_contract_says(graph, town):
     )
     events = stored.dropna(subset="starts")
     assert (events["starts"] > run["as_of"]).all()
-    saved = graph.published_run().table("forecasts").groupby("item")["until"].first()
-    assert saved.nunique() > 1
-    for item in (saved.idxmin(), saved.idxmax()):
-        best = graph.query("audience", item=item).iloc[0]
-        theirs = graph.query("forecasts", user=best["user"], limit=99).set_index("item")
-        assert best["until"] == theirs.at[item, "until"] == times.to_datetime(saved[item])
+    assert (events["until"] <= events["starts"]).all()
     upcoming = town.items.loc[town.items["starts_at"] > run["as_of"], "item"]
     assert events.groupby("item").size().reindex(upcoming).fillna(0).min() >= 100
 

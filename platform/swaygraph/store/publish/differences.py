@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from swaygraph.runs.artifact import Part
+from swaygraph.runs.artifact import Part, Run
 from swaygraph.schema.mapping import RESULT_PROPERTIES
 from swaygraph.store.columns import as_arrays, as_parameters
 from swaygraph.store.connection import Reader, Statement
@@ -18,11 +18,11 @@ from swaygraph.store.publish.tolerance import outdated
 _ENDS = ["user", "other"]
 
 
-def part_changes(run: int, part: Part, exact: bool, reader: Reader) -> list[Statement]:
+def part_changes(run: Run, part: Part, exact: bool, reader: Reader) -> list[Statement]:
     """All that changes for the users of one part, which has node numbers for ids."""
     owners = part.users["user"].tolist()
     influences = part.influences.rename(columns={"target": "user", "source": "other"})
-    forecasts = part.forecasts.rename(columns={"item": "other"})[[*_ENDS, "probability"]]
+    forecasts = part.forecasts.rename(columns={"item": "other"})
     return [
         *_user_changes(part.users, exact, reader),
         *edge_changes("influences", run, owners, influences, exact, reader),
@@ -31,18 +31,18 @@ def part_changes(run: int, part: Part, exact: bool, reader: Reader) -> list[Stat
 
 
 def edge_changes(
-    kind: str, run: int, users: list[int], wanted: pd.DataFrame, exact: bool, reader: Reader
+    kind: str, run: Run, users: list[int], wanted: pd.DataFrame, exact: bool, reader: Reader
 ) -> list[Statement]:
     """What gives these users the `wanted` edges of one kind, and no others."""
     stored = _stored(kind, users, reader)
     beside = wanted[_ENDS].merge(stored.drop_duplicates(_ENDS), how="left", on=_ENDS)
     edge = beside["edge"].fillna(-1).to_numpy(np.int64)
-    differs = exact or outdated(beside[wanted.columns.drop(_ENDS)], wanted)
+    differs = exact or outdated(beside[wanted.columns.drop(_ENDS)], wanted, as_of=run.as_of)
     updated = wanted.drop(columns=_ENDS).assign(edge=edge)[(edge >= 0) & differs]
     stale = stored.loc[~stored["edge"].isin(edge), "edge"]
     changes = [("graph/delete_edges", {"edges": stale.tolist()})] if len(stale) else []
     return changes + [
-        (f"publish/{kind}_{change}", {"run": run, **as_parameters(rows)})
+        (f"publish/{kind}_{change}", {"run": run.id, **as_parameters(rows)})
         for change, rows in (("update", updated), ("create", wanted[edge < 0]))
         if len(rows)
     ]

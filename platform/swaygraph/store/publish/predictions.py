@@ -70,7 +70,7 @@ def publish(lease: Lease, run: Run, setup: str | None = None, exact: bool = Fals
         nodes = _still_there(_located(part, users, items), reader) if attached else (users, items)
         part = _located(part, *nodes)
         edges[number] = len(part.influences), len(part.forecasts)
-        return part_changes(run.id, part, exact, reader)
+        return part_changes(run, part, exact, reader)
 
     figures = ItemFigures(lease.connection, run.items().loc[lambda t: t.index.isin(items.index)])
     plans: list[Plan] = [partial(plan, number) for number in range(run.parts)]
@@ -132,13 +132,9 @@ def write_in_turn(lease: Lease, plans: Sequence[Plan], ahead: bool = True) -> Co
 def write_part(plan: Plan, ready: list[list[Statement]], transaction: Transaction) -> Counter[str]:
     # A second try plans afresh: the first may have committed without our hearing of it.
     statements = ready.pop() if ready else plan(transaction)
-    for statement in statements:
-        _execute(statement, transaction)
+    for query, parameters in statements:
+        transaction.run(query, **parameters)
     return edges_changed(statements)
-
-
-def _execute(statement: Statement, transaction: Transaction) -> None:
-    transaction.run(statement[0], **statement[1])
 
 
 def _still_there(known: Part, reader: Reader) -> tuple[pd.Series, pd.Series]:

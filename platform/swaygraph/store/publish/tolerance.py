@@ -20,6 +20,8 @@ _FLOOR = 1e-4  # far below most forecasts, so that a user's ten keep their order
 TOLERANCES = {
     **dict.fromkeys(["probability", "low", "high", "wordOfMouth"], Tolerance(0.1, _FLOOR)),
     **dict.fromkeys(["delay", "exposures"], Tolerance(0.1)),
+    # Of the time that is left, so a forecast is renewed long before it runs out.
+    "until": Tolerance(0.25),
     # Half, since the two directions are written apart and must agree with each other too.
     "together": Tolerance(0.05, 5e-4),
     # Tighter, since the first two also stand for the stored edges, and users are ranked by all.
@@ -28,7 +30,9 @@ TOLERANCES = {
 }
 
 
-def outdated(stored: pd.DataFrame, wanted: pd.DataFrame, exact: bool = False) -> Bools:
+def outdated(
+    stored: pd.DataFrame, wanted: pd.DataFrame, exact: bool = False, as_of: int = 0
+) -> Bools:
     """Which rows have a stored value that is too far from the wanted one in the same place.
 
     Zero is never near another value: whether `low` is 0 says whether a tie has evidence.
@@ -36,6 +40,8 @@ def outdated(stored: pd.DataFrame, wanted: pd.DataFrame, exact: bool = False) ->
     found = np.zeros(len(stored), bool)
     for name in stored:
         old, new = (rows[name].to_numpy(float, na_value=np.nan) for rows in (stored, wanted))
+        if name == "until":
+            old, new = old - as_of, new - as_of
         share, floor = Tolerance() if exact else TOLERANCES.get(name, Tolerance())
         near = (abs(old - new) <= np.maximum(share * abs(new), floor)) & ((old == 0) == (new == 0))
         found |= ~(near | (np.isnan(old) & np.isnan(new)))

@@ -59,10 +59,8 @@ def object_classes(connection: Connection) -> Objects:
             if kind is Forecast:
                 query, subject = ("forecasts", "user") if outgoing else ("audience", "item")
                 standing = ask(connection, query, {subject: node.id, "limit": len(rows)}).rows
-                until = {row[0]: row[-1] for row in standing}
-                ids = (str((row.item if outgoing else row.user).id) for row in rows)
-                ended = zip(rows, map(until.get, ids), strict=True)
-                rows = [row._replace(until=end) for row, end in ended if end]
+                ids = {row[0] for row in standing}
+                rows = [row for row in rows if str((row.item if outgoing else row.user).id) in ids]
             return sorted(rows, key=lambda row: -row.probability)
 
         return property(likeliest_first)
