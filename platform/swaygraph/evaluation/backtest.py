@@ -79,7 +79,7 @@ class Backtest:
         pairs, able = outcomes.pairs, outcomes.with_seats(self._length)
         score, days = forecaster.score(pairs, able), forecaster.open_days(pairs, able)
         probability = self._forecasts(forecaster, score, days)
-        exposed = outcomes.exposed if model.sees_friends else None
+        exposed = outcomes.exposed if forecaster.calibrated_by_exposure else None
         model.calibration = Calibration.fit(
             score, exposed, outcomes.label, outcomes.weight, days, forecaster.calibration_slopes
         )

@@ -49,7 +49,6 @@ class Model(ABC, Generic[C]):
     separable: ClassVar[bool] = False
     # The others' edges only rank the ties, until `calibration.ties` gives them a scale.
     estimates_ties: ClassVar[bool] = False
-    sees_friends: ClassVar[bool] = True  # or even its calibration is blind to them
     # Whether a forecast also depends on the friends who have not done the item.
     sees_inactive_friends: ClassVar[bool] = False
 
@@ -102,6 +101,8 @@ class Forecaster(ABC):
     """A fitted model, looking at one snapshot."""
 
     calibration_slopes: ClassVar[Line] = ANY_RISING_SLOPE
+    # Whether pairs with an active friend get a calibration of their own.
+    calibrated_by_exposure: ClassVar[bool] = True
 
     def __init__(self, model: Model[Any], snapshot: Snapshot) -> None:
         self.model = model

@@ -46,8 +46,6 @@ _PRIOR_STRENGTH = 10
 
 
 class Recommender(Model[Config]):
-    sees_friends = False
-
     def fit(self, snapshot: Snapshot, horizon: int) -> None:
         from sklearn.linear_model import PoissonRegressor
 
@@ -131,6 +129,8 @@ class _Tables(NamedTuple):
 
 
 class _Forecaster(DatedForecaster):
+    calibrated_by_exposure = False  # or it would not be blind to friends
+
     def __init__(
         self, model: Recommender, snapshot: Snapshot, tables: _Tables, at: Positions
     ) -> None:

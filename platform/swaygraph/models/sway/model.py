@@ -151,6 +151,7 @@ class Hazards(NamedTuple):
 
 class SwayForecaster(Forecaster):
     calibration_slopes = (1.0, 1.0)  # only a scale keeps the parts adding up
+    calibrated_by_exposure = False  # one window's luck would reorder every user's top ten
 
     features: Features
 
