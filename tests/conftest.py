@@ -8,6 +8,7 @@ from hypothesis import settings
 from swaygraph.server.private import USERNAME, PrivateServer
 from swaygraph.settings import read_settings
 from swaygraph.simulation import simulate_town
+from swaygraph.utils.progress import log
 from tests import class_sharing, servers
 from tests.attaching import wipe
 from tests.forking import run_module
@@ -69,6 +70,15 @@ def isolated(tmp_path_factory):
         patch.setenv("SWAYGRAPH_PAGE_CACHE", "512m")
         patch.setenv("SWAYGRAPH_DEVICE", "cpu")  # many tests compare to the last digit
         yield
+
+
+@pytest.fixture(autouse=True)
+def plain_logging():
+    """A command that runs in this process sets up the log, which the next test must not inherit."""
+    level, handlers = log.level, list(log.handlers)
+    yield
+    log.setLevel(level)
+    log.handlers[:] = handlers
 
 
 @pytest.fixture(scope="session")

@@ -132,9 +132,13 @@ def write_in_turn(lease: Lease, plans: Sequence[Plan], ahead: bool = True) -> Co
 def write_part(plan: Plan, ready: list[list[Statement]], transaction: Transaction) -> Counter[str]:
     # A second try plans afresh: the first may have committed without our hearing of it.
     statements = ready.pop() if ready else plan(transaction)
-    for query, parameters in statements:
-        transaction.run(query, **parameters)
+    for statement in statements:
+        _execute(statement, transaction)
     return edges_changed(statements)
+
+
+def _execute(statement: Statement, transaction: Transaction) -> None:
+    transaction.run(statement[0], **statement[1])
 
 
 def _still_there(known: Part, reader: Reader) -> tuple[pd.Series, pd.Series]:
