@@ -1,4 +1,5 @@
 import json
+import logging
 import os
 from pathlib import Path
 
@@ -75,10 +76,11 @@ def isolated(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def plain_logging():
     """A command that runs in this process sets up the log, which the next test must not inherit."""
-    level, handlers = log.level, list(log.handlers)
     yield
-    log.setLevel(level)
-    log.handlers[:] = handlers
+    log.setLevel(logging.NOTSET)
+    logging.root.handlers = [
+        h for h in logging.root.handlers if type(h) is not logging.StreamHandler
+    ]
 
 
 @pytest.fixture(scope="session")
