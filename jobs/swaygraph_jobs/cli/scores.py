@@ -44,7 +44,9 @@ def print_scores(table: pd.DataFrame, as_json: bool) -> None:
         )
         print(f"\nKnowing friends changes {model}'s {' and its '.join(said)}.")
     for prefix, title in _TITLES.items():
-        _print_group(f"\n{title}", _prefixed(figures, prefix))
+        group = _prefixed(figures, prefix)
+        if not group.equals(first.filter(group.columns)):  # as with no ties, and no active friend
+            _print_group(f"\n{title}", group)
 
 
 def _prefixed(figures: pd.DataFrame, prefix: str) -> pd.DataFrame:
