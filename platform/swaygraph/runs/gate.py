@@ -80,13 +80,17 @@ def _allowance(*adopters: float) -> float:
 
 
 def _behind_baselines(run: Run) -> Iterator[str]:
-    scores = {name: figures["auc"] for name, figures in run.baselines.items() if figures}
-    if not (scores and can_be_judged(run)):
+    general = run.model in _GENERAL_MODELS
+    # A model of influence alone has little to say of a pair with no active friend.
+    prefix = "" if general or "exposed_auc" not in run.metrics else "exposed_"
+    auc, adopters = prefix + "auc", run.metrics.get(prefix + "adopters", 0)
+    scores = {name: figures[auc] for name, figures in run.baselines.items() if auc in figures}
+    if not scores or adopters < FEWEST_ADOPTERS:
         return
-    bar, which = (max, "the best") if run.model in _GENERAL_MODELS else (min, "every")
-    if run.metrics["auc"] < bar(scores.values()) - _allowance(run.metrics["adopters"]):
-        others = ", ".join(f"{name} {auc:.2f}" for name, auc in scores.items())
-        yield f"Its AUC of {run.metrics['auc']:.2f} is far below {which} baseline's ({others})."
+    bar, which = (max, "the best") if general else (min, "every")
+    if run.metrics[auc] < bar(scores.values()) - _allowance(adopters):
+        others = ", ".join(f"{name} {score:.2f}" for name, score in scores.items())
+        yield f"Its AUC of {run.metrics[auc]:.2f} is far below {which} baseline's ({others})."
 
 
 def _behind_recent_runs(run: Run, recent: list[RunRecord]) -> Iterator[str]:

@@ -50,6 +50,16 @@ def test_only_a_model_clearly_behind_every_baseline_is_refused(town, auc, adopte
     assert bool(objections(run_on(history, auc, adopters), history, [], 3 * DAY)) == refused
 
 
+@pytest.mark.parametrize(("exposed_auc", "refused"), [(0.6, False), (0.4, True)])
+def test_a_model_of_influence_is_judged_where_a_friend_is_active(town, exposed_auc, refused):
+    history = town_snapshot(town).history()
+    run = run_on(history, 0.52)
+    run.metrics.update(exposed_auc=exposed_auc, exposed_adopters=1000)
+    for figures in run.baselines.values():
+        figures["exposed_auc"] = 0.62
+    assert bool(objections(run, history, [], 3 * DAY)) == refused
+
+
 def test_sway_is_held_to_the_best_baseline(town):
     history = town_snapshot(town).history()
     found = [
